@@ -1,0 +1,55 @@
+//! The two-marble tilt puzzle: a board, its text form, its rules and a shortest-path search.
+//!
+//! A tilt rolls both marbles until they stop. Red must fall into the hole and blue must not.
+//! Nothing here allocates, panics or does I/O, and a [`Board`] is valid by construction, so
+//! solving has no error case.
+//!
+//! ```
+//! use marble_core::{Board, Direction, Limit, Outcome, Solver};
+//!
+//! let board = Board::parse(b"4 5\n#####\n#R.O#\n#B..#\n#####\n")?;
+//! let mut solver = Solver::new();
+//!
+//! assert_eq!(solver.min_tilts(&board, Limit::Tilts(10)), Some(1));
+//! assert_eq!(solver.best_tilt(&board, Limit::None), Some(Direction::Right));
+//! assert!(matches!(board.tilt(Direction::Right), Outcome::Won { .. }));
+//! # Ok::<(), marble_core::ParseError>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | keep levels in flash, checked at compile time | [`board!`] |
+//! | read a board, whole or a byte at a time | [`Board::parse`], [`Parser`] |
+//! | draw it | [`Board::cell`], [`Board::red`], [`Board::blue`] |
+//! | play it | [`Board::tilt`] |
+//! | solve it, or give a hint | [`Solver`] |
+//!
+//! The `defmt` feature implements `defmt::Format` for the public types.
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![deny(missing_docs, missing_debug_implementations)]
+
+mod board;
+mod direction;
+mod error;
+mod message;
+mod parser;
+mod solver;
+mod spot;
+mod tilt;
+
+pub use board::{Board, Cell, Position};
+pub use direction::Direction;
+pub use error::{Location, ParseError, Piece};
+pub use parser::Parser;
+pub use solver::{Limit, Path, Solver};
+pub use tilt::Outcome;
+
+/// Not part of the API: what [`board!`] and the `marble` command's build need.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::message::Message;
+
+    pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");
+}

@@ -1,0 +1,63 @@
+//! The breadth-first search.
+
+use heapless::Deque;
+
+use super::lanes::{End, Lanes};
+use super::state::State;
+use super::visited::Visited;
+
+/// The search gave up, which says nothing about the board.
+pub(super) struct QueueFull;
+
+/// The fewest tilts that win from either of `starts`, if `limit` allows so many.
+#[inline(never)]
+pub(super) fn search<const CAPACITY: usize>(
+    lanes: &Lanes,
+    visited: &mut Visited,
+    queue: &mut Deque<State, CAPACITY>,
+    starts: [State; 2],
+    limit: u16,
+) -> Result<Option<u16>, QueueFull> {
+    if limit == 0 {
+        return Ok(None);
+    }
+    visited.clear();
+    queue.clear();
+    for start in starts {
+        enqueue(queue, start)?;
+    }
+    for tilts in 1..limit {
+        // The queue holds exactly one level now, so a state need not carry its depth.
+        for _ in 0..queue.len() {
+            let Some(state) = queue.pop_front() else {
+                break;
+            };
+            if lanes.can_win(state) {
+                return Ok(Some(tilts));
+            }
+            let (first, last) = (lanes.tilt(state, End::First), lanes.tilt(state, End::Last));
+            if visited.insert(first) {
+                enqueue(queue, first)?;
+            }
+            if visited.insert(last) {
+                enqueue(queue, last)?;
+            }
+        }
+        if queue.is_empty() {
+            return Ok(None);
+        }
+    }
+    // The last tilt that the limit allows only matters if it wins.
+    let mut last_level = core::iter::from_fn(|| queue.pop_front());
+    Ok(last_level
+        .any(|state| lanes.can_win(state))
+        .then_some(limit))
+}
+
+#[inline(never)] // Leaves the Cortex-M0's few registers to the search.
+fn enqueue<const CAPACITY: usize>(
+    queue: &mut Deque<State, CAPACITY>,
+    state: State,
+) -> Result<(), QueueFull> {
+    queue.push_back(state).map_err(|_| QueueFull)
+}
