@@ -23,6 +23,7 @@ impl Message {
         message
     }
 
+    #[inline(never)]
     pub(crate) const fn append(&mut self, template: &str, mut values: &[u32]) {
         let mut template = template.as_bytes();
         while let [byte, rest @ ..] = template {

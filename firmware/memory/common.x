@@ -1,0 +1,12 @@
+
+/* Follows every board's memory map. */
+
+/* The stack grows down from the data towards the start of RAM, so an overflow faults. */
+_stack_start = ORIGIN(STACK) + LENGTH(STACK);
+_stack_end = ORIGIN(STACK);
+
+/* The board's name, for `marble flash`. It stays in the ELF and takes no flash. */
+SECTIONS
+{
+  .marble.board 0 (INFO) : { KEEP(*(.marble.board)) }
+} INSERT AFTER .uninit;

@@ -1,0 +1,14 @@
+/* RP2040 */
+MEMORY
+{
+  BOOT2 : ORIGIN = 0x10000000, LENGTH = 0x100
+  FLASH : ORIGIN = 0x10000100, LENGTH = 2M - 0x100
+  STACK : ORIGIN = 0x20000000, LENGTH = 4K
+  RAM   : ORIGIN = ORIGIN(STACK) + LENGTH(STACK), LENGTH = 264K - LENGTH(STACK)
+}
+
+/* The boot ROM runs the first 256 bytes of flash, if their CRC is right. */
+SECTIONS
+{
+  .boot2 ORIGIN(BOOT2) : { KEEP(*(.boot2)) } > BOOT2
+} INSERT BEFORE .text;

@@ -1,0 +1,40 @@
+//! ST Nucleo-F401RE: USART2 over the ST-LINK, and the green LED.
+
+#![no_std]
+#![no_main]
+
+mod runtime;
+
+use marble_firmware::protocol::BAUD_RATE;
+use runtime::Receiver;
+use stm32f4xx_hal::pac::{self, interrupt};
+use stm32f4xx_hal::prelude::*;
+use stm32f4xx_hal::{rcc, serial};
+
+static RECEIVER: Receiver<serial::Rx<pac::USART2>> = Receiver::new();
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let chip = defmt::unwrap!(pac::Peripherals::take());
+    // Otherwise a probe can't reach the chip while it sleeps.
+    chip.DBGMCU.cr().modify(|_, w| w.dbg_sleep().set_bit());
+    // The 16 MHz internal oscillator is good to 1%, and needs nothing that QEMU lacks.
+    let mut rcc = chip.RCC.freeze(rcc::Config::hsi());
+    // A probe reads RAM as zeros during sleep unless some bus master has its clock.
+    rcc.ahb1enr().modify(|_, w| w.dma1en().set_bit());
+    let pins = chip.GPIOA.split(&mut rcc);
+
+    let led = pins.pa5.into_push_pull_output();
+
+    let uart_pins = (pins.pa2, pins.pa3.internal_pull_up(true));
+    let uart = chip.USART2.serial(uart_pins, BAUD_RATE.bps(), &mut rcc);
+    let (tx, mut rx) = defmt::unwrap!(uart.ok()).split();
+    rx.listen();
+
+    RECEIVER.serve(pac::Interrupt::USART2, rx, tx, led)
+}
+
+#[interrupt]
+fn USART2() {
+    RECEIVER.on_interrupt();
+}

@@ -1,0 +1,149 @@
+//! The queue between the receive interrupt and the main loop.
+
+use core::fmt;
+
+use embedded_hal_nb::nb;
+use embedded_hal_nb::serial::{self, ErrorKind};
+use heapless::spsc::{Consumer, Producer, Queue};
+
+/// 89 ms of a full line, or eight of the largest boards.
+const SLOTS: usize = 1024;
+
+/// Faults wait in the queue as the three highest bytes, so that they keep their place in the
+/// stream. No valid input holds those bytes, and they are stored as this one, which is as wrong.
+const HIGHEST_BYTE: u8 = 0xfc;
+
+/// Why bytes are missing from the stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum LineFault {
+    /// The UART received faster than the interrupt read it.
+    Overrun,
+    /// A byte was garbled: a framing, parity or noise error, or a break.
+    Framing,
+    /// The [`Inbox`] was full.
+    BufferFull,
+}
+
+impl LineFault {
+    const ALL: [Self; 3] = [Self::Overrun, Self::Framing, Self::BufferFull];
+
+    const fn marker(self) -> u8 {
+        HIGHEST_BYTE + 1 + self as u8
+    }
+}
+
+impl fmt::Display for LineFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Overrun => "overrun: the UART lost input; send the board again",
+            Self::Framing => "framing error: check for 115200 baud, 8N1, and send the board again",
+            Self::BufferFull => "buffer full: input was lost; send fewer boards at once",
+        })
+    }
+}
+
+impl core::error::Error for LineFault {}
+
+impl serial::Error for LineFault {
+    fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Overrun | Self::BufferFull => ErrorKind::Overrun,
+            Self::Framing => ErrorKind::FrameFormat,
+        }
+    }
+}
+
+impl From<ErrorKind> for LineFault {
+    fn from(kind: ErrorKind) -> Self {
+        match kind {
+            ErrorKind::Overrun => Self::Overrun,
+            _ => Self::Framing,
+        }
+    }
+}
+
+/// About 1 KiB of received bytes, with a [`LineFault`] in place of any that were lost.
+#[derive(Debug, Default)]
+pub struct Inbox(Queue<u8, SLOTS>);
+
+impl Inbox {
+    /// An empty inbox. It is all zeros, so in a `static` it costs no flash.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self(Queue::new())
+    }
+
+    /// The interrupt's end and the main loop's.
+    pub fn split(&mut self) -> (Feeder<'_>, Reader<'_>) {
+        let (queue, consumer) = self.0.split();
+        let feeder = Feeder {
+            queue,
+            is_overflowing: false,
+        };
+        (feeder, Reader(consumer))
+    }
+}
+
+/// The end of an [`Inbox`] that the receive interrupt fills.
+pub struct Feeder<'a> {
+    queue: Producer<'a, u8>,
+    is_overflowing: bool,
+}
+
+impl Feeder<'_> {
+    /// Moves everything that `uart` holds into the inbox.
+    pub fn drain(&mut self, uart: &mut impl serial::Read) {
+        loop {
+            match uart.read() {
+                Ok(byte) => self.push(Ok(byte)),
+                Err(nb::Error::Other(error)) => self.push(Err(serial::Error::kind(&error).into())),
+                Err(nb::Error::WouldBlock) => return,
+            }
+        }
+    }
+
+    /// Adds one byte, or the news that some are missing.
+    pub fn push(&mut self, received: Result<u8, LineFault>) {
+        let room = self.queue.capacity() - self.queue.len();
+        // Waiting for real room makes one long gap out of what would be many short ones.
+        if self.is_overflowing && room < SLOTS / 2 {
+            return;
+        }
+        // The last slot is kept for the news, in case nothing else arrives to bring it.
+        self.is_overflowing = room <= 1;
+        let entry = match received {
+            _ if self.is_overflowing => LineFault::BufferFull.marker(),
+            Ok(byte) => byte.min(HIGHEST_BYTE),
+            Err(fault) => fault.marker(),
+        };
+        // There is room, as just seen.
+        let _ = self.queue.enqueue(entry);
+    }
+}
+
+/// The end of an [`Inbox`] that the main loop reads.
+pub struct Reader<'a>(Consumer<'a, u8>);
+
+impl Reader<'_> {
+    /// Whether there is nothing to read, so that the main loop may sleep.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        !self.0.ready()
+    }
+}
+
+impl serial::ErrorType for Reader<'_> {
+    type Error = LineFault;
+}
+
+impl serial::Read for Reader<'_> {
+    fn read(&mut self) -> nb::Result<u8, LineFault> {
+        let entry = self.0.dequeue().ok_or(nb::Error::WouldBlock)?;
+        match LineFault::ALL.into_iter().find(|it| it.marker() == entry) {
+            Some(fault) => Err(fault.into()),
+            None => Ok(entry),
+        }
+    }
+}

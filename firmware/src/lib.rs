@@ -1,0 +1,64 @@
+//! A device that takes tilt-puzzle boards over a serial line and answers them.
+//!
+//! ```text
+//! UART interrupt -> Feeder -> Inbox -> Reader -> Server -> UART
+//! ```
+//!
+//! The [`Inbox`] keeps the bytes that arrive during a solve, and records where any were lost.
+//! The [`Server`] answers pasted boards, line commands and the checked requests of [`protocol`].
+//! Both are generic over the embedded-hal traits, so a board's binary is only wiring, and the
+//! same code runs in tests on the host.
+//!
+//! ```
+//! # use core::convert::Infallible;
+//! # use embedded_hal::digital::{self, OutputPin};
+//! # use embedded_hal_nb::{nb, serial};
+//! # struct Tx(Vec<u8>);
+//! # impl serial::ErrorType for Tx { type Error = Infallible; }
+//! # impl serial::Write for Tx {
+//! #     fn write(&mut self, byte: u8) -> nb::Result<(), Infallible> { Ok(self.0.push(byte)) }
+//! #     fn flush(&mut self) -> nb::Result<(), Infallible> { Ok(()) }
+//! # }
+//! # struct Led;
+//! # impl digital::ErrorType for Led { type Error = Infallible; }
+//! # impl OutputPin for Led {
+//! #     fn set_low(&mut self) -> Result<(), Infallible> { Ok(()) }
+//! #     fn set_high(&mut self) -> Result<(), Infallible> { Ok(()) }
+//! # }
+//! # let (mut tx, led) = (Tx(Vec::new()), Led);
+//! use marble_core::Solver;
+//! use marble_firmware::{Inbox, Server};
+//!
+//! let (mut inbox, mut solver) = (Inbox::new(), Solver::new());
+//! let (mut feeder, mut reader) = inbox.split();
+//! let mut server = Server::new("my-board", &mut solver, &mut tx, led);
+//!
+//! // In the receive interrupt:
+//! for byte in b"4 5\r#####\r#R.O#\r#B..#\r#####\r" {
+//!     feeder.push(Ok(*byte));
+//! }
+//! // In the main loop:
+//! server.serve(&mut reader);
+//!
+//! assert_eq!(tx.0, b"1\r\n");
+//! ```
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+mod digits;
+mod inbox;
+mod problem;
+pub mod protocol;
+mod server;
+
+pub use inbox::{Feeder, Inbox, LineFault, Reader};
+pub use problem::{Problem, Question};
+pub use server::Server;
+
+/// Not part of the API: what the `marble` command's build needs.
+#[doc(hidden)]
+pub mod __private {
+    pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");
+}

@@ -1,0 +1,33 @@
+//! Checked requests and replies, for both ends of the serial line.
+//!
+//! Each is one line of text: a sign, a sequence number, words, and a CRC-32 of all that.
+//!
+//! ```
+//! use marble_core::board;
+//! use marble_firmware::Question;
+//! use marble_firmware::protocol::{Frame, Reply, Request};
+//!
+//! let board = board!("3 5\n#####\n#ORB#\n#####");
+//! let request = Frame::new(7, Request::Solve(Question::default(), board));
+//! assert_eq!(request.to_string(), "@7 solve 13460 10 3 5/#####/#ORB#/#####/ *f9e0ee65");
+//!
+//! let reply = Frame::<Reply>::parse(b"=7 answer -1 *23dcf074");
+//! assert_eq!(reply, Some(Frame::new(7, Reply::Answer(b"-1"))));
+//! ```
+
+mod frame;
+mod reply;
+mod request;
+mod words;
+
+pub use frame::Frame;
+pub(crate) use frame::FrameWriter;
+pub use reply::Reply;
+pub use request::{Request, RequestError};
+pub(crate) use words::Words;
+
+/// The line's speed. The rest is 8N1, with no flow control.
+pub const BAUD_RATE: u32 = 115_200;
+
+/// Ctrl-C: makes the device drop whatever it has half received, without a word.
+pub const CANCEL: u8 = 0x03;

@@ -1,0 +1,54 @@
+//! From the device to the host.
+
+use core::fmt::{self, Write};
+
+use super::{Frame, FrameWriter};
+
+const SIGN: u8 = b'=';
+
+/// What the device answers. The text is as the device sent it, and may hold any byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Reply<'a> {
+    /// The firmware's name, version and board.
+    Hello(&'a [u8]),
+    /// What the problem prints, with a space where it would start a new line.
+    Answer(&'a [u8]),
+    /// Why the request can't be served. Sending it again won't help.
+    Error(&'a [u8]),
+}
+
+impl Reply<'_> {
+    pub(crate) const HELLO: &'static str = "hello";
+    pub(crate) const ANSWER: &'static str = "answer";
+    pub(crate) const ERROR: &'static str = "error";
+
+    /// Starts a reply with one of the verbs above; its text comes next.
+    pub(crate) fn begin<'w>(
+        out: &'w mut dyn Write,
+        sequence: u32,
+        verb: &str,
+    ) -> Result<FrameWriter<'w>, fmt::Error> {
+        let mut frame = FrameWriter::begin(out, SIGN, sequence, verb)?;
+        frame.write_char(' ')?;
+        Ok(frame)
+    }
+}
+
+impl<'a> Frame<Reply<'a>> {
+    /// Finds the undamaged reply that ends a line, given without its ending. Anything may come
+    /// before it, such as a USB bridge's banner.
+    #[must_use]
+    pub fn parse(line: &'a [u8]) -> Option<Self> {
+        let mut starts = (0..line.len()).filter(|&start| line[start] == SIGN);
+        let Frame { sequence, mut body } = starts.find_map(|at| Frame::open(SIGN, &line[at..]))?;
+        let reply = match str::from_utf8(body.word()).ok()? {
+            Reply::HELLO => Reply::Hello(body.rest()),
+            Reply::ANSWER => Reply::Answer(body.rest()),
+            Reply::ERROR => Reply::Error(body.rest()),
+            _ => return None,
+        };
+        Some(Self::new(sequence, reply))
+    }
+}
