@@ -1,0 +1,161 @@
+//! Whether a solver's response to one board is right.
+
+use std::time::Duration;
+
+use marble_core::{Board, Solver};
+use marble_firmware::{Problem, Question};
+
+use crate::answers::Answerer;
+use crate::failure::Result;
+use crate::replay::{Replay, parse_tilts};
+
+/// A solver under test.
+pub trait Subject {
+    /// Fails only if the solver can't be tried at all.
+    fn respond(&mut self, question: Question, board: &Board) -> Result<Response>;
+}
+
+impl<A: Answerer> Subject for A {
+    fn respond(&mut self, question: Question, board: &Board) -> Result<Response> {
+        let mut response = Response::default();
+        self.answer(question, board, &mut response.output)?;
+        Ok(response)
+    }
+}
+
+/// What a solver did with one board.
+#[derive(Default)]
+pub struct Response {
+    pub output: String,
+    /// The end of what it wrote to standard error.
+    pub messages: String,
+    /// What went wrong before its output could count.
+    pub mishap: Option<Verdict>,
+}
+
+/// The ways to be wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    WrongAnswer,
+    /// The count is right, and this is what is wrong with the tilts.
+    WrongPath(String),
+    Unreadable,
+    /// With this exit status.
+    Crashed(String),
+    TimedOut(Duration),
+    EndlessOutput,
+}
+
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::WrongAnswer => write!(f, "wrong answer"),
+            Self::WrongPath(reason) => write!(f, "wrong path ({reason})"),
+            Self::Unreadable => write!(f, "unreadable output"),
+            Self::Crashed(status) => write!(f, "crash ({status})"),
+            Self::TimedOut(limit) => write!(f, "time-out (no end within {limit:?})"),
+            Self::EndlessOutput => write!(f, "endless output"),
+        }
+    }
+}
+
+/// A board that a solver got wrong.
+pub struct Fault {
+    pub board: Board,
+    pub verdict: Verdict,
+    pub expected: String,
+    pub response: Response,
+}
+
+pub struct Judge<'a> {
+    pub question: Question,
+    pub subject: &'a mut dyn Subject,
+}
+
+impl Judge<'_> {
+    /// `None` if the solver is right.
+    pub fn try_board(&mut self, board: &Board) -> Result<Option<Fault>> {
+        let mut expected = String::new();
+        Solver::new().answer(self.question, board, &mut expected)?;
+        let response = self.subject.respond(self.question, board)?;
+        let verdict = (response.mishap.clone())
+            .or_else(|| compare(self.question.problem, board, &expected, &response.output));
+        Ok(verdict.map(|verdict| Fault { board: *board, verdict, expected, response }))
+    }
+}
+
+/// Like an online judge, this ignores how the words are spaced.
+fn compare(problem: Problem, board: &Board, expected: &str, actual: &str) -> Option<Verdict> {
+    let expected: Vec<_> = expected.split_whitespace().collect();
+    let actual: Vec<_> = actual.split_whitespace().collect();
+    let most_words = if problem == Problem::ShortestPath { 2 } else { 1 };
+    let Some(count) = actual.first().filter(|count| count.parse::<i64>().is_ok() && actual.len() <= most_words) else {
+        return Some(Verdict::Unreadable);
+    };
+    if *count != expected[0] {
+        return Some(Verdict::WrongAnswer);
+    }
+    match (expected.get(1), actual.get(1)) {
+        (None, None) => None,
+        (None, Some(_)) => Some("nothing may follow -1".into()),
+        (Some(_), None) => Some("it is missing".into()),
+        (Some(shortest), Some(path)) => path_fault(board, shortest.len(), path),
+    }
+    .map(Verdict::WrongPath)
+}
+
+fn path_fault(board: &Board, length: usize, path: &str) -> Option<String> {
+    let tilts = match parse_tilts(path) {
+        Ok(tilts) if path.bytes().all(|letter| letter.is_ascii_uppercase()) => tilts,
+        _ => return Some("it may hold only L, R, U and D".into()),
+    };
+    if tilts.len() != length {
+        return Some(format!("its length is {}, not {length}", tilts.len()));
+    }
+    let replay = Replay::new(board, tilts);
+    (!replay.is_won()).then(|| replay.ending())
+}
+
+#[cfg(test)]
+mod tests {
+    use marble_core::board;
+
+    use super::*;
+
+    /// Both RD and DR win.
+    const BOARD: Board = board!("5 7\n#######\n#R..#B#\n#.#.###\n#..O###\n#######");
+
+    fn judge_path(actual: &str) -> Option<String> {
+        compare(Problem::ShortestPath, &BOARD, "2\nRD", actual).map(|verdict| verdict.to_string())
+    }
+
+    #[test]
+    fn any_shortest_path_is_right() {
+        assert_eq!(judge_path("2\nRD\n"), None);
+        assert_eq!(judge_path(" 2 \r\nDR"), None);
+    }
+
+    #[test]
+    fn each_wrong_path_says_why() {
+        for (actual, verdict) in [
+            ("2", "wrong path (it is missing)"),
+            ("2\nRDL", "wrong path (its length is 3, not 2)"),
+            ("2\nRL", "wrong path (neither marble falls, so the game goes on)"),
+            ("2\nrd", "wrong path (it may hold only L, R, U and D)"),
+            ("3\nLRD", "wrong answer"),
+            ("2\nR D", "unreadable output"),
+        ] {
+            assert_eq!(judge_path(actual).as_deref(), Some(verdict), "for {actual:?}");
+        }
+    }
+
+    #[test]
+    fn a_count_stands_alone() {
+        let judge = |actual| compare(Problem::FewestTilts, &BOARD, "2", actual);
+        assert_eq!(judge("2\r\n"), None);
+        assert_eq!(judge("-1"), Some(Verdict::WrongAnswer));
+        for unreadable in ["", "two", "2 2", "answer: 2"] {
+            assert_eq!(judge(unreadable), Some(Verdict::Unreadable));
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The boards that a solver is tried on.
+
+use marble_core::Board;
+
+use crate::generate::{self, Goal};
+use crate::reader::{Entry, Reader};
+use crate::sketch::{Size, Sketch};
+
+/// Boards that aim at the rules and the limit, in all eight orientations, so that a mistake in
+/// one direction or in one order of directions has nowhere to hide.
+pub fn built_in() -> Vec<Board> {
+    let entries = Reader::new(include_bytes!("suite.txt").as_slice()).into_iter().flatten();
+    let mut sketches: Vec<_> = entries
+        .filter_map(|entry| match entry {
+            Ok(Entry::Board(board, _)) => Some(Sketch::from(&board)),
+            _ => None,
+        })
+        .collect();
+    let mut boards = Vec::new();
+    // Transposing and flipping by turns goes through all eight.
+    for turn in [Sketch::transposed, Sketch::flipped].repeat(4) {
+        for sketch in &mut sketches {
+            boards.extend(sketch.board().filter(|board| !boards.contains(board)));
+            *sketch = turn(sketch);
+        }
+    }
+    boards
+}
+
+/// Seeded boards without end. Many need exactly 10 or 11 tilts, where a slip either way changes
+/// even a yes or a no.
+pub fn generated(seed: u64) -> impl Iterator<Item = Board> {
+    (0..).filter_map(move |number| {
+        let mut rng = generate::stream(seed, number);
+        let (goal, smallest) = match number % 6 {
+            0 => (Goal::Any, 3),
+            1 => (Goal::Tilts(10), 7),
+            2 => (Goal::Unsolvable, 4),
+            3 => (Goal::Tilts(11), 7),
+            4 => (Goal::Tilts(rng.u16(2..10)), 6),
+            _ => (Goal::Tilts(rng.u16(12..30)), 9),
+        };
+        let mut side = || rng.u8(smallest..=Board::MAX_SIDE);
+        let size = Size::new(side(), side())?;
+        generate::attempt(goal, size, &mut rng).0
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_entry_of_the_suite_is_a_board() {
+        let entries: Vec<_> = Reader::new(include_bytes!("suite.txt").as_slice()).unwrap().collect();
+        assert!(entries.iter().all(|entry| matches!(entry, Ok(Entry::Board(..)))));
+        assert!(built_in().len() > 6 * entries.len());
+    }
+}

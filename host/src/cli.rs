@@ -1,0 +1,151 @@
+//! The command line: its commands, and the examples in their help.
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::commands::{check, emulate, flash, generate, logs, ports, send, show, solve};
+use crate::failure::Result;
+
+/// Solves the two-marble tilt puzzle (Baekjoon 13460), here or on a microcontroller
+#[derive(Parser)]
+#[command(name = "marble", bin_name = "marble", version, after_help = "\
+Examples:
+  marble solve boards.txt             Answer every board in a file
+  marble show boards.txt              Draw each solution, tilt by tilt
+  marble check -- python3 mine.py     Find a board that breaks your solver
+  marble send --emulate boards.txt    Let the firmware answer, in QEMU
+  marble flash                        Put the firmware on a dev board
+
+Exit codes:
+  0 all answered, 1 check found a wrong answer, 2 bad input or usage,
+  3 a port, probe or emulator failed")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Answer boards on this computer
+    #[command(after_help = "\
+Examples:
+  marble solve boards.txt
+  marble solve --problem 15644 < board.txt
+  marble solve --limit none --json boards.txt")]
+    Solve(solve::Solve),
+
+    /// Answer boards on a dev board, over its serial port
+    #[command(after_help = "\
+Examples:
+  marble send boards.txt
+  marble send --port /dev/ttyACM0 --problem 15653 boards.txt
+  marble send --emulate --board nucleo-f401re --logs boards.txt")]
+    Send(send::Send),
+
+    /// Run the firmware in QEMU until stopped, and print its serial port
+    #[command(after_help = "\
+Examples:
+  marble emulate
+  marble emulate --board nucleo-f401re --logs")]
+    Emulate(emulate::Emulate),
+
+    /// Put the firmware on a dev board, through its debug probe
+    #[command(after_help = "\
+Examples:
+  marble flash
+  marble flash --board pico --probe 2e8a:000c
+  marble flash --dry-run --board microbit-v2")]
+    Flash(flash::Flash),
+
+    /// Follow a dev board's log, through its debug probe
+    #[command(after_help = "\
+Examples:
+  marble logs
+  marble logs --board pico --elf pico.elf")]
+    Logs(logs::Logs),
+
+    /// List the serial ports, and name the dev boards among them
+    #[command(after_help = "\
+Examples:
+  marble ports")]
+    Ports,
+
+    /// Draw a shortest solution, or your own tilts
+    #[command(after_help = "\
+Examples:
+  marble show board.txt
+  marble show --moves LDRU board.txt
+  marble show --svg solution.svg board.txt")]
+    Show(show::Show),
+
+    /// Write boards: random, with a given optimum, or as hard as can be found
+    #[command(after_help = "\
+Examples:
+  marble generate --count 100 --seed 1
+  marble generate --tilts 11 --size 7x7 --count 5
+  marble generate --hardest --seconds 60")]
+    Generate(generate::Generate),
+
+    /// Judge a solver, and show a small board on which it is wrong
+    #[command(after_help = "\
+Examples:
+  marble check -- python3 mine.py
+  marble check --problem 15644 --save wrong.txt -- ./a.out
+  marble check --port /dev/ttyACM0")]
+    Check(check::Check),
+
+    /// Print completions for a shell
+    #[command(after_help = "\
+Examples:
+  marble completions bash > ~/.local/share/bash-completion/completions/marble
+  marble completions fish > ~/.config/fish/completions/marble.fish")]
+    Completions {
+        /// The shell to complete for
+        shell: Shell,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result {
+        match self {
+            Self::Solve(command) => command.run(),
+            Self::Send(command) => command.run(),
+            Self::Emulate(command) => command.run(),
+            Self::Flash(command) => command.run(),
+            Self::Logs(command) => command.run(),
+            Self::Ports => ports::run(),
+            Self::Show(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Completions { shell } => print_completions(shell),
+        }
+    }
+}
+
+fn print_completions(shell: Shell) -> Result {
+    use std::io::Write;
+
+    // Given standard output itself, the generator would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "marble", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_help_has_examples_that_parse() {
+        let marble = Cli::command();
+        for command in marble.get_subcommands().chain([&marble]) {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> = help.lines().filter(|line| line.starts_with("  marble ")).collect();
+            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                let words = example.trim().split(' ').take_while(|word| !["", "<", ">"].contains(word));
+                assert!(Cli::try_parse_from(words).is_ok(), "{example}");
+            }
+        }
+    }
+}

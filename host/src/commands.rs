@@ -1,0 +1,12 @@
+//! One module for each command: its options, and what it does with them.
+
+pub mod check;
+pub mod emulate;
+pub mod flash;
+pub mod generate;
+pub mod logs;
+mod options;
+pub mod ports;
+pub mod send;
+pub mod show;
+pub mod solve;

@@ -1,0 +1,77 @@
+//! Just enough of the GDB remote protocol to read and write the emulated chip's memory.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+const INTERRUPT: u8 = 0x03;
+
+pub(super) struct Debugger(BufReader<UnixStream>);
+
+impl Debugger {
+    /// Takes over a chip that waits at reset, and lets it run.
+    pub(super) fn start(socket: UnixStream) -> io::Result<Self> {
+        socket.set_read_timeout(Some(Duration::from_secs(5)))?;
+        let mut debugger = Self(BufReader::new(socket));
+        debugger.send("c")?;
+        Ok(debugger)
+    }
+
+    /// Halts the chip for as long as `work` takes.
+    pub(super) fn halted<T>(&mut self, work: impl FnOnce(&mut Halted<'_>) -> io::Result<T>) -> io::Result<T> {
+        self.0.get_mut().write_all(&[INTERRUPT])?;
+        self.receive()?;
+        let result = work(&mut Halted(self));
+        self.send("c")?;
+        result
+    }
+
+    fn send(&mut self, command: &str) -> io::Result<()> {
+        let checksum = command.bytes().fold(0, u8::wrapping_add);
+        self.0.get_mut().write_all(format!("${command}#{checksum:02x}").as_bytes())?;
+        // The acknowledgement.
+        self.0.read_exact(&mut [0])
+    }
+
+    fn receive(&mut self) -> io::Result<String> {
+        let mut packet = Vec::new();
+        self.0.skip_until(b'$')?;
+        self.0.read_until(b'#', &mut packet)?;
+        packet.pop();
+        // The checksum, which a local socket does not need.
+        self.0.read_exact(&mut [0; 2])?;
+        self.0.get_mut().write_all(b"+")?;
+        String::from_utf8(packet).map_err(io::Error::other)
+    }
+}
+
+/// A chip that stands still.
+pub(super) struct Halted<'a>(&'a mut Debugger);
+
+impl Halted<'_> {
+    pub(super) fn read(&mut self, address: u64, length: u32) -> io::Result<Vec<u8>> {
+        const CHUNK: u32 = 1024;
+
+        let mut bytes = Vec::new();
+        for offset in (0..length).step_by(CHUNK as usize) {
+            let (start, size) = (address + u64::from(offset), CHUNK.min(length - offset));
+            self.0.send(&format!("m{start:x},{size:x}"))?;
+            let hex = self.0.receive()?;
+            for index in (0..2 * size as usize).step_by(2) {
+                let byte = hex.get(index..index + 2).and_then(|it| u8::from_str_radix(it, 16).ok());
+                bytes.push(byte.ok_or_else(|| io::Error::other(format!("can't read {start:#x}")))?);
+            }
+        }
+        Ok(bytes)
+    }
+
+    pub(super) fn read_word(&mut self, address: u64) -> io::Result<u32> {
+        let bytes = self.read(address, 4)?;
+        Ok(bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)))
+    }
+
+    pub(super) fn write_word(&mut self, address: u64, word: u32) -> io::Result<()> {
+        self.0.send(&format!("M{address:x},4:{:08x}", word.swap_bytes()))?;
+        self.0.receive().map(drop)
+    }
+}

@@ -1,0 +1,42 @@
+//! The pseudo-terminal that stands for the emulated board's serial port.
+//!
+//! QEMU can make one itself, but then it takes up to a second to notice each client.
+
+use std::io;
+use std::os::fd::OwnedFd;
+
+use rustix::fs::{self, Mode, OFlags};
+use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, OptionalActions, OutputModes};
+
+pub(super) struct Pty {
+    pub(super) path: String,
+    /// Held open, so that the line stays up between clients.
+    client_end: OwnedFd,
+}
+
+impl Pty {
+    /// A raw pseudo-terminal, and the board's end of it.
+    pub(super) fn open() -> io::Result<(Self, OwnedFd)> {
+        let board_end = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+        fcntl_setfd(&board_end, FdFlags::CLOEXEC)?;
+        pty::grantpt(&board_end)?;
+        pty::unlockpt(&board_end)?;
+        let path = pty::ptsname(&board_end, Vec::new())?.to_string_lossy().into_owned();
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let client_end = fs::open(&path, flags, Mode::empty())?;
+
+        let mut settings = termios::tcgetattr(&client_end)?;
+        settings.make_raw();
+        // QEMU turns output processing back on, so leave it nothing to do.
+        settings.output_modes = OutputModes::empty();
+        termios::tcsetattr(&client_end, OptionalActions::Now, &settings)?;
+        Ok((Self { path, client_end }, board_end))
+    }
+
+    /// A client that is killed leaves its exclusive claim behind, for as long as any end is open.
+    pub(super) fn release_claims(&self) -> io::Result<()> {
+        Ok(termios::ioctl_tiocnxcl(&self.client_end)?)
+    }
+}

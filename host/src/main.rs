@@ -1,0 +1,5 @@
+//! The `marble` command.
+
+fn main() -> std::process::ExitCode {
+    marble_host::main()
+}

@@ -1,0 +1,4 @@
+//! A replay as a picture.
+
+pub mod svg;
+pub mod text;

@@ -1,0 +1,156 @@
+//! The lines of one board: handed to the core's parser, with its errors put back in their place.
+
+use std::cmp::Reverse;
+
+use marble_core::{Board, ParseError};
+
+use super::Complaint;
+use super::line::{ALL_PIECES, Line};
+
+#[derive(Debug)]
+pub(super) struct Row {
+    pub(super) line: Line,
+    /// How many blank lines came just before it.
+    pub(super) gap: u32,
+}
+
+/// A size line, some rows, or both.
+#[derive(Debug, Default)]
+pub(super) struct Draft {
+    pub(super) size_line: Option<Line>,
+    pub(super) rows: Vec<Row>,
+}
+
+impl Draft {
+    /// The rows and columns that the size line gives, if a board can have them.
+    pub(super) fn size(&self) -> Option<(usize, usize)> {
+        let sides = Board::MIN_SIDE.into()..=Board::MAX_SIDE.into();
+        let mut numbers = self.size_line.as_ref()?.words().map(|word| {
+            let number = word.iter().map(|&(_, digit)| digit).collect::<String>().parse();
+            number.ok().filter(|side| sides.contains(side))
+        });
+        Some((numbers.next()??, numbers.next()??))
+    }
+
+    /// How many blank lines stand between its rows as a rule.
+    pub(super) fn spacing(&self) -> u32 {
+        self.rows.iter().skip(1).map(|row| row.gap).min().unwrap_or(0)
+    }
+
+    pub(super) fn first_line(&self) -> u64 {
+        let first = self.size_line.as_ref().or(self.rows.first().map(|row| &row.line));
+        first.map_or(0, |line| line.number)
+    }
+
+    pub(super) fn parse(&self) -> Result<Board, Complaint> {
+        let skip = usize::from(self.is_hash_comment());
+        let rows: Vec<_> = self.rows.iter().map(|row| &row.line.symbols[skip..]).collect();
+
+        let size_line = match &self.size_line {
+            Some(line) => spaced(line),
+            None => format!("{} {}", rows.len(), usual_width(&rows)),
+        };
+        let mut text = size_line.into_bytes();
+        for row in &rows {
+            text.push(b'\n');
+            text.extend(row.iter().map(|&(_, symbol)| u8::try_from(symbol).unwrap_or(u8::MAX)));
+        }
+        Board::parse(&text).map_err(|error| self.complain(error, &rows))
+    }
+
+    /// `# #R.B#` may also be a row with a space in it. It is a comment if all rows look so, and
+    /// either the size line or the lack of other spaces agrees.
+    fn is_hash_comment(&self) -> bool {
+        let lines = || self.rows.iter().map(|row| &row.line);
+        let has_mark = |line: &Line| matches!(line.words().next(), Some([(_, '#')]));
+        let is_packed = |line: &Line| line.words().count() < line.symbols.len();
+        lines().all(has_mark)
+            && lines().next().is_some_and(|first| match self.size() {
+                Some((_, columns)) => first.symbols.len() == columns + 1,
+                None => is_packed(first),
+            })
+    }
+
+    fn complain(&self, error: ParseError, rows: &[&[(usize, char)]]) -> Complaint {
+        let at = error.location();
+        let index = at.column as usize - 1;
+        let (line, column, symbol) = match (at.line as usize - 1, &self.size_line) {
+            (0, Some(line)) => (line, line.symbols[0].0 + index, None),
+            (0, None) => (&self.rows[0].line, rows[0][0].0, None),
+            (row, _) => {
+                let (line, row) = (&self.rows[row - 1].line, rows[row - 1]);
+                match row.get(index) {
+                    Some(&(column, symbol)) => (line, column, Some(symbol)),
+                    None => (line, row.last().map_or(1, |last| last.0 + 1), None),
+                }
+            }
+        };
+        let reason = match self.likely_cause(error, symbol, rows) {
+            Some(cause) => format!("{}; {cause}", error.reason()),
+            None => error.reason().to_string(),
+        };
+        Complaint {
+            line: line.number,
+            column,
+            reason,
+            text: line.text.clone(),
+        }
+    }
+
+    fn likely_cause(
+        &self,
+        error: ParseError,
+        symbol: Option<char>,
+        rows: &[&[(usize, char)]],
+    ) -> Option<String> {
+        let reds = self.rows.iter().filter(|row| row.line.pieces() & 1 != 0).count();
+        let has_inner_border = self.rows.windows(2).any(|it| it.iter().all(|row| row.line.is_all_wall()));
+        let width = usual_width(rows);
+        Some(match (error, self.size(), symbol) {
+            (ParseError::UnknownCell { .. }, _, Some(symbol)) if !symbol.is_ascii() => {
+                format!("'{symbol}' is not plain ASCII")
+            }
+            (ParseError::RowLength { .. }, Some((rows, columns)), _) if width == rows && width != columns => {
+                format!("rows and columns look swapped: try {columns} {rows} as the size line")
+            }
+            (ParseError::OpenBorder { at, .. }, Some((rows, _)), _) if at.line as usize == rows + 1 => {
+                format!("the size line makes this the last of {rows} rows")
+            }
+            _ if self.size_line.is_none() && reds > 1 && has_inner_border => {
+                "if these are several boards, it is not clear where each ends: give each a size line".into()
+            }
+            (ParseError::TooLarge { .. } | ParseError::TooSmall { .. }, ..) if self.size_line.is_none() => {
+                format!("what starts here is {}x{width}", rows.len())
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The pieces in these rows.
+pub(super) fn pieces(rows: &[Row]) -> u8 {
+    rows.iter().fold(0, |all, row| all | row.line.pieces())
+}
+
+/// Whether a board could end here: every piece has appeared, and the last row is all wall.
+pub(super) fn is_closed(rows: &[Row]) -> bool {
+    pieces(rows) == ALL_PIECES && rows.last().is_some_and(|row| row.line.is_all_wall())
+}
+
+/// The width of most rows, so that an error points at the odd one out.
+fn usual_width(rows: &[&[(usize, char)]]) -> usize {
+    let count = |width| rows.iter().filter(|row| row.len() == width).count();
+    let widths = rows.iter().map(|row| row.len());
+    widths.min_by_key(|&width| Reverse(count(width))).unwrap_or(0)
+}
+
+/// The line's symbols at their own distances, with plain spaces between them.
+fn spaced(line: &Line) -> String {
+    let mut text = String::new();
+    for &(column, symbol) in &line.symbols {
+        let indent = column - line.symbols[0].0;
+        text.extend(std::iter::repeat_n(' ', indent - text.len()));
+        text.push(symbol);
+    }
+    text
+}

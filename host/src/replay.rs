@@ -1,0 +1,71 @@
+//! Some tilts played out on a board, for pictures and for judging a path.
+
+use marble_core::{Board, Direction, Outcome, Position};
+
+/// The marbles at one moment. One that has fallen has no position.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    /// The tilt that led here; `None` at the start.
+    pub tilt: Option<Direction>,
+    pub red: Option<Position>,
+    pub blue: Option<Position>,
+}
+
+pub struct Replay {
+    pub board: Board,
+    /// The start, and then one for each tilt up to the first in which a marble falls.
+    pub moments: Vec<Moment>,
+    /// How the last of those tilts ended.
+    pub outcome: Outcome,
+}
+
+impl Replay {
+    pub fn new(board: &Board, tilts: impl IntoIterator<Item = Direction>) -> Self {
+        let mut outcome = Outcome::Rolled(*board);
+        let mut moments = vec![moment(None, &outcome)];
+        for tilt in tilts {
+            let Outcome::Rolled(board) = outcome else { break };
+            outcome = board.tilt(tilt);
+            moments.push(moment(Some(tilt), &outcome));
+        }
+        Self { board: *board, moments, outcome }
+    }
+
+    /// How many tilts were played.
+    pub fn len(&self) -> usize {
+        self.moments.len() - 1
+    }
+
+    pub fn is_won(&self) -> bool {
+        matches!(self.outcome, Outcome::Won { .. })
+    }
+
+    /// The tilts that were played, as letters.
+    pub fn letters(&self) -> String {
+        self.moments.iter().filter_map(|moment| Some(moment.tilt?.letter())).collect()
+    }
+
+    /// How it ends, in words.
+    pub fn ending(&self) -> String {
+        let (outcome, tilts) = (self.outcome, self.len());
+        match outcome {
+            Outcome::Rolled(_) => format!("{outcome}, so the game goes on"),
+            Outcome::Won { .. } => format!("{outcome} on tilt {tilts}, which wins"),
+            Outcome::Lost { .. } => format!("{outcome} on tilt {tilts}, which loses"),
+        }
+    }
+}
+
+fn moment(tilt: Option<Direction>, outcome: &Outcome) -> Moment {
+    let (red, blue) = match *outcome {
+        Outcome::Rolled(board) => (Some(board.red()), Some(board.blue())),
+        Outcome::Won { blue } => (None, Some(blue)),
+        Outcome::Lost { red } => (red, None),
+    };
+    Moment { tilt, red, blue }
+}
+
+/// Tilts from their letters, or the first character that is none.
+pub fn parse_tilts(letters: &str) -> Result<Vec<Direction>, char> {
+    letters.chars().map(|letter| Direction::from_letter(letter).ok_or(letter)).collect()
+}
