@@ -101,7 +101,8 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
     }
 
     fn take_board_byte(&mut self, byte: u8) {
-        self.paste.feed(byte, &mut |pasted| self.console.report(pasted));
+        self.paste
+            .feed(byte, &mut |pasted| self.console.report(pasted));
     }
 
     fn take_fault(&mut self, fault: LineFault) {
@@ -143,12 +144,14 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
             }
             None if self.paste.expects_rows() || self.held.contains(&b'#') => {
                 for &byte in &self.held {
-                    self.paste.feed(byte, &mut |pasted| self.console.report(pasted));
+                    self.paste
+                        .feed(byte, &mut |pasted| self.console.report(pasted));
                 }
             }
             None => {
                 self.paste.abandon();
-                self.console.error("expected a size line or a command; try help");
+                self.console
+                    .error("expected a size line or a command; try help");
             }
         }
     }

@@ -22,7 +22,9 @@ pub trait Answerer {
 impl Answerer for Solver {
     fn answer(&mut self, question: Question, board: &Board, answer: &mut String) -> Result {
         let written = question.answer(board, self, "\n", answer);
-        written.map(drop).map_err(|error| io::Error::other(error).into())
+        written
+            .map(drop)
+            .map_err(|error| io::Error::other(error).into())
     }
 }
 
@@ -105,7 +107,12 @@ impl Visitor for Printer<'_> {
 
     fn bad_board(&mut self, complaint: &Complaint, file: &str) -> Result {
         self.answer = if self.as_json {
-            let Complaint { line, column, reason, .. } = complaint;
+            let Complaint {
+                line,
+                column,
+                reason,
+                ..
+            } = complaint;
             let (file, reason) = (terminal::printable(file), terminal::printable(reason));
             let error = json!({
                 "tilts": null, "path": null,

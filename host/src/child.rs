@@ -68,7 +68,11 @@ mod system {
         #[allow(unsafe_code)]
         // SAFETY: the closure makes one system call, and neither allocates nor locks.
         unsafe {
-            command.pre_exec(|| Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?));
+            command.pre_exec(|| {
+                Ok(process::set_parent_process_death_signal(Some(
+                    Signal::KILL,
+                ))?)
+            });
         }
     }
 
@@ -85,13 +89,14 @@ mod system {
     }
 
     pub fn kill_orphans() {
-        // Each one that dies may leave us more.
-        while children().into_iter().filter(|&child| reap(child)).count() > 0 {}
-    }
-
-    fn reap(child: Pid) -> bool {
-        process::kill_process(child, Signal::KILL).is_ok()
-            && process::waitpid(Some(child), WaitOptions::empty()).is_ok()
+        // Each one that dies may leave us more. One that we may not kill stays in the list.
+        let mut tried = Vec::new();
+        while let Some(child) = children().into_iter().find(|child| !tried.contains(child)) {
+            if process::kill_process(child, Signal::KILL).is_ok() {
+                let _ = process::waitpid(Some(child), WaitOptions::empty());
+            }
+            tried.push(child);
+        }
     }
 
     /// Empty where there is no `/proc`.
@@ -101,7 +106,8 @@ mod system {
             .filter_map(|thread| std::fs::read_to_string(thread.ok()?.path().join("children")).ok())
             .collect();
         let ids = lists.split_whitespace();
-        ids.filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect()
+        ids.filter_map(|id| Pid::from_raw(id.parse().ok()?))
+            .collect()
     }
 }
 
@@ -112,7 +118,9 @@ mod system {
     pub fn isolate(_: &mut Command) {}
 
     pub fn kill_group(id: u32) {
-        let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &id.to_string()]).output();
+        let _ = Command::new("taskkill")
+            .args(["/F", "/T", "/PID", &id.to_string()])
+            .output();
     }
 
     pub fn adopt_orphans() {}

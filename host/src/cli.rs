@@ -8,7 +8,11 @@ use crate::failure::Result;
 
 /// Solves the two-marble tilt puzzle (Baekjoon 13460), here or on a microcontroller
 #[derive(Parser)]
-#[command(name = "marble", bin_name = "marble", version, after_help = "\
+#[command(
+    name = "marble",
+    bin_name = "marble",
+    version,
+    after_help = "\
 Examples:
   marble solve boards.txt             Answer every board in a file
   marble show boards.txt              Draw each solution, tilt by tilt
@@ -18,7 +22,8 @@ Examples:
 
 Exit codes:
   0 all answered, 1 check found a wrong answer, 2 bad input or usage,
-  3 a port, probe or emulator failed")]
+  3 a port, probe or emulator failed"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -139,11 +144,24 @@ mod tests {
     fn every_help_has_examples_that_parse() {
         let marble = Cli::command();
         for command in marble.get_subcommands().chain([&marble]) {
-            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            let examples: Vec<_> = help.lines().filter(|line| line.starts_with("  marble ")).collect();
-            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            let help = command
+                .get_after_help()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            let examples: Vec<_> = help
+                .lines()
+                .filter(|line| line.starts_with("  marble "))
+                .collect();
+            assert!(
+                !examples.is_empty(),
+                "{} has no example",
+                command.get_name()
+            );
             for example in examples {
-                let words = example.trim().split(' ').take_while(|word| !["", "<", ">"].contains(word));
+                let words = example
+                    .trim()
+                    .split(' ')
+                    .take_while(|word| !["", "<", ">"].contains(word));
                 assert!(Cli::try_parse_from(words).is_ok(), "{example}");
             }
         }

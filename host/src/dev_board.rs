@@ -124,7 +124,9 @@ impl DevBoard {
         DEV_BOARDS.iter().find(|board| {
             board.usb_ids.contains(&(vendor, product))
                 && match board.tell {
-                    Tell::SerialNumber(starts) => starts.iter().any(|it| serial_number.starts_with(it)),
+                    Tell::SerialNumber(starts) => {
+                        starts.iter().any(|it| serial_number.starts_with(it))
+                    }
                     Tell::ChipId { .. } => true,
                 }
         })
@@ -148,7 +150,11 @@ mod tests {
         assert_eq!(name(0x0d28, 0x0204, Some("99043602")), Some("microbit-v2"));
         assert_eq!(name(0x0483, 0x374b, None), Some("nucleo-f401re"));
         assert_eq!(name(0x2e8a, 0x000c, Some("E661")), Some("pico"));
-        assert_eq!(name(0x0d28, 0x0204, Some("02400000")), None, "another DAPLink board");
+        assert_eq!(
+            name(0x0d28, 0x0204, Some("02400000")),
+            None,
+            "another DAPLink board"
+        );
         assert_eq!(name(0x0403, 0x6001, None), None);
     }
 }

@@ -6,10 +6,10 @@ mod debugger;
 mod pty;
 #[cfg(unix)]
 mod qemu;
-#[cfg(unix)]
-mod rtt;
 #[cfg(not(unix))]
 #[path = "emulator/unsupported.rs"]
 mod qemu;
+#[cfg(unix)]
+mod rtt;
 
 pub use qemu::Emulator;

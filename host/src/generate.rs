@@ -61,7 +61,11 @@ impl Boards {
         if self.results.is_empty() {
             // Batches start small, in case one board is all that is wanted.
             let threads = rayon::current_num_threads() as u64;
-            let most = if matches!(self.goal, Goal::Tilts(_)) { 4 * threads } else { 4096 };
+            let most = if matches!(self.goal, Goal::Tilts(_)) {
+                4 * threads
+            } else {
+                4096
+            };
             let batch = self.attempts..self.attempts + self.attempts.min(most).max(threads);
             self.attempts = batch.end;
             let attempt = |number| attempt(self.goal, self.size, &mut stream(self.seed, number));
@@ -94,7 +98,10 @@ pub fn attempt(goal: Goal, size: Size, rng: &mut Rng) -> (Option<Board>, u32) {
     let Goal::Tilts(wanted) = goal else {
         let is_solvable = |board: &Board| Solver::new().min_tilts(board, Limit::None).is_some();
         let board = Sketch::random(size, rng).board();
-        return (board.filter(|board| goal == Goal::Any || !is_solvable(board)), 0);
+        return (
+            board.filter(|board| goal == Goal::Any || !is_solvable(board)),
+            0,
+        );
     };
     let mut annealer = Annealer::new(size, rng.fork());
     for step in 0..STEPS {

@@ -48,15 +48,27 @@ impl Image {
         let not_arm = || Failure::Usage(format!("{name} is not an ELF file for a Cortex-M"));
         let file = parse(&elf).ok_or_else(not_arm)?;
 
-        let tag = file.section_by_name(".marble.board").and_then(|tag| tag.data().ok());
+        let tag = file
+            .section_by_name(".marble.board")
+            .and_then(|tag| tag.data().ok());
         let board = tag.and_then(|tag| DevBoard::named(str::from_utf8(tag).ok()?));
         let headers = file.elf_program_headers().iter();
         let segments = headers
             .filter(|it| it.p_type(LittleEndian) == PT_LOAD && it.p_filesz(LittleEndian) > 0)
-            .map(|it| Some((it.p_paddr(LittleEndian).into(), it.data(LittleEndian, &*elf).ok()?.to_vec())))
+            .map(|it| {
+                Some((
+                    it.p_paddr(LittleEndian).into(),
+                    it.data(LittleEndian, &*elf).ok()?.to_vec(),
+                ))
+            })
             .collect::<Option<_>>()
             .ok_or_else(not_arm)?;
-        Ok(Self { elf, board, segments, name })
+        Ok(Self {
+            elf,
+            board,
+            segments,
+            name,
+        })
     }
 
     /// Refuses an image that was made for another board, or that this one can't hold or start.
@@ -66,13 +78,17 @@ impl Image {
         };
         let fault = match self.board {
             Some(own) if own.name != board.name => format!("was made for {}", own.name),
-            _ if self.section(".vector_table").is_none() && self.board.is_some() => "has no vector table".into(),
+            _ if self.section(".vector_table").is_none() && self.board.is_some() => {
+                "has no vector table".into()
+            }
             _ if self.segments.is_empty() => "holds no code".into(),
             _ if !self.segments.iter().all(fits) => "does not fit the flash".into(),
             _ => return Ok(()),
         };
         let (name, board) = (&self.name, board.name);
-        Err(Failure::Usage(format!("{name} {fault}; leave out --elf to build an image for {board}")))
+        Err(Failure::Usage(format!(
+            "{name} {fault}; leave out --elf to build an image for {board}"
+        )))
     }
 
     /// The bytes that it takes in flash.

@@ -46,12 +46,20 @@ impl Inputs {
     /// `before_read` runs whenever a read may block.
     pub fn visit(&self, visitor: &mut impl Visitor, before_read: &dyn Fn()) -> Result {
         let standard_input = [PathBuf::from("-")];
-        let paths = if self.files.is_empty() { &standard_input[..] } else { &self.files };
+        let paths = if self.files.is_empty() {
+            &standard_input[..]
+        } else {
+            &self.files
+        };
         let mut is_all_good = true;
         for path in paths {
             is_all_good &= visit_file(path, visitor, before_read)?;
         }
-        if is_all_good { Ok(()) } else { Err(Failure::BadInput) }
+        if is_all_good {
+            Ok(())
+        } else {
+            Err(Failure::BadInput)
+        }
     }
 
     /// Whether the boards come from a person at a terminal.
@@ -64,7 +72,11 @@ impl Inputs {
         let counts = self.files.iter().map(|path| {
             let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
             let entries = Reader::new(file).ok()?;
-            Some(entries.filter(|entry| matches!(entry, Ok(Entry::Board(..)))).count() as u64)
+            Some(
+                entries
+                    .filter(|entry| matches!(entry, Ok(Entry::Board(..))))
+                    .count() as u64,
+            )
         });
         counts.sum::<Option<u64>>().filter(|&count| count > 0)
     }
@@ -74,9 +86,15 @@ impl Inputs {
         let Ok(target) = output.canonicalize() else {
             return Ok(());
         };
-        if self.files.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        if self
+            .files
+            .iter()
+            .any(|input| input.canonicalize().is_ok_and(|input| input == target))
+        {
             let output = output.display();
-            return Err(Failure::Usage(format!("{output} is also an input; choose another name")));
+            return Err(Failure::Usage(format!(
+                "{output} is also an input; choose another name"
+            )));
         }
         Ok(())
     }
@@ -85,10 +103,17 @@ impl Inputs {
 /// Tells whether all of the file was good.
 fn visit_file(path: &Path, visitor: &mut impl Visitor, before_read: &dyn Fn()) -> Result<bool> {
     let is_standard_input = path == Path::new("-");
-    let file = if is_standard_input { "<stdin>".into() } else { path.to_string_lossy() };
+    let file = if is_standard_input {
+        "<stdin>".into()
+    } else {
+        path.to_string_lossy()
+    };
     let open = || {
-        let input: Box<dyn Read> =
-            if is_standard_input { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let input: Box<dyn Read> = if is_standard_input {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
         Reader::new(Announced(input, before_read))
     };
     let entries: Box<dyn Iterator<Item = io::Result<Entry>>> = match open() {
@@ -114,7 +139,9 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor, before_read: &dyn Fn()) -
         // On a terminal, this keeps the message after the answers that came before it.
         before_read();
         let print = || message.iter().for_each(|line| terminal::note(line));
-        visitor.progress().map_or_else(print, |bar| bar.suspend(print));
+        visitor
+            .progress()
+            .map_or_else(print, |bar| bar.suspend(print));
     }
     Ok(is_all_good)
 }

@@ -31,7 +31,11 @@ impl LogDecoder {
     pub fn decode(&mut self, bytes: &[u8]) -> Vec<String> {
         // A zero ends each frame, so a decoder given whole frames has nothing to remember.
         self.pending.extend(bytes);
-        let whole = self.pending.iter().rposition(|&byte| byte == 0).map_or(0, |end| end + 1);
+        let whole = self
+            .pending
+            .iter()
+            .rposition(|&byte| byte == 0)
+            .map_or(0, |end| end + 1);
         let mut decoder = self.table.new_stream_decoder();
         decoder.received(self.pending.drain(..whole).as_slice());
 

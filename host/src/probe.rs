@@ -16,6 +16,12 @@ use std::error::Error;
 /// An error and its causes, on one line.
 fn causes(error: &dyn Error) -> String {
     let chain = std::iter::successors(Some(error), |&error| error.source());
-    let parts: Vec<_> = chain.map(|error| error.to_string().replace('\n', " ")).collect();
-    parts.iter().map(|part| part.trim_end_matches('.')).collect::<Vec<_>>().join(": ")
+    let parts: Vec<_> = chain
+        .map(|error| error.to_string().replace('\n', " "))
+        .collect();
+    parts
+        .iter()
+        .map(|part| part.trim_end_matches('.'))
+        .collect::<Vec<_>>()
+        .join(": ")
 }

@@ -24,11 +24,17 @@ impl Replay {
         let mut outcome = Outcome::Rolled(*board);
         let mut moments = vec![moment(None, &outcome)];
         for tilt in tilts {
-            let Outcome::Rolled(board) = outcome else { break };
+            let Outcome::Rolled(board) = outcome else {
+                break;
+            };
             outcome = board.tilt(tilt);
             moments.push(moment(Some(tilt), &outcome));
         }
-        Self { board: *board, moments, outcome }
+        Self {
+            board: *board,
+            moments,
+            outcome,
+        }
     }
 
     /// How many tilts were played.
@@ -42,7 +48,10 @@ impl Replay {
 
     /// The tilts that were played, as letters.
     pub fn letters(&self) -> String {
-        self.moments.iter().filter_map(|moment| Some(moment.tilt?.letter())).collect()
+        self.moments
+            .iter()
+            .filter_map(|moment| Some(moment.tilt?.letter()))
+            .collect()
     }
 
     /// How it ends, in words.
@@ -67,5 +76,8 @@ fn moment(tilt: Option<Direction>, outcome: &Outcome) -> Moment {
 
 /// Tilts from their letters, or the first character that is none.
 pub fn parse_tilts(letters: &str) -> Result<Vec<Direction>, char> {
-    letters.chars().map(|letter| Direction::from_letter(letter).ok_or(letter)).collect()
+    letters
+        .chars()
+        .map(|letter| Direction::from_letter(letter).ok_or(letter))
+        .collect()
 }

@@ -19,7 +19,8 @@ impl Size {
     /// The size, if it has room for two marbles and a hole.
     pub fn new(rows: u8, columns: u8) -> Option<Self> {
         let sides = Board::MIN_SIDE..=Board::MAX_SIDE;
-        let is_valid = sides.contains(&rows) && sides.contains(&columns) && (rows - 2) * (columns - 2) >= 3;
+        let is_valid =
+            sides.contains(&rows) && sides.contains(&columns) && (rows - 2) * (columns - 2) >= 3;
         is_valid.then_some(Self { rows, columns })
     }
 }
@@ -71,7 +72,10 @@ impl Sketch {
 
     /// A cell within the border.
     pub fn random_spot(&self, rng: &mut Rng) -> Spot {
-        (rng.u8(1..self.rows as u8 - 1).into(), rng.u8(1..self.columns as u8 - 1).into())
+        (
+            rng.u8(1..self.rows as u8 - 1).into(),
+            rng.u8(1..self.columns as u8 - 1).into(),
+        )
     }
 
     pub fn is_inside(&self, (row, column): Spot) -> bool {
@@ -85,14 +89,18 @@ impl Sketch {
 
     /// Upside down.
     pub fn flipped(&self) -> Self {
-        Self::draw(self.rows, self.columns, |(row, column)| self[(self.rows - 1 - row, column)])
+        Self::draw(self.rows, self.columns, |(row, column)| {
+            self[(self.rows - 1 - row, column)]
+        })
     }
 
     /// The sketch less one inner row, for each of them.
     pub fn without_each_row(self) -> impl Iterator<Item = Self> {
         (1..self.rows - 1).map(move |gone| {
             let kept = |row| if row < gone { row } else { row + 1 };
-            Self::draw(self.rows - 1, self.columns, |(row, column)| self[(kept(row), column)])
+            Self::draw(self.rows - 1, self.columns, |(row, column)| {
+                self[(kept(row), column)]
+            })
         })
     }
 
@@ -103,7 +111,11 @@ impl Sketch {
                 *place = cell((row, column));
             }
         }
-        Self { rows, columns, cells }
+        Self {
+            rows,
+            columns,
+            cells,
+        }
     }
 }
 

@@ -7,7 +7,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 /// `text` with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> String {
-    let reorders_text = |symbol| matches!(symbol, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let reorders_text =
+        |symbol| matches!(symbol, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars()
         .map(|symbol| match symbol {
             '\t' => ' ',
@@ -34,10 +35,13 @@ pub fn count(number: impl Into<u64>, noun: &str) -> String {
 /// A bar, or a counter if the total is not known. It shows only on a terminal, and leaves
 /// nothing behind.
 pub fn progress(total: Option<u64>, unit: &str) -> ProgressBar {
-    styled(total, &match total {
-        Some(_) => format!("{{bar:30}} {{pos}}/{{len}} {unit} {{wide_msg}}"),
-        None => format!("{{spinner}} {{pos}} {unit} {{wide_msg}}"),
-    })
+    styled(
+        total,
+        &match total {
+            Some(_) => format!("{{bar:30}} {{pos}}/{{len}} {unit} {{wide_msg}}"),
+            None => format!("{{spinner}} {{pos}} {unit} {{wide_msg}}"),
+        },
+    )
 }
 
 /// Shows that something is under way, on a terminal, until it is dropped.

@@ -26,8 +26,12 @@ fn main() -> ! {
     let tx = pins.p0_24.into_push_pull_output(Level::High).degrade();
     let rx = pins.p0_25.into_pullup_input().degrade();
     // SAFETY: the HAL gives the registers' values for its own pins.
-    chip.UART0.pseltxd.write(|w| unsafe { w.bits(tx.psel_bits()) });
-    chip.UART0.pselrxd.write(|w| unsafe { w.bits(rx.psel_bits()) });
+    chip.UART0
+        .pseltxd
+        .write(|w| unsafe { w.bits(tx.psel_bits()) });
+    chip.UART0
+        .pselrxd
+        .write(|w| unsafe { w.bits(rx.psel_bits()) });
     let (rx, tx) = nrf_uart::start(chip.UART0);
 
     RECEIVER.serve(pac::Interrupt::UART0, rx, tx, led_row)

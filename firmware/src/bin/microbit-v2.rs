@@ -27,8 +27,14 @@ fn main() -> ! {
     let tx = port0.p0_06.into_push_pull_output(Level::High).degrade();
     let rx = port1.p1_08.into_pullup_input().degrade();
     // SAFETY: the HAL gives the registers' values for its own pins.
-    chip.UART0.psel.txd.write(|w| unsafe { w.bits(tx.psel_bits()) });
-    chip.UART0.psel.rxd.write(|w| unsafe { w.bits(rx.psel_bits()) });
+    chip.UART0
+        .psel
+        .txd
+        .write(|w| unsafe { w.bits(tx.psel_bits()) });
+    chip.UART0
+        .psel
+        .rxd
+        .write(|w| unsafe { w.bits(rx.psel_bits()) });
     let (rx, tx) = nrf_uart::start(chip.UART0);
 
     RECEIVER.serve(pac::Interrupt::UARTE0_UART0, rx, tx, led_row)

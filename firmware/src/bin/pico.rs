@@ -22,7 +22,10 @@ const CRYSTAL_HZ: u32 = 12_000_000;
 static BOOT2: [u8; 256] = rp2040_boot2::BOOT_LOADER_W25Q080;
 
 /// The pull-up keeps an unplugged line from reading as a break.
-type UartPins = (Pin<Gpio0, FunctionUart, PullNone>, Pin<Gpio1, FunctionUart, PullUp>);
+type UartPins = (
+    Pin<Gpio0, FunctionUart, PullNone>,
+    Pin<Gpio1, FunctionUart, PullUp>,
+);
 
 static RECEIVER: Receiver<Reader<pac::UART0, UartPins>> = Receiver::new();
 
@@ -40,7 +43,12 @@ fn main() -> ! {
         &mut Watchdog::new(chip.WATCHDOG),
     );
     let uart_clock = defmt::unwrap!(clocks.ok()).peripheral_clock.freq();
-    let pins = Pins::new(chip.IO_BANK0, chip.PADS_BANK0, Sio::new(chip.SIO).gpio_bank0, resets);
+    let pins = Pins::new(
+        chip.IO_BANK0,
+        chip.PADS_BANK0,
+        Sio::new(chip.SIO).gpio_bank0,
+        resets,
+    );
 
     let led = pins.gpio25.into_push_pull_output();
 

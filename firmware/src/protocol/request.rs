@@ -89,7 +89,10 @@ fn parse_solve(mut words: Words<'_>) -> Result<Request, RequestError> {
     };
     match text.next() {
         Some(_) => Err(RequestError::TrailingText),
-        None => Ok(Request::Solve(Question::new(problem).with_limit(limit), board)),
+        None => Ok(Request::Solve(
+            Question::new(problem).with_limit(limit),
+            board,
+        )),
     }
 }
 

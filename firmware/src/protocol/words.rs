@@ -17,7 +17,9 @@ impl<'a> Words<'a> {
     pub(crate) fn word(&mut self) -> &'a [u8] {
         let rest = self.rest();
         let end = rest.iter().position(u8::is_ascii_whitespace);
-        let (word, rest) = end.and_then(|end| rest.split_at_checked(end)).unwrap_or((rest, &[]));
+        let (word, rest) = end
+            .and_then(|end| rest.split_at_checked(end))
+            .unwrap_or((rest, &[]));
         self.0 = rest;
         word
     }
@@ -31,7 +33,9 @@ impl<'a> Words<'a> {
         let word = Some(self.word()).filter(|word| !word.is_empty())?;
         word.iter().try_fold(0u32, |number, &digit| {
             let digit = char::from(digit).to_digit(10)?;
-            (number <= u32::MAX / 10).then(|| number * 10)?.checked_add(digit)
+            (number <= u32::MAX / 10)
+                .then(|| number * 10)?
+                .checked_add(digit)
         })
     }
 

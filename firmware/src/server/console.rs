@@ -46,7 +46,11 @@ impl<'a, Tx: serial::Write> Console<'a, Tx> {
                 self.end_line(sent);
             }
             Err(error) => {
-                log!(warn, "refused a board at line {=u32}", error.location().line);
+                log!(
+                    warn,
+                    "refused a board at line {=u32}",
+                    error.location().line
+                );
                 self.explain(error);
             }
         }
@@ -131,7 +135,13 @@ fn solve(
 ) -> fmt::Result {
     let (rows, columns) = (board.rows(), board.columns());
     if let Some(tilts) = question.answer(board, solver, separator, out)? {
-        log!(info, "{=u8}x{=u8} board: solved in {=u16}", rows, columns, tilts);
+        log!(
+            info,
+            "{=u8}x{=u8} board: solved in {=u16}",
+            rows,
+            columns,
+            tilts
+        );
     } else {
         log!(info, "{=u8}x{=u8} board: no solution", rows, columns);
     }

@@ -61,13 +61,14 @@ impl Paste {
     /// Skips the rest of a board whose error has been reported by other means.
     pub(super) fn abandon(&mut self) {
         self.end_text();
-        self.mode = Mode::Skipping;
+        (self.mode, self.has_red) = (Mode::Skipping, false);
     }
 
     /// Abandons a board that lost bytes, and tells whether that is news.
     pub(super) fn lose_input(&mut self) -> bool {
-        self.abandon();
-        (self.first, self.rows_left, self.is_torn) = (None, 0, true);
+        self.end_text();
+        (self.mode, self.first) = (Mode::Skipping, None);
+        (self.rows_left, self.is_torn) = (0, true);
         !core::mem::replace(&mut self.has_gap, true)
     }
 
@@ -94,7 +95,9 @@ impl Paste {
     /// A number may start the next board, which leaves one that is being read short of rows.
     fn begin_line(&mut self, byte: u8, report: Report<'_>) {
         match (self.mode, byte) {
-            (Mode::Reading, b'1'..=b'9') if self.is_reading_rows() => self.report_unfinished(report),
+            (Mode::Reading, b'1'..=b'9') if self.is_reading_rows() => {
+                self.report_unfinished(report)
+            }
             (Mode::Skipping, b'0'..=b'9') => {}
             _ => return,
         }

@@ -80,7 +80,12 @@ impl Judge<'_> {
         let response = self.subject.respond(self.question, board)?;
         let verdict = (response.mishap.clone())
             .or_else(|| compare(self.question.problem, board, &expected, &response.output));
-        Ok(verdict.map(|verdict| Fault { board: *board, verdict, expected, response }))
+        Ok(verdict.map(|verdict| Fault {
+            board: *board,
+            verdict,
+            expected,
+            response,
+        }))
     }
 }
 
@@ -88,8 +93,15 @@ impl Judge<'_> {
 fn compare(problem: Problem, board: &Board, expected: &str, actual: &str) -> Option<Verdict> {
     let expected: Vec<_> = expected.split_whitespace().collect();
     let actual: Vec<_> = actual.split_whitespace().collect();
-    let most_words = if problem == Problem::ShortestPath { 2 } else { 1 };
-    let Some(count) = actual.first().filter(|count| count.parse::<i64>().is_ok() && actual.len() <= most_words) else {
+    let most_words = if problem == Problem::ShortestPath {
+        2
+    } else {
+        1
+    };
+    let Some(count) = actual
+        .first()
+        .filter(|count| count.parse::<i64>().is_ok() && actual.len() <= most_words)
+    else {
         return Some(Verdict::Unreadable);
     };
     if *count != expected[0] {
@@ -140,12 +152,19 @@ mod tests {
         for (actual, verdict) in [
             ("2", "wrong path (it is missing)"),
             ("2\nRDL", "wrong path (its length is 3, not 2)"),
-            ("2\nRL", "wrong path (neither marble falls, so the game goes on)"),
+            (
+                "2\nRL",
+                "wrong path (neither marble falls, so the game goes on)",
+            ),
             ("2\nrd", "wrong path (it may hold only L, R, U and D)"),
             ("3\nLRD", "wrong answer"),
             ("2\nR D", "unreadable output"),
         ] {
-            assert_eq!(judge_path(actual).as_deref(), Some(verdict), "for {actual:?}");
+            assert_eq!(
+                judge_path(actual).as_deref(),
+                Some(verdict),
+                "for {actual:?}"
+            );
         }
     }
 

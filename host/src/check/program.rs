@@ -31,14 +31,19 @@ pub struct Program {
 
 impl Subject for Program {
     fn respond(&mut self, _: Question, board: &Board) -> Result<Response> {
-        self.run(board).map_err(|error| Failure::Usage(format!("can't run {}: {error}", self.name.display())))
+        self.run(board)
+            .map_err(|error| Failure::Usage(format!("can't run {}: {error}", self.name.display())))
     }
 }
 
 impl Program {
     fn run(&self, board: &Board) -> io::Result<Response> {
         let mut command = Command::new(&self.name);
-        command.args(&self.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(&self.arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = Child::spawn(&mut command)?;
         let start = Instant::now();
 
@@ -51,14 +56,22 @@ impl Program {
         let mishap = loop {
             match child.0.try_wait()? {
                 _ if output.kept().total > MAX_OUTPUT => break Some(Verdict::EndlessOutput),
-                Some(status) => break (!status.success()).then(|| Verdict::Crashed(status.to_string())),
-                None if start.elapsed() > self.timeout => break Some(Verdict::TimedOut(self.timeout)),
+                Some(status) => {
+                    break (!status.success()).then(|| Verdict::Crashed(status.to_string()));
+                }
+                None if start.elapsed() > self.timeout => {
+                    break Some(Verdict::TimedOut(self.timeout));
+                }
                 None => thread::sleep(TICK),
             }
         };
         // Anything that it left running would hold the pipes open.
         drop(child);
-        Ok(Response { output: output.finish(), messages: messages.finish(), mishap })
+        Ok(Response {
+            output: output.finish(),
+            messages: messages.finish(),
+            mishap,
+        })
     }
 }
 

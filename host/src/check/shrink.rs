@@ -35,11 +35,21 @@ pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault) -> Result<Fault> {
 
 /// With a row less, a column less, or a floor cell walled up. Not all of them are boards.
 fn smaller(sketch: Sketch) -> Vec<Sketch> {
-    let narrower = sketch.transposed().without_each_row().map(|it| it.transposed());
-    let walled = sketch.inside().filter(|&spot| sketch[spot] == FLOOR).map(|spot| {
-        let mut walled = sketch;
-        walled[spot] = WALL;
-        walled
-    });
-    sketch.without_each_row().chain(narrower).chain(walled).collect()
+    let narrower = sketch
+        .transposed()
+        .without_each_row()
+        .map(|it| it.transposed());
+    let walled = sketch
+        .inside()
+        .filter(|&spot| sketch[spot] == FLOOR)
+        .map(|spot| {
+            let mut walled = sketch;
+            walled[spot] = WALL;
+            walled
+        });
+    sketch
+        .without_each_row()
+        .chain(narrower)
+        .chain(walled)
+        .collect()
 }

@@ -9,7 +9,9 @@ use crate::sketch::{Size, Sketch};
 /// Boards that aim at the rules and the limit, in all eight orientations, so that a mistake in
 /// one direction or in one order of directions has nowhere to hide.
 pub fn built_in() -> Vec<Board> {
-    let entries = Reader::new(include_bytes!("suite.txt").as_slice()).into_iter().flatten();
+    let entries = Reader::new(include_bytes!("suite.txt").as_slice())
+        .into_iter()
+        .flatten();
     let mut sketches: Vec<_> = entries
         .filter_map(|entry| match entry {
             Ok(Entry::Board(board, _)) => Some(Sketch::from(&board)),
@@ -52,8 +54,14 @@ mod tests {
 
     #[test]
     fn every_entry_of_the_suite_is_a_board() {
-        let entries: Vec<_> = Reader::new(include_bytes!("suite.txt").as_slice()).unwrap().collect();
-        assert!(entries.iter().all(|entry| matches!(entry, Ok(Entry::Board(..)))));
+        let entries: Vec<_> = Reader::new(include_bytes!("suite.txt").as_slice())
+            .unwrap()
+            .collect();
+        assert!(
+            entries
+                .iter()
+                .all(|entry| matches!(entry, Ok(Entry::Board(..))))
+        );
         assert!(built_in().len() > 6 * entries.len());
     }
 }

@@ -48,7 +48,7 @@ pub struct Check {
     seed: u64,
 
     /// How many seconds a program may take for one board
-    #[arg(long, value_name = "S", value_parser = parse_seconds, default_value = "2")]
+    #[arg(long, value_name = "S", value_parser = parse_seconds, default_value = "5")]
     timeout: Duration,
 
     /// The program and its arguments. It runs once for each board, which it reads from standard input
@@ -68,13 +68,18 @@ impl Check {
             None => Box::new(self.device.connect(false)?),
         };
         let question = Question::new(self.problem.problem);
-        let mut judge = Judge { question, subject: &mut *subject };
+        let mut judge = Judge {
+            question,
+            subject: &mut *subject,
+        };
 
         let start = Instant::now();
         let (built_in, generated) = (suite::built_in(), self.count.unwrap_or(DEFAULT_COUNT));
         let total = (own_boards.len() + built_in.len()).saturating_add(generated);
         let has_time = |_: &Board| self.count.is_some() || start.elapsed() < DEFAULT_TIME;
-        let generated = suite::generated(self.seed).take(generated).take_while(has_time);
+        let generated = suite::generated(self.seed)
+            .take(generated)
+            .take_while(has_time);
 
         let bar = terminal::progress(Some(total as u64), "boards");
         for board in own_boards.into_iter().chain(built_in).chain(generated) {
@@ -88,7 +93,11 @@ impl Check {
         }
         let passed = count(bar.position(), "board");
         bar.finish_and_clear();
-        writeln!(io::stdout(), "passed: right on all {passed} for problem {}", question.problem)?;
+        writeln!(
+            io::stdout(),
+            "passed: right on all {passed} for problem {}",
+            question.problem
+        )?;
         own_result
     }
 
@@ -102,12 +111,18 @@ impl Check {
             }
         }
 
-        let inputs = Inputs { files: self.boards.clone() };
+        let inputs = Inputs {
+            files: self.boards.clone(),
+        };
         if let Some(path) = &self.save {
             inputs.protect_from(path)?;
         }
         let mut collector = Collector(Vec::new());
-        let result = if self.boards.is_empty() { Ok(()) } else { inputs.visit(&mut collector, &|| ()) };
+        let result = if self.boards.is_empty() {
+            Ok(())
+        } else {
+            inputs.visit(&mut collector, &|| ())
+        };
         Ok((collector.0, result))
     }
 
@@ -125,7 +140,12 @@ impl Check {
 }
 
 fn describe(fault: &Fault, out: &mut impl Write) -> io::Result<()> {
-    let Fault { board, verdict, expected, response } = fault;
+    let Fault {
+        board,
+        verdict,
+        expected,
+        response,
+    } = fault;
     writeln!(out, "{verdict} on this board:\n\n{board}")?;
     writeln!(out, "expected: {}", expected.replace('\n', " "))?;
     writeln!(out, "actual:   {}", excerpt(&response.output))?;
@@ -134,11 +154,22 @@ fn describe(fault: &Fault, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "stderr:   {}", excerpt(message))?;
     }
 
-    let replay = Replay::new(board, Solver::new().shortest_path(board, Limit::None).into_iter().flatten());
+    let replay = Replay::new(
+        board,
+        Solver::new()
+            .shortest_path(board, Limit::None)
+            .into_iter()
+            .flatten(),
+    );
     if replay.len() == 0 {
         return writeln!(out, "solution: none, with any number of tilts");
     }
-    writeln!(out, "solution: {} ({})\n", replay.letters(), count(replay.len() as u64, "tilt"))?;
+    writeln!(
+        out,
+        "solution: {} ({})\n",
+        replay.letters(),
+        count(replay.len() as u64, "tilt")
+    )?;
     text::draw(&replay, text::width(), out)
 }
 

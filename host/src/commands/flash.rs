@@ -32,7 +32,9 @@ impl Flash {
         }
         let find = || probe::Target::find(self.target.probe.as_deref(), firmware.board);
         let target = (!self.dry_run).then(find).transpose()?;
-        let board = target.as_ref().map_or_else(|| firmware.assumed_board(given.as_ref()), |it| it.board);
+        let board = target
+            .as_ref()
+            .map_or_else(|| firmware.assumed_board(given.as_ref()), |it| it.board);
         let image = Image::for_board(board, given)?;
 
         let done = if let Some(target) = &target {
@@ -42,7 +44,12 @@ impl Flash {
             probe::dry_run(board, &image)?;
             "would load; nothing was written"
         };
-        terminal::note(&format!("{} ({}): {} bytes {done}", board.name, board.chip, image.flash_size()));
+        terminal::note(&format!(
+            "{} ({}): {} bytes {done}",
+            board.name,
+            board.chip,
+            image.flash_size()
+        ));
         Ok(())
     }
 

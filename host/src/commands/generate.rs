@@ -56,7 +56,10 @@ impl Generate {
             return self.print_hardest(seed);
         }
         let (goal, kind) = match self.tilts {
-            Some(tilts) => (Goal::Tilts(tilts), format!("of exactly {}", count(tilts, "tilt"))),
+            Some(tilts) => (
+                Goal::Tilts(tilts),
+                format!("of exactly {}", count(tilts, "tilt")),
+            ),
             None if self.unsolvable => (Goal::Unsolvable, "with no solution".into()),
             None => (Goal::Any, "at random".into()),
         };
@@ -89,9 +92,14 @@ impl Generate {
             bar.set_message(format!("best: {}", count(tilts, "tilt")));
         });
         drop(bar);
-        let (board, tilts) = record.ok_or_else(|| Failure::Usage("found no solvable board; allow more --seconds".into()))?;
+        let (board, tilts) = record.ok_or_else(|| {
+            Failure::Usage("found no solvable board; allow more --seconds".into())
+        })?;
         write!(io::stdout(), "{board}")?;
-        terminal::note(&format!("its shortest solution has {}", count(tilts, "tilt")));
+        terminal::note(&format!(
+            "its shortest solution has {}",
+            count(tilts, "tilt")
+        ));
         Ok(())
     }
 }

@@ -63,7 +63,9 @@ impl FirmwareOptions {
 
     /// With no probe to tell: the board that was named, or the image's own, or the default.
     pub fn assumed_board(&self, given: Option<&Image>) -> &'static DevBoard {
-        self.board.or(given.and_then(|image| image.board)).unwrap_or(&DEV_BOARDS[0])
+        self.board
+            .or(given.and_then(|image| image.board))
+            .unwrap_or(&DEV_BOARDS[0])
     }
 
     pub fn emulate(&self, shows_logs: bool) -> Result<Emulator> {
@@ -71,7 +73,10 @@ impl FirmwareOptions {
         let board = self.assumed_board(given.as_ref());
         let qemu = board.qemu.as_ref().ok_or_else(|| {
             let others = dev_board::names(DEV_BOARDS.iter().filter(|board| board.qemu.is_some()));
-            Failure::Usage(format!("QEMU can't run {}; pass --board with one of: {others}", board.name))
+            Failure::Usage(format!(
+                "QEMU can't run {}; pass --board with one of: {others}",
+                board.name
+            ))
         })?;
         Emulator::require_qemu()?;
         Emulator::start(qemu, &Image::for_board(board, given)?, shows_logs)
@@ -96,7 +101,9 @@ pub struct DeviceOptions {
 impl DeviceOptions {
     pub fn connect(&self, shows_logs: bool) -> Result<Device> {
         if !self.emulate && self.firmware.elf.is_some() {
-            return Err(Failure::Usage("--elf needs --emulate; `marble flash` puts it on a board".into()));
+            return Err(Failure::Usage(
+                "--elf needs --emulate; `marble flash` puts it on a board".into(),
+            ));
         }
         match &self.port {
             Some(path) => Device::on_port(path),
@@ -119,7 +126,9 @@ pub struct ProbeOptions {
 
 #[cfg(not(feature = "flash"))]
 pub fn without_probe_rs() -> Failure {
-    Failure::Usage("this marble was built without probe-rs; install it with its `flash` feature".into())
+    Failure::Usage(
+        "this marble was built without probe-rs; install it with its `flash` feature".into(),
+    )
 }
 
 pub fn parse_limit(text: &str) -> Result<Limit, String> {
@@ -131,13 +140,22 @@ pub fn parse_limit(text: &str) -> Result<Limit, String> {
 }
 
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or_else(|| "expected seconds above 0, like 2 or 0.5".into())
+    let time = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero())
+        .ok_or_else(|| "expected seconds above 0, like 2 or 0.5".into())
 }
 
 fn problem_parser() -> impl TypedValueParser<Value = Problem> {
-    PossibleValuesParser::new(Problem::ALL.iter().map(ToString::to_string))
-        .try_map(|number| number.parse().ok().and_then(Problem::from_number).ok_or("no such problem"))
+    PossibleValuesParser::new(Problem::ALL.iter().map(ToString::to_string)).try_map(|number| {
+        number
+            .parse()
+            .ok()
+            .and_then(Problem::from_number)
+            .ok_or("no such problem")
+    })
 }
 
 fn board_parser() -> impl TypedValueParser<Value = &'static DevBoard> {

@@ -14,7 +14,11 @@ pub fn run() -> Result {
     let width = ports.iter().map(|port| port.path.len()).max().unwrap_or(0);
     for port in ports {
         let board = port.board.map_or("-", |board| board.name);
-        let line = format!("{:width$}  {board:13}  {}", port.path, port.usb.unwrap_or_default());
+        let line = format!(
+            "{:width$}  {board:13}  {}",
+            port.path,
+            port.usb.unwrap_or_default()
+        );
         writeln!(io::stdout(), "{}", printable(line.trim_end()))?;
     }
     Ok(())

@@ -35,6 +35,12 @@ impl Send {
             Some(..LONG_BATCH) => ProgressBar::hidden(),
             total => terminal::progress(total, "boards"),
         };
-        answers::print(&self.inputs, self.answer.question(), self.answer.json, &mut device, Some(progress))
+        answers::print(
+            &self.inputs,
+            self.answer.question(),
+            self.answer.json,
+            &mut device,
+            Some(progress),
+        )
     }
 }

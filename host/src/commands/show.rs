@@ -37,7 +37,9 @@ struct Moves(Vec<Direction>);
 
 fn parse_moves(text: &str) -> Result<Moves, String> {
     let tilts = parse_tilts(&text.replace([' ', ','], ""));
-    tilts.map(Moves).map_err(|letter| format!("expected L, R, U or D, found {letter:?}"))
+    tilts
+        .map(Moves)
+        .map_err(|letter| format!("expected L, R, U or D, found {letter:?}"))
 }
 
 impl Show {
@@ -45,7 +47,13 @@ impl Show {
         if let Some(path) = &self.svg {
             self.inputs.protect_from(path)?;
         }
-        self.inputs.visit(&mut Gallery { options: &self, shown: 0 }, &|| ())
+        self.inputs.visit(
+            &mut Gallery {
+                options: &self,
+                shown: 0,
+            },
+            &|| (),
+        )
     }
 
     /// What to draw for `board`, and what to say about it.
@@ -58,7 +66,13 @@ impl Show {
             }
             return (replay, summary);
         }
-        let replay = Replay::new(board, Solver::new().shortest_path(board, self.limit).into_iter().flatten());
+        let replay = Replay::new(
+            board,
+            Solver::new()
+                .shortest_path(board, self.limit)
+                .into_iter()
+                .flatten(),
+        );
         let summary = match (replay.len(), self.limit) {
             (0, Limit::None) => "no solution".to_owned(),
             (0, Limit::Tilts(limit)) => format!("no solution within {}", count(limit, "tilt")),
@@ -77,9 +91,12 @@ impl Visitor for Gallery<'_> {
     fn board(&mut self, board: &Board, Place { file, line }: Place<'_>) -> Result {
         let (replay, summary) = self.options.replay(board);
         match (&self.options.svg, self.shown) {
-            (Some(path), 0) => fs::write(path, svg::draw(&replay))
-                .map_err(|error| Failure::Usage(format!("can't write {}: {error}", path.display())))?,
-            (Some(path), 1) => terminal::note(&format!("{} shows only the first board", path.display())),
+            (Some(path), 0) => fs::write(path, svg::draw(&replay)).map_err(|error| {
+                Failure::Usage(format!("can't write {}: {error}", path.display()))
+            })?,
+            (Some(path), 1) => {
+                terminal::note(&format!("{} shows only the first board", path.display()))
+            }
             _ => {}
         }
         self.shown += 1;

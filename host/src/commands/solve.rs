@@ -18,6 +18,12 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self) -> Result {
-        answers::print(&self.inputs, self.answer.question(), self.answer.json, &mut Solver::new(), None)
+        answers::print(
+            &self.inputs,
+            self.answer.question(),
+            self.answer.json,
+            &mut Solver::new(),
+            None,
+        )
     }
 }

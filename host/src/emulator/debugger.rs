@@ -18,7 +18,10 @@ impl Debugger {
     }
 
     /// Halts the chip for as long as `work` takes.
-    pub(super) fn halted<T>(&mut self, work: impl FnOnce(&mut Halted<'_>) -> io::Result<T>) -> io::Result<T> {
+    pub(super) fn halted<T>(
+        &mut self,
+        work: impl FnOnce(&mut Halted<'_>) -> io::Result<T>,
+    ) -> io::Result<T> {
         self.0.get_mut().write_all(&[INTERRUPT])?;
         self.receive()?;
         let result = work(&mut Halted(self));
@@ -28,7 +31,9 @@ impl Debugger {
 
     fn send(&mut self, command: &str) -> io::Result<()> {
         let checksum = command.bytes().fold(0, u8::wrapping_add);
-        self.0.get_mut().write_all(format!("${command}#{checksum:02x}").as_bytes())?;
+        self.0
+            .get_mut()
+            .write_all(format!("${command}#{checksum:02x}").as_bytes())?;
         // The acknowledgement.
         self.0.read_exact(&mut [0])
     }
@@ -58,7 +63,9 @@ impl Halted<'_> {
             self.0.send(&format!("m{start:x},{size:x}"))?;
             let hex = self.0.receive()?;
             for index in (0..2 * size as usize).step_by(2) {
-                let byte = hex.get(index..index + 2).and_then(|it| u8::from_str_radix(it, 16).ok());
+                let byte = hex
+                    .get(index..index + 2)
+                    .and_then(|it| u8::from_str_radix(it, 16).ok());
                 bytes.push(byte.ok_or_else(|| io::Error::other(format!("can't read {start:#x}")))?);
             }
         }
@@ -67,11 +74,15 @@ impl Halted<'_> {
 
     pub(super) fn read_word(&mut self, address: u64) -> io::Result<u32> {
         let bytes = self.read(address, 4)?;
-        Ok(bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)))
+        Ok(bytes
+            .iter()
+            .rev()
+            .fold(0, |word, &byte| word << 8 | u32::from(byte)))
     }
 
     pub(super) fn write_word(&mut self, address: u64, word: u32) -> io::Result<()> {
-        self.0.send(&format!("M{address:x},4:{:08x}", word.swap_bytes()))?;
+        self.0
+            .send(&format!("M{address:x},4:{:08x}", word.swap_bytes()))?;
         self.0.receive().map(drop)
     }
 }

@@ -23,7 +23,9 @@ impl Pty {
         fcntl_setfd(&board_end, FdFlags::CLOEXEC)?;
         pty::grantpt(&board_end)?;
         pty::unlockpt(&board_end)?;
-        let path = pty::ptsname(&board_end, Vec::new())?.to_string_lossy().into_owned();
+        let path = pty::ptsname(&board_end, Vec::new())?
+            .to_string_lossy()
+            .into_owned();
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let client_end = fs::open(&path, flags, Mode::empty())?;
 

@@ -52,7 +52,9 @@ impl Emulator {
     pub fn require_qemu() -> Result {
         let found = Command::new(QEMU).arg("--version").output();
         found.map(drop).map_err(|error| {
-            Failure::Device(format!("can't run {QEMU} ({error}); install it with `{INSTALL}`"))
+            Failure::Device(format!(
+                "can't run {QEMU} ({error}); install it with `{INSTALL}`"
+            ))
         })
     }
 
@@ -63,13 +65,20 @@ impl Emulator {
         // QEMU is done with this folder once it runs, so nothing is left if we are killed later.
         let folder = tempfile::tempdir().map_err(cant_start)?;
         let (mut process, pty) = spawn(qemu, image, folder.path()).map_err(cant_start)?;
-        let debugger = process.connect(&folder.path().join("gdb")).and_then(|socket| {
-            let mut debugger = Debugger::start(socket)?;
-            await_boot(&mut debugger)?;
-            Ok(debugger)
-        });
+        let debugger = process
+            .connect(&folder.path().join("gdb"))
+            .and_then(|socket| {
+                let mut debugger = Debugger::start(socket)?;
+                await_boot(&mut debugger)?;
+                Ok(debugger)
+            });
         let debugger = debugger.map_err(|error| process.failure(&error))?;
-        Ok(Self { process, pty, debugger, logs })
+        Ok(Self {
+            process,
+            pty,
+            debugger,
+            logs,
+        })
     }
 
     /// The path of the board's serial port.
@@ -86,8 +95,12 @@ impl Emulator {
         self.process.check()?;
         self.pty.release_claims()?;
         if let Some(logs) = &mut self.logs {
-            let bytes = self.debugger.halted(|chip| rtt::drain(chip, logs.control_block))?;
-            logs.decode(&bytes).iter().for_each(|line| terminal::note(line));
+            let bytes = self
+                .debugger
+                .halted(|chip| rtt::drain(chip, logs.control_block))?;
+            logs.decode(&bytes)
+                .iter()
+                .for_each(|line| terminal::note(line));
         }
         Ok(())
     }
@@ -101,10 +114,28 @@ fn spawn(qemu: &Qemu, image: &Image, folder: &Path) -> io::Result<(Process, Pty)
     let mut command = Command::new(QEMU);
     command
         .current_dir(folder)
-        .args(["-machine", qemu.machine, "-display", "none", "-monitor", "none"])
-        .args(["-kernel", "image.elf", "-S", "-gdb", "unix:gdb,server=on,wait=off"])
+        .args([
+            "-machine",
+            qemu.machine,
+            "-display",
+            "none",
+            "-monitor",
+            "none",
+        ])
+        .args([
+            "-kernel",
+            "image.elf",
+            "-S",
+            "-gdb",
+            "unix:gdb,server=on,wait=off",
+        ])
         .args(["-serial", "null"].repeat(qemu.serial_port))
-        .args(["-chardev", "stdio,id=uart,signal=off", "-serial", "chardev:uart"])
+        .args([
+            "-chardev",
+            "stdio,id=uart,signal=off",
+            "-serial",
+            "chardev:uart",
+        ])
         .stdin(board_end.try_clone()?)
         .stdout(board_end)
         .stderr(messages.try_clone()?);
@@ -146,8 +177,14 @@ impl Process {
     /// In QEMU's own words, if it left any.
     fn failure(&mut self, error: &io::Error) -> Failure {
         let mut messages = String::new();
-        let _ = self.messages.rewind().and_then(|()| self.messages.read_to_string(&mut messages));
-        let reason = messages.lines().next().map_or_else(|| error.to_string(), str::to_owned);
+        let _ = self
+            .messages
+            .rewind()
+            .and_then(|()| self.messages.read_to_string(&mut messages));
+        let reason = messages
+            .lines()
+            .next()
+            .map_or_else(|| error.to_string(), str::to_owned);
         Failure::Device(format!("the emulator stopped ({reason})"))
     }
 }

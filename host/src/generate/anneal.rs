@@ -53,10 +53,16 @@ impl Annealer {
                     sketch[here] = if cell == WALL { FLOOR } else { WALL };
                     continue;
                 }
-                (_, ..7) => (here.0 + usize::from(rng.u8(..3)) - 1, here.1 + usize::from(rng.u8(..3)) - 1),
+                (_, ..7) => (
+                    here.0 + usize::from(rng.u8(..3)) - 1,
+                    here.1 + usize::from(rng.u8(..3)) - 1,
+                ),
                 _ => {
                     let piece = b"RBO"[usize::from(rng.u8(..3))];
-                    sketch.inside().find(|&spot| sketch[spot] == piece).unwrap_or(here)
+                    sketch
+                        .inside()
+                        .find(|&spot| sketch[spot] == piece)
+                        .unwrap_or(here)
                 }
             };
             if sketch.is_inside(there) {

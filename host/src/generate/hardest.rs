@@ -40,7 +40,10 @@ pub fn hardest(
             let best = tried.max_by_key(|&(_, tilts)| tilts);
 
             let mut record = record.lock().unwrap_or_else(PoisonError::into_inner);
-            *record = best.into_iter().chain(*record).max_by_key(|&(_, tilts)| tilts);
+            *record = best
+                .into_iter()
+                .chain(*record)
+                .max_by_key(|&(_, tilts)| tilts);
             report(start.elapsed(), record.map_or(0, |(_, tilts)| tilts));
             if start.elapsed() >= time {
                 return;

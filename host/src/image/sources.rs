@@ -33,10 +33,13 @@ pub(super) fn workspace() -> Result<PathBuf> {
         return Ok(checkout.to_owned());
     }
     let cache = dirs::cache_dir().map(|cache| cache.join("marble"));
-    let cache = cache.ok_or_else(|| Failure::Device("no cache folder to build in; pass --elf".into()))?;
+    let cache =
+        cache.ok_or_else(|| Failure::Device("no cache folder to build in; pass --elf".into()))?;
     unpack(&cache).map_err(|error| {
         let cache = cache.display();
-        Failure::Device(format!("can't unpack the firmware into {cache} ({error}); pass --elf"))
+        Failure::Device(format!(
+            "can't unpack the firmware into {cache} ({error}); pass --elf"
+        ))
     })
 }
 
@@ -57,7 +60,10 @@ fn unpack(cache: &Path) -> io::Result<PathBuf> {
     // Renamed when whole, so that a run that is interrupted, or one beside this, does no harm.
     fs::create_dir_all(cache)?;
     let draft = tempfile::tempdir_in(cache)?;
-    for (name, contents) in CARRIED.iter().chain([&("Cargo.toml", WORKSPACE.as_bytes())]) {
+    for (name, contents) in CARRIED
+        .iter()
+        .chain([&("Cargo.toml", WORKSPACE.as_bytes())])
+    {
         let path = draft.path().join(name);
         fs::create_dir_all(path.parent().unwrap_or(draft.path()))?;
         fs::write(path, contents)?;

@@ -92,7 +92,11 @@ impl<W: Wire> Client<W> {
     fn exchange(&mut self, request: Request, patience: Duration) -> Result<String, LinkError> {
         self.sequence = self.sequence.wrapping_add(1);
         // Every try starts by cancelling whatever the device has half received.
-        let text = format!("{}{}\n", char::from(CANCEL), Frame::new(self.sequence, request));
+        let text = format!(
+            "{}{}\n",
+            char::from(CANCEL),
+            Frame::new(self.sequence, request)
+        );
         let mut has_heard = false;
         for _ in 0..TRIES {
             for piece in text.as_bytes().chunks(PIECE) {
@@ -108,7 +112,8 @@ impl<W: Wire> Client<W> {
                 let owned = |text| String::from_utf8_lossy(text).into_owned();
                 match (request, frame.body) {
                     _ if frame.sequence != self.sequence => {}
-                    (Request::Hello, Reply::Hello(text)) | (Request::Solve(..), Reply::Answer(text)) => {
+                    (Request::Hello, Reply::Hello(text))
+                    | (Request::Solve(..), Reply::Answer(text)) => {
                         return Ok(owned(text));
                     }
                     (_, Reply::Error(reason)) => return Err(LinkError::Refused(owned(reason))),
@@ -116,15 +121,19 @@ impl<W: Wire> Client<W> {
                 }
             }
         }
-        Err(if has_heard || !self.line.is_empty() { LinkError::Garbled } else { LinkError::Silent })
+        Err(if has_heard || !self.line.is_empty() {
+            LinkError::Garbled
+        } else {
+            LinkError::Silent
+        })
     }
 
     /// The next line that is not empty, less its NULs. Part of a line is kept for the next call.
     fn read_line(&mut self, deadline: Duration) -> io::Result<Option<Vec<u8>>> {
         loop {
             while let Some(byte) = self.unread.pop_front() {
-                let is_end = matches!(byte, b'\r' | b'\n');
-                if !is_end && byte != 0 {
+                let is_end = byte == b'\n';
+                if !matches!(byte, b'\n' | b'\r' | 0) {
                     self.line.push(byte);
                 }
                 if is_end && !self.line.is_empty() || self.line.len() >= MAX_LINE {

@@ -22,7 +22,11 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
     // macOS lists each port twice, and `cu.` is the one for calling out.
     let is_twin = |port: &SerialPortInfo| {
         let name = port.port_name.strip_prefix("/dev/tty.");
-        name.is_some_and(|name| found.iter().any(|it| it.port_name == format!("/dev/cu.{name}")))
+        name.is_some_and(|name| {
+            found
+                .iter()
+                .any(|it| it.port_name == format!("/dev/cu.{name}"))
+        })
     };
     let ports = found.iter().filter(|port| !is_twin(port)).map(|port| {
         let usb = match &port.port_type {
@@ -31,7 +35,8 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
         };
         Port {
             path: port.port_name.clone(),
-            board: usb.and_then(|usb| DevBoard::on_usb(usb.vid, usb.pid, usb.serial_number.as_deref())),
+            board: usb
+                .and_then(|usb| DevBoard::on_usb(usb.vid, usb.pid, usb.serial_number.as_deref())),
             usb: usb.map(|usb| {
                 let name = usb.product.as_deref().unwrap_or("USB device");
                 format!("{:04x}:{:04x} {name}", usb.vid, usb.pid)
@@ -46,7 +51,8 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
 /// The path of the only known board among `ports`, or of the only `wanted` one.
 pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
     let is_match = |port: &&Port| {
-        port.board.is_some_and(|board| wanted.is_none_or(|wanted| wanted.name == board.name))
+        port.board
+            .is_some_and(|board| wanted.is_none_or(|wanted| wanted.name == board.name))
     };
     let names = |ports: Vec<&Port>| {
         let names = ports.iter().map(|port| match port.board {
@@ -59,12 +65,17 @@ pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
     let wanted = wanted.map_or("known board", |board| board.name);
     Err(Failure::Device(match matches.as_slice() {
         [only] => return Ok(only.path.clone()),
-        [] if ports.is_empty() => "no serial port found; plug in a board, or pass --port or --emulate".into(),
+        [] if ports.is_empty() => {
+            "no serial port found; plug in a board, or pass --port or --emulate".into()
+        }
         [] => format!(
             "no {wanted} found; plug one in, pass --emulate, or pass --port with one of: {}",
             names(ports.iter().collect())
         ),
-        _ => format!("several boards found; pass --port with one of: {}", names(matches)),
+        _ => format!(
+            "several boards found; pass --port with one of: {}",
+            names(matches)
+        ),
     }))
 }
 
@@ -89,7 +100,10 @@ mod tests {
 
     #[test]
     fn the_only_known_board_is_chosen() {
-        assert_eq!(choose(&[port("COM1", ""), port("COM12", "pico")], None).unwrap(), "COM12");
+        assert_eq!(
+            choose(&[port("COM1", ""), port("COM12", "pico")], None).unwrap(),
+            "COM12"
+        );
     }
 
     #[test]
@@ -112,6 +126,9 @@ mod tests {
             port_type: SerialPortType::Unknown,
         };
         let ports = describe(vec![info("/dev/tty.usbmodem1"), info("/dev/cu.usbmodem1")]);
-        assert_eq!(ports.iter().map(|port| &port.path).collect::<Vec<_>>(), ["/dev/cu.usbmodem1"]);
+        assert_eq!(
+            ports.iter().map(|port| &port.path).collect::<Vec<_>>(),
+            ["/dev/cu.usbmodem1"]
+        );
     }
 }

@@ -42,7 +42,9 @@ fn advice(path: &str, error: &serialport::Error) -> String {
             format!("{path} is busy or absent; close what uses it, or see `marble ports`")
         }
         ErrorKind::NoDevice => format!("{path} is busy; close the program that has it open"),
-        _ => format!("can't open {path} as a serial port ({error}); `marble ports` lists the ports"),
+        _ => {
+            format!("can't open {path} as a serial port ({error}); `marble ports` lists the ports")
+        }
     }
 }
 

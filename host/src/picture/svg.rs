@@ -22,7 +22,10 @@ const FLOOR: &str = "#f3ede0";
 
 pub fn draw(replay: &Replay) -> String {
     let board = &replay.board;
-    let (board_width, board_height) = (u32::from(board.columns()) * CELL, u32::from(board.rows()) * CELL);
+    let (board_width, board_height) = (
+        u32::from(board.columns()) * CELL,
+        u32::from(board.rows()) * CELL,
+    );
     let (width, height) = (board_width.max(MIN_WIDTH), board_height + CAPTION);
     let title = match replay.len() {
         0 => "A tilt-puzzle board".to_owned(),
@@ -72,7 +75,11 @@ impl<'a> Timeline<'a> {
             let red = roll_time(replay, pair[0].red, pair[1].red);
             now += red.max(roll_time(replay, pair[0].blue, pair[1].blue)) + REST;
         }
-        Self { replay, starts, total: now + 2.0 * PAUSE }
+        Self {
+            replay,
+            starts,
+            total: now + 2.0 * PAUSE,
+        }
     }
 
     /// Both marbles roll at one speed, so neither passes through the other.
@@ -94,8 +101,12 @@ impl<'a> Timeline<'a> {
                 scale.extend([(end, "1".into()), (end + FALL, "0".into())]);
             }
         }
-        let transform = |kind| format!(r#"animateTransform attributeName="transform" type="{kind}""#);
-        let (roll, fall) = (self.animate(&transform("translate"), path), self.animate(&transform("scale"), scale));
+        let transform =
+            |kind| format!(r#"animateTransform attributeName="transform" type="{kind}""#);
+        let (roll, fall) = (
+            self.animate(&transform("translate"), path),
+            self.animate(&transform("scale"), scale),
+        );
         format!(
             r#"<g transform="translate({first})">{roll}<g>{fall}<circle r="13" fill="{colour}"/><text y="5">{letter}</text></g></g>
 "#
@@ -113,10 +124,18 @@ impl<'a> Timeline<'a> {
             let mut keys = vec![(0.0, opacity.to_string())];
             keys.extend((index > 0).then(|| (self.starts[index], "1".into())));
             keys.extend(self.starts.get(index + 1).map(|&end| (end, "0".into())));
-            let blink = self.animate(r#"animate attributeName="opacity" calcMode="discrete""#, keys);
+            let blink = self.animate(
+                r#"animate attributeName="opacity" calcMode="discrete""#,
+                keys,
+            );
             format!("<text x=\"{x}\" y=\"{y}\" opacity=\"{opacity}\">{text}{blink}</text>\n")
         };
-        self.replay.moments.iter().enumerate().map(caption).collect()
+        self.replay
+            .moments
+            .iter()
+            .enumerate()
+            .map(caption)
+            .collect()
     }
 
     /// An animation through `keys`, times and values, that holds the last value to the end.
@@ -125,10 +144,14 @@ impl<'a> Timeline<'a> {
             return String::new();
         };
         keys.push((self.total, last.clone()));
-        let (times, values): (Vec<_>, Vec<_>) =
-            keys.into_iter().map(|(time, value)| (format!("{:.6}", time / self.total), value)).unzip();
+        let (times, values): (Vec<_>, Vec<_>) = keys
+            .into_iter()
+            .map(|(time, value)| (format!("{:.6}", time / self.total), value))
+            .unzip();
         let (times, values, total) = (times.join(";"), values.join(";"), self.total);
-        format!(r#"<{element} dur="{total:.2}s" repeatCount="indefinite" keyTimes="{times}" values="{values}"/>"#)
+        format!(
+            r#"<{element} dur="{total:.2}s" repeatCount="indefinite" keyTimes="{times}" values="{values}"/>"#
+        )
     }
 }
 
@@ -138,7 +161,10 @@ fn roll_time(replay: &Replay, from: Option<Position>, to: Option<Position>) -> f
 }
 
 fn centre(at: Position) -> (u32, u32) {
-    (u32::from(at.column) * CELL + CELL / 2, u32::from(at.row) * CELL + CELL / 2)
+    (
+        u32::from(at.column) * CELL + CELL / 2,
+        u32::from(at.row) * CELL + CELL / 2,
+    )
 }
 
 fn name(tilt: Direction) -> &'static str {

@@ -16,31 +16,51 @@ const WALL: Style = AnsiColor::BrightBlack.on_default();
 
 /// The width to wrap to: `COLUMNS`, or else the terminal's, or else 80.
 pub fn width() -> usize {
-    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    let asked = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
+    let measured =
+        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
     asked.or_else(measured).unwrap_or(80)
 }
 
 /// Draws every moment, as many to a band as fit in `width`, with a blank line after each band.
 pub fn draw(replay: &Replay, width: usize, out: &mut impl Write) -> io::Result<()> {
     let board = &replay.board;
-    let captions = replay.moments.iter().enumerate().map(|(index, moment)| match moment.tilt {
-        Some(tilt) => format!("{index} {tilt}"),
-        None => "start".to_owned(),
-    });
+    let captions = replay
+        .moments
+        .iter()
+        .enumerate()
+        .map(|(index, moment)| match moment.tilt {
+            Some(tilt) => format!("{index} {tilt}"),
+            None => "start".to_owned(),
+        });
     let frames: Vec<_> = captions.zip(&replay.moments).collect();
     let board_width = 2 * usize::from(board.columns()) - 1;
-    let pitch = frames.iter().map(|(caption, _)| caption.len()).fold(board_width, usize::max) + GUTTER;
+    let pitch = frames
+        .iter()
+        .map(|(caption, _)| caption.len())
+        .fold(board_width, usize::max)
+        + GUTTER;
 
     for band in frames.chunks((width.saturating_add(GUTTER) / pitch).max(1)) {
-        let captions: String = band.iter().map(|(caption, _)| format!("{caption:pitch$}")).collect();
+        let captions: String = band
+            .iter()
+            .map(|(caption, _)| format!("{caption:pitch$}"))
+            .collect();
         writeln!(out, "{}", captions.trim_end())?;
         for row in 0..board.rows() {
             let rows = band.iter().map(|(_, moment)| {
-                let cells = (0..board.columns()).map(|column| cell(replay, moment, Position::new(row, column)));
+                let cells = (0..board.columns())
+                    .map(|column| cell(replay, moment, Position::new(row, column)));
                 cells.collect::<Vec<_>>().join(" ")
             });
-            writeln!(out, "{}", rows.collect::<Vec<_>>().join(&" ".repeat(pitch - board_width)))?;
+            writeln!(
+                out,
+                "{}",
+                rows.collect::<Vec<_>>()
+                    .join(&" ".repeat(pitch - board_width))
+            )?;
         }
         writeln!(out)?;
     }

@@ -11,7 +11,9 @@ use crate::failure::{Failure, Result};
 pub(super) fn choose(probes: &[ProbeListItem], wanted: Option<&str>) -> Result<DebugProbeInfo> {
     let is_wanted = |probe: &&ProbeListItem| {
         wanted.is_none_or(|wanted| {
-            selector(&probe.info).to_lowercase().starts_with(&wanted.to_lowercase())
+            selector(&probe.info)
+                .to_lowercase()
+                .starts_with(&wanted.to_lowercase())
                 || probe.info.serial_number.as_deref() == Some(wanted)
         })
     };
@@ -22,14 +24,23 @@ pub(super) fn choose(probes: &[ProbeListItem], wanted: Option<&str>) -> Result<D
             "permission denied for the probe {}; install probe-rs's udev rules and plug it in again",
             describe(&only.info)
         ),
-        [] if probes.is_empty() => "no debug probe found; plug in the board, with a cable that carries data".into(),
+        [] if probes.is_empty() => {
+            "no debug probe found; plug in the board, with a cable that carries data".into()
+        }
         [] => format!("no such probe; pass --probe with one of: {}", list(probes)),
-        _ => format!("several probes found; pass --probe with one of: {}", list(matches)),
+        _ => format!(
+            "several probes found; pass --probe with one of: {}",
+            list(matches)
+        ),
     }))
 }
 
 pub(super) fn board_behind(probe: &DebugProbeInfo) -> Option<&'static DevBoard> {
-    DevBoard::on_usb(probe.vendor_id, probe.product_id, probe.serial_number.as_deref())
+    DevBoard::on_usb(
+        probe.vendor_id,
+        probe.product_id,
+        probe.serial_number.as_deref(),
+    )
 }
 
 pub(super) fn describe(probe: &DebugProbeInfo) -> String {
@@ -46,7 +57,10 @@ fn selector(probe: &DebugProbeInfo) -> String {
 }
 
 fn list<'a>(probes: impl IntoIterator<Item = &'a ProbeListItem>) -> String {
-    let probes: Vec<_> = probes.into_iter().map(|probe| describe(&probe.info)).collect();
+    let probes: Vec<_> = probes
+        .into_iter()
+        .map(|probe| describe(&probe.info))
+        .collect();
     probes.join(", ")
 }
 
@@ -58,7 +72,15 @@ mod tests {
 
     fn probe(vendor: u16, product: u16, serial_number: &str) -> ProbeListItem {
         let serial_number = Some(serial_number.to_owned());
-        let info = DebugProbeInfo::new("Probe", vendor, product, serial_number, &CmsisDapFactory, None, false);
+        let info = DebugProbeInfo::new(
+            "Probe",
+            vendor,
+            product,
+            serial_number,
+            &CmsisDapFactory,
+            None,
+            false,
+        );
         ProbeListItem::accessible(info)
     }
 
@@ -72,7 +94,10 @@ mod tests {
 
     #[test]
     fn the_only_probe_is_taken() {
-        assert_eq!(outcome(&[probe(0x0d28, 0x0204, "9904AB")], None), "0d28:0204:9904AB (microbit-v2)");
+        assert_eq!(
+            outcome(&[probe(0x0d28, 0x0204, "9904AB")], None),
+            "0d28:0204:9904AB (microbit-v2)"
+        );
         assert!(outcome(&[], None).starts_with("no debug probe found"));
     }
 

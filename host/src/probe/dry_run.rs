@@ -18,14 +18,20 @@ use crate::image::Image;
 
 pub fn dry_run(board: &DevBoard, image: &Image) -> Result {
     pretend(board, image).map_err(|error| {
-        Failure::Device(format!("the {} would not take the image: {}", board.chip, causes(&*error)))
+        Failure::Device(format!(
+            "the {} would not take the image: {}",
+            board.chip,
+            causes(&*error)
+        ))
     })
 }
 
 fn pretend(board: &DevBoard, image: &Image) -> Result<(), Box<dyn Error>> {
     let mut chip = Registry::from_builtin_families().get_target_by_name(board.chip)?;
     chip.debug_sequence = DebugSequence::Arm(Arc::new(AbsentCore));
-    let mut session = FakeProbe::new().into_probe().attach(chip, Permissions::new())?;
+    let mut session = FakeProbe::new()
+        .into_probe()
+        .attach(chip, Permissions::new())?;
     let mut options = DownloadOptions::new();
     options.dry_run = true;
     load(&mut session, image, options)

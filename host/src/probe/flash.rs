@@ -2,8 +2,10 @@
 
 use std::io::Cursor;
 
-use probe_rs::flashing::{DownloadOptions, ElfLoader, ElfOptions, FlashProgress, ProgressEvent, ProgressOperation};
 use probe_rs::Session;
+use probe_rs::flashing::{
+    DownloadOptions, ElfLoader, ElfOptions, FlashProgress, ProgressEvent, ProgressOperation,
+};
 
 use super::{Target, causes};
 use crate::failure::{Failure, Result};
@@ -31,11 +33,18 @@ pub fn flash(target: &Target, image: &Image, may_erase: bool) -> Result {
     load(&mut session, image, options)
         .and_then(|()| Ok(session.core(0)?.reset()?))
         .map_err(|error| {
-            Failure::Device(format!("flashing failed ({}); plug the board in again, and retry", causes(&*error)))
+            Failure::Device(format!(
+                "flashing failed ({}); plug the board in again, and retry",
+                causes(&*error)
+            ))
         })
 }
 
-pub(super) fn load(session: &mut Session, image: &Image, options: DownloadOptions<'_>) -> Result<(), Box<dyn std::error::Error>> {
+pub(super) fn load(
+    session: &mut Session,
+    image: &Image,
+    options: DownloadOptions<'_>,
+) -> Result<(), Box<dyn std::error::Error>> {
     let mut loader = session.target().flash_loader();
     let format = ElfLoader(ElfOptions::default());
     loader.load_image(session, &mut Cursor::new(&image.elf), format, None)?;

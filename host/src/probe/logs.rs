@@ -22,7 +22,10 @@ const MAX_FAILURES: u32 = 100;
 /// Prints log lines until it is stopped. It does not reset the board.
 pub fn follow_logs(target: &Target, image: &Image) -> Result {
     let lost = |error: &dyn Error| {
-        Failure::Device(format!("can't read the log ({}); reset the board, and retry", causes(error)))
+        Failure::Device(format!(
+            "can't read the log ({}); reset the board, and retry",
+            causes(error)
+        ))
     };
     let mut decoder = LogDecoder::new(image)?;
     let mut session = target.attach(false)?;
@@ -31,9 +34,11 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
     // Another image's log would decode to the wrong words.
     for (address, expected) in &image.segments {
         let mut found = vec![0; expected.len()];
-        core.read(*address, &mut found).map_err(|error| lost(&error))?;
+        core.read(*address, &mut found)
+            .map_err(|error| lost(&error))?;
         if found != *expected {
-            let reason = "the board runs other firmware; run `marble flash`, or pass its image as --elf";
+            let reason =
+                "the board runs other firmware; run `marble flash`, or pass its image as --elf";
             return Err(Failure::Device(reason.into()));
         }
     }
@@ -42,7 +47,8 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
     loop {
         let mut bytes = [0; 1024];
         let read = Rtt::attach_at(&mut core, decoder.control_block).and_then(|mut rtt| {
-            rtt.up_channel(0).map_or(Ok(0), |channel| channel.read(&mut core, &mut bytes))
+            rtt.up_channel(0)
+                .map_or(Ok(0), |channel| channel.read(&mut core, &mut bytes))
         });
         match read {
             Ok(length) => {

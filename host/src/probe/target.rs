@@ -22,20 +22,44 @@ impl Target {
         let usual = choice::board_behind(&probe);
         let unknown = || {
             let (probe, boards) = (choice::describe(&probe), dev_board::names(DEV_BOARDS));
-            Failure::Device(format!("can't tell the board behind {probe}; pass --board with one of: {boards}"))
+            Failure::Device(format!(
+                "can't tell the board behind {probe}; pass --board with one of: {boards}"
+            ))
         };
         let board = named.or(usual).ok_or_else(unknown)?;
-        let target = Self { probe: probe.clone(), board };
+        let target = Self {
+            probe: probe.clone(),
+            board,
+        };
 
         match (named, usual.map(|usual| (usual.name, &usual.tell))) {
             // Such a probe is soldered to its board.
             (Some(named), Some((usual, Tell::SerialNumber(_)))) if named.name != usual => {
-                Err(Failure::Usage(format!("this is a {usual}, not a {}; leave out --board", named.name)))
+                Err(Failure::Usage(format!(
+                    "this is a {usual}, not a {}; leave out --board",
+                    named.name
+                )))
             }
-            (None, Some((_, &Tell::ChipId { address, mask, value }))) => {
+            (
+                None,
+                Some((
+                    _,
+                    &Tell::ChipId {
+                        address,
+                        mask,
+                        value,
+                    },
+                )),
+            ) => {
                 let mut session = target.attach(false)?;
-                let id = session.core(0).and_then(|mut core| core.read_word_32(address));
-                if id.is_ok_and(|id| id & mask == value) { Ok(target) } else { Err(unknown()) }
+                let id = session
+                    .core(0)
+                    .and_then(|mut core| core.read_word_32(address));
+                if id.is_ok_and(|id| id & mask == value) {
+                    Ok(target)
+                } else {
+                    Err(unknown())
+                }
             }
             _ => Ok(target),
         }
@@ -45,10 +69,16 @@ impl Target {
     pub(super) fn attach(&self, may_erase: bool) -> Result<Session> {
         let probe = self.probe.open().map_err(|error| {
             let (probe, reason) = (choice::describe(&self.probe), causes(&error));
-            Failure::Device(format!("can't open the probe {probe} ({reason}); close any debugger that uses it"))
+            Failure::Device(format!(
+                "can't open the probe {probe} ({reason}); close any debugger that uses it"
+            ))
         })?;
         let permissions = Permissions::new();
-        let permissions = if may_erase { permissions.allow_erase_all() } else { permissions };
+        let permissions = if may_erase {
+            permissions.allow_erase_all()
+        } else {
+            permissions
+        };
         let chip = self.board.chip;
         probe.attach(chip, permissions).map_err(|error| {
             Failure::Device(match error {

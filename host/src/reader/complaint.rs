@@ -33,7 +33,10 @@ impl Complaint {
     /// `FILE:LINE:COLUMN: reason`, then the line with a caret under the place.
     #[must_use]
     pub fn lines(&self, file: &str) -> Vec<String> {
-        let mut lines = vec![format!("{file}:{}:{}: {}", self.line, self.column, self.reason)];
+        let mut lines = vec![format!(
+            "{file}:{}:{}: {}",
+            self.line, self.column, self.reason
+        )];
         if !self.text.is_empty() {
             let text: Vec<_> = printable(&self.text).chars().collect();
             let (before, after) = text.split_at(self.column.saturating_sub(1).min(text.len()));

@@ -26,7 +26,11 @@ impl Draft {
     pub(super) fn size(&self) -> Option<(usize, usize)> {
         let sides = Board::MIN_SIDE.into()..=Board::MAX_SIDE.into();
         let mut numbers = self.size_line.as_ref()?.words().map(|word| {
-            let number = word.iter().map(|&(_, digit)| digit).collect::<String>().parse();
+            let number = word
+                .iter()
+                .map(|&(_, digit)| digit)
+                .collect::<String>()
+                .parse();
             number.ok().filter(|side| sides.contains(side))
         });
         Some((numbers.next()??, numbers.next()??))
@@ -34,17 +38,29 @@ impl Draft {
 
     /// How many blank lines stand between its rows as a rule.
     pub(super) fn spacing(&self) -> u32 {
-        self.rows.iter().skip(1).map(|row| row.gap).min().unwrap_or(0)
+        self.rows
+            .iter()
+            .skip(1)
+            .map(|row| row.gap)
+            .min()
+            .unwrap_or(0)
     }
 
     pub(super) fn first_line(&self) -> u64 {
-        let first = self.size_line.as_ref().or(self.rows.first().map(|row| &row.line));
+        let first = self
+            .size_line
+            .as_ref()
+            .or(self.rows.first().map(|row| &row.line));
         first.map_or(0, |line| line.number)
     }
 
     pub(super) fn parse(&self) -> Result<Board, Complaint> {
         let skip = usize::from(self.is_hash_comment());
-        let rows: Vec<_> = self.rows.iter().map(|row| &row.line.symbols[skip..]).collect();
+        let rows: Vec<_> = self
+            .rows
+            .iter()
+            .map(|row| &row.line.symbols[skip..])
+            .collect();
 
         let size_line = match &self.size_line {
             Some(line) => spaced(line),
@@ -53,7 +69,10 @@ impl Draft {
         let mut text = size_line.into_bytes();
         for row in &rows {
             text.push(b'\n');
-            text.extend(row.iter().map(|&(_, symbol)| u8::try_from(symbol).unwrap_or(u8::MAX)));
+            text.extend(
+                row.iter()
+                    .map(|&(_, symbol)| u8::try_from(symbol).unwrap_or(u8::MAX)),
+            );
         }
         Board::parse(&text).map_err(|error| self.complain(error, &rows))
     }
@@ -103,8 +122,15 @@ impl Draft {
         symbol: Option<char>,
         rows: &[&[(usize, char)]],
     ) -> Option<String> {
-        let reds = self.rows.iter().filter(|row| row.line.pieces() & 1 != 0).count();
-        let has_inner_border = self.rows.windows(2).any(|it| it.iter().all(|row| row.line.is_all_wall()));
+        let reds = self
+            .rows
+            .iter()
+            .filter(|row| row.line.pieces() & 1 != 0)
+            .count();
+        let has_inner_border = self
+            .rows
+            .windows(2)
+            .any(|it| it.iter().all(|row| row.line.is_all_wall()));
         let width = usual_width(rows);
         Some(match (error, self.size(), symbol) {
             (ParseError::UnknownCell { .. }, _, Some(symbol)) if !symbol.is_ascii() => {
@@ -141,7 +167,9 @@ pub(super) fn is_closed(rows: &[Row]) -> bool {
 fn usual_width(rows: &[&[(usize, char)]]) -> usize {
     let count = |width| rows.iter().filter(|row| row.len() == width).count();
     let widths = rows.iter().map(|row| row.len());
-    widths.min_by_key(|&width| Reverse(count(width))).unwrap_or(0)
+    widths
+        .min_by_key(|&width| Reverse(count(width)))
+        .unwrap_or(0)
 }
 
 /// The line's symbols at their own distances, with plain spaces between them.

@@ -86,11 +86,19 @@ impl Extents {
     fn push_blank(&mut self) {
         self.gap = self.gap.saturating_add(1);
         // In a double-spaced board, it takes a wider gap than those within.
-        if self.draft.size().is_none() && is_closed(&self.draft.rows) && self.gap > self.draft.spacing() {
+        if self.draft.size().is_none()
+            && is_closed(&self.draft.rows)
+            && self.gap > self.draft.spacing()
+        {
+            self.finish();
+        }
+        let ends_wreck = self.wreck.is_some_and(|wreck| self.gap > wreck.spacing);
+        if ends_wreck && self.draft.size_line.is_none() && self.is_part_of_wreck(&self.draft) {
             self.finish();
         }
         if self.draft.rows.is_empty() {
-            self.wreck.take_if(|wreck| wreck.has_bottom && self.gap > wreck.spacing);
+            self.wreck
+                .take_if(|wreck| wreck.has_bottom && self.gap > wreck.spacing);
         }
     }
 
@@ -145,7 +153,8 @@ impl Extents {
         match result {
             Ok(board) => {
                 self.wreck = None;
-                self.found.push_back(Entry::Board(board, draft.first_line()));
+                self.found
+                    .push_back(Entry::Board(board, draft.first_line()));
             }
             Err(_) if self.is_part_of_wreck(&draft) => self.note_wreck(&draft),
             Err(complaint) => self.refuse(&draft, complaint),
@@ -171,7 +180,8 @@ impl Extents {
     fn is_part_of_wreck(&self, draft: &Draft) -> bool {
         let pieces = pieces(&draft.rows);
         let has_top = draft.rows.first().is_some_and(|row| row.line.is_all_wall());
-        self.wreck.is_some_and(|wreck| pieces & wreck.pieces == 0 && (pieces == 0 || !has_top))
+        self.wreck
+            .is_some_and(|wreck| pieces & wreck.pieces == 0 && (pieces == 0 || !has_top))
     }
 }
 
@@ -182,18 +192,26 @@ fn next_board(draft: &Draft) -> Option<usize> {
     let width = |index: usize| rows[index].line.symbols.len();
 
     let after_odd_gap = (1..rows.len()).find(|&index| rows[index].gap > spacing && is_wall(index));
-    let after_own_size = draft.size().map(|(count, _)| count).filter(|&count| count < rows.len());
+    let after_own_size = draft
+        .size()
+        .map(|(count, _)| count)
+        .filter(|&count| count < rows.len());
     after_odd_gap.or(after_own_size).or_else(|| {
         // With even gaps throughout, only a bottom wall beside a top wall shows the place. If
         // there are several such, a spare wall row goes to the first board, whose answer it
         // does not change.
         let seams = (1..rows.len()).filter(|&index| {
-            rows[index].gap > 0 && is_wall(index - 1) && is_wall(index) && pieces(&rows[..index]) != 0
+            rows[index].gap > 0
+                && is_wall(index - 1)
+                && is_wall(index)
+                && pieces(&rows[..index]) != 0
         });
         let first_piece = |seam: usize| (seam..rows.len()).find(|&it| rows[it].line.pieces() != 0);
         let seams: Vec<_> = seams.collect();
         let by_width = seams.iter().find(|&&seam| width(seam - 1) != width(seam));
-        let nearest = seams.iter().rfind(|&&seam| first_piece(seam) == first_piece(seams[0]));
+        let nearest = seams
+            .iter()
+            .rfind(|&&seam| first_piece(seam) == first_piece(seams[0]));
         by_width.or(nearest).copied()
     })
 }

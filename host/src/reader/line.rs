@@ -45,7 +45,9 @@ impl Line {
 
     /// One bit for each of red, blue and the hole that the line holds.
     pub(super) fn pieces(&self) -> u8 {
-        self.symbols.iter().fold(0, |all, &(_, symbol)| all | piece_bit(symbol))
+        self.symbols
+            .iter()
+            .fold(0, |all, &(_, symbol)| all | piece_bit(symbol))
     }
 
     /// The runs of symbols that have no space between them.
@@ -71,10 +73,13 @@ impl Line {
         let (cells, others) = (count(is_cell), count(|symbol| !is_cell(symbol)));
 
         // Words hold cells by chance: `### Board 2`, `## Errors ##`, `#include <stdio.h>`.
-        let starts_as_heading = self.words().next().is_some_and(|word| {
-            word.len() <= 6 && word.iter().all(|&(_, symbol)| symbol == '#')
-        });
-        let has_prose = self.words().any(|word| word[0].1 != '#' && word.iter().filter(|it| !is_cell(it.1)).count() > 1);
+        let starts_as_heading = self
+            .words()
+            .next()
+            .is_some_and(|word| word.len() <= 6 && word.iter().all(|&(_, symbol)| symbol == '#'));
+        let has_prose = self
+            .words()
+            .any(|word| word[0].1 != '#' && word.iter().filter(|it| !is_cell(it.1)).count() > 1);
         let is_heading = starts_as_heading && others > 0 && (!ends || has_prose);
         let is_prose = count(|symbol| symbol == '#') == 1 && others > cells;
 
@@ -99,7 +104,11 @@ fn is_cell(symbol: char) -> bool {
 
 /// Every space, and the marks that show as nothing: zero widths, byte order, end of file.
 fn is_space(symbol: char) -> bool {
-    symbol.is_whitespace() || matches!(symbol, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\x1a')
+    symbol.is_whitespace()
+        || matches!(
+            symbol,
+            '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\x1a'
+        )
 }
 
 pub(super) fn classify(number: u64, text: Cow<'_, str>) -> Line {
@@ -115,7 +124,8 @@ pub(super) fn classify(number: u64, text: Cow<'_, str>) -> Line {
     }
     line.symbols = symbols(&text);
     line.text = text.into_owned();
-    line.kind = if line.symbols.is_empty() || line.text.contains("```") && !line.text.contains('#') {
+    line.kind = if line.symbols.is_empty() || line.text.contains("```") && !line.text.contains('#')
+    {
         Kind::Markup
     } else if line.is_size() || take_hash_off_size(&mut line) {
         Kind::Size

@@ -145,18 +145,34 @@ fn without_utf16<'a>(mut input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>
     let encoding = utf16_kind(&start);
     let input = Cursor::new(start).chain(input);
     Ok(match encoding {
-        Some(_) => Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).build(input)),
+        Some(_) => Box::new(
+            DecodeReaderBytesBuilder::new()
+                .encoding(encoding)
+                .build(input),
+        ),
         None => Box::new(input),
     })
 }
 
-/// By the byte order mark, or else by how a wall is spelt.
+/// By the byte order mark, or else by the NUL that is half of every ASCII character.
 fn utf16_kind(start: &[u8]) -> Option<&'static Encoding> {
     if let Some((encoding, 2)) = Encoding::for_bom(start) {
         return Some(encoding);
     }
-    let wall = start.windows(3).position(|bytes| bytes == b"#\0#")?;
-    Some(if wall % 2 == 0 { UTF_16LE } else { UTF_16BE })
+    let nuls = |first| {
+        start
+            .iter()
+            .skip(first)
+            .step_by(2)
+            .filter(|&&byte| byte == 0)
+            .count()
+    };
+    let is_mostly = |these, others| these > start.len() / 8 && these > 2 * others;
+    match (nuls(0), nuls(1)) {
+        (even, odd) if is_mostly(odd, even) => Some(UTF_16LE),
+        (even, odd) if is_mostly(even, odd) => Some(UTF_16BE),
+        _ => None,
+    }
 }
 
 /// Boards are ASCII, so of a legacy encoding only the spaces matter: Latin-1's no-break space,

@@ -54,12 +54,17 @@ impl<Rx: serial::Read> Receiver<Rx> {
 
         let (feeder, mut reader) = inbox.split();
         interrupt::free(|cs| self.0.borrow(cs).replace(Some((rx, feeder))));
-        defmt::info!("marble {=str} on {=str}", env!("CARGO_PKG_VERSION"), BOARD_NAME);
+        defmt::info!(
+            "marble {=str} on {=str}",
+            env!("CARGO_PKG_VERSION"),
+            BOARD_NAME
+        );
+        let has_crashed = crash::log_note();
         // SAFETY: nothing here relies on a masked interrupt for mutual exclusion.
         unsafe { NVIC::unmask(irq) };
 
         let mut server = Server::new(BOARD_NAME, solver, tx, led);
-        if crash::take_note() {
+        if has_crashed {
             server.report_crash();
         }
         loop {

@@ -1,0 +1,152 @@
+//! Instructions, stack, flash and RAM on a Cortex-M0. All are exact and repeatable, so this also
+//! holds each to its budget, and fails if one is over.
+//!
+//!     cargo bench --bench chip
+
+mod bench_image;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use bench_image::{BenchImage, JOBS};
+use marble_host::__private::{DEV_BOARDS, Image};
+use marble_tests::boards;
+
+const TARGET: &str = "thumbv6m-none-eabi";
+
+/// The usual C++ solution's mean instructions for a set, and how many times fewer the core's
+/// must be. `docs/figures.md` gives the method.
+const MARGINS: [(&str, u32, u32); 2] = [("random", 24_236, 3), ("wide", 405_095, 6)];
+
+#[derive(Default)]
+struct Budgets {
+    is_any_over: bool,
+}
+
+impl Budgets {
+    fn show(&mut self, what: &str, value: impl TryInto<u32>, most: u32) {
+        let value = value.try_into().unwrap_or(u32::MAX);
+        self.is_any_over |= value > most;
+        println!(
+            "{what:52}{value:>8}{most:>8}{}",
+            if value > most { "  OVER" } else { "" }
+        );
+    }
+}
+
+fn main() -> ExitCode {
+    let images = build_chip_images();
+    let mut chip = BenchImage::boot(&images.join("bench"));
+    let (mut means, mut worst, mut stack) = (Vec::new(), 0, 0);
+
+    println!("Instructions from text to answer, mean / worst\n");
+    println!(
+        "{:10}{}",
+        "boards",
+        JOBS.map(|job| format!("{job:>20}")).concat()
+    );
+    for name in boards::SETS {
+        let runs: Vec<_> = boards::set(name)
+            .iter()
+            .map(|(text, tilts)| chip.run(text, *tilts))
+            .collect();
+        let figures: [_; JOBS.len()] = std::array::from_fn(|job| {
+            let counts = || runs.iter().map(|run| run[job].instructions);
+            (
+                counts().sum::<u32>() / runs.len() as u32,
+                counts().max().unwrap(),
+            )
+        });
+        println!(
+            "{name:10}{}",
+            figures
+                .map(|(mean, most)| format!("{:>20}", format!("{mean} / {most}")))
+                .concat()
+        );
+        let [_, (mean, most), ..] = figures;
+        means.push((*name, mean));
+        worst = worst.max(most);
+        stack = runs
+            .iter()
+            .flatten()
+            .map(|cost| cost.stack)
+            .fold(stack, u32::max);
+    }
+
+    println!(
+        "\n{:16}{:>8}{:>8}  (bytes; RAM includes the stack)",
+        "image", "flash", "RAM"
+    );
+    let firmware = DEV_BOARDS.iter().map(|board| {
+        let image = Image::for_board(board, None).unwrap();
+        let (flash, ram) = (
+            image.flash_size(),
+            image.section(".uninit").unwrap().end - board.ram.start,
+        );
+        println!("{:16}{flash:>8}{ram:>8}", board.name);
+        (flash, ram)
+    });
+    let (flash, ram) = firmware.collect::<Vec<_>>()[0];
+
+    let core = Image::read(&images.join("footprint")).unwrap();
+    let size = |section| {
+        core.section(section)
+            .map_or(0, |range| range.end - range.start)
+    };
+    assert_eq!(
+        size(".bss"),
+        chip.solver_size.into(),
+        "a static Solver belongs in .bss"
+    );
+
+    let mut budgets = Budgets::default();
+    println!("\n{:52}{:>8}{:>8}", "", "is", "budget");
+    for (name, peer, margin) in MARGINS {
+        let (_, mean) = means.iter().find(|(set, _)| *set == name).unwrap();
+        let times = f64::from(peer) / f64::from(*mean);
+        budgets.show(
+            &format!("count, limit 10, {name} ({times:.1}x the usual solution)"),
+            *mean,
+            peer / margin,
+        );
+    }
+    budgets.show("count, limit 10, the worst board", worst, 80_000);
+    budgets.show(
+        &format!("Solver ({}) plus peak stack ({stack})", chip.solver_size),
+        chip.solver_size + stack,
+        2560,
+    );
+    budgets.show(
+        "flash of parser, search and path",
+        size(".text") + size(".rodata") + size(".data"),
+        4096,
+    );
+    budgets.show("flash of microbit-v1", flash, 16 * 1024);
+    budgets.show("RAM of microbit-v1", ram, 6 * 1024);
+    ExitCode::from(u8::from(budgets.is_any_over))
+}
+
+/// Gives the folder that holds them.
+fn build_chip_images() -> PathBuf {
+    let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("chip");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args([
+        "build",
+        "--quiet",
+        "--release",
+        "--bin=bench",
+        "--bin=footprint",
+        "--target",
+        TARGET,
+    ]);
+    let status = cargo
+        .arg("--target-dir")
+        .arg(&out)
+        .current_dir(boards::checkout().join("tests/chip"))
+        .status();
+    assert!(
+        status.unwrap().success(),
+        "is the target there? `rustup target add {TARGET}`"
+    );
+    out.join(TARGET).join("release")
+}

@@ -1,0 +1,111 @@
+//! Calls the core's whole public API, `Debug` aside, on values that the compiler can't see.
+//!
+//! The panic handler calls a function that does not exist, so this image links only if no panic
+//! is reachable. It is never run.
+
+#![no_std]
+#![no_main]
+
+use core::error::Error;
+use core::fmt::{self, Display, Write};
+use core::hash::{Hash, Hasher};
+use core::hint::black_box;
+
+use marble_core::{
+    Board, Cell, Direction, Limit, Location, Outcome, ParseError, Parser, Piece, Position, Solver,
+};
+
+#[unsafe(no_mangle)]
+extern "C" fn _start() {
+    board(any());
+    parser(any());
+    solver(any(), any());
+    let error: &ParseError = any();
+    black_box((error.location(), error.source()));
+    display(&error.reason());
+    black_box((Direction::from_letter(*any()), any::<Direction>().letter()));
+    black_box(Position::new(*any(), *any()));
+
+    value::<Board>();
+    value::<Outcome>();
+    value::<ParseError>();
+    value::<Cell>();
+    value::<Piece>();
+    ordered::<Direction>();
+    ordered::<Limit>();
+    ordered::<Location>();
+    ordered::<Position>();
+}
+
+fn board(board: &Board) {
+    black_box((Board::parse(any::<&[u8]>()).ok(), any::<&str>().parse::<Board>().ok()));
+    black_box((board.rows(), board.columns(), board.cell(*any())));
+    black_box((board.red(), board.blue(), board.hole()));
+    black_box((board.with_marbles(*any(), *any()), board.tilt(*any())));
+    for cell in board.cells() {
+        black_box(cell);
+    }
+}
+
+fn parser(parser: &mut Parser) {
+    black_box((Parser::new(), Parser::default(), parser.clone(), parser == any()));
+    black_box((parser.feed(*any()).ok(), parser.size(), parser.finish().ok()));
+}
+
+fn solver(solver: &mut Solver, board: &Board) {
+    black_box((Solver::new(), Solver::default(), solver.clone()));
+    black_box((solver.min_tilts(board, *any()), solver.best_tilt(board, *any())));
+    if let Some(mut path) = solver.shortest_path(board, *any()) {
+        let path = black_box(&mut path);
+        black_box((path.len(), path.size_hint(), path.next()));
+    }
+}
+
+fn value<T: Clone + Display + Eq + Hash + 'static>() {
+    let value: &T = any();
+    black_box((value.clone(), value == any()));
+    value.hash(&mut Sink);
+    display(value);
+}
+
+fn ordered<T: Clone + Display + Hash + Ord + 'static>() {
+    value::<T>();
+    black_box(T::cmp(any(), any()));
+}
+
+fn display(value: &impl Display) {
+    black_box(write!(Sink, "{value}").is_ok());
+}
+
+/// A value of which the compiler knows only the type.
+fn any<T>() -> &'static mut T {
+    // SAFETY: the image is linked, but never run.
+    unsafe { &mut *black_box(core::ptr::dangling_mut()) }
+}
+
+struct Sink;
+
+impl Write for Sink {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        black_box(text);
+        *any()
+    }
+}
+
+impl Hasher for Sink {
+    fn finish(&self) -> u64 {
+        *any()
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        black_box(bytes);
+    }
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    unsafe extern "C" {
+        safe fn marble_core_can_panic() -> !;
+    }
+    marble_core_can_panic()
+}

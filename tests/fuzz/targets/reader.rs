@@ -1,0 +1,5 @@
+//! The host's file reader.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| marble_tests::invariants::reader_recovers(input));

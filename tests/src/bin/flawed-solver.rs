@@ -1,0 +1,39 @@
+//! A solver for `marble check` to judge: `flawed-solver PROBLEM FLAW`, with a board on standard
+//! input. Besides the flaws in the search, it can misbehave as a process.
+
+use std::io::{self, Write};
+use std::time::Duration;
+use std::{env, process, thread};
+
+use marble_tests::flaws;
+
+fn main() -> io::Result<()> {
+    let arguments: Vec<_> = env::args().collect();
+    let (problem, flaw) = (arguments[1].as_str(), arguments[2].as_str());
+    match flaw {
+        "crashes" => {
+            eprintln!("index out of \x1b[31mrange");
+            process::exit(101);
+        }
+        "hangs" => thread::sleep(Duration::from_secs(60)),
+        "babbles" => loop {
+            io::stdout().write_all(b"1\n")?;
+        },
+        "mumbles" => return io::stdout().write_all(b"\xff\x1b[2J?"),
+        _ => {}
+    }
+
+    let limit = if problem == "15653" { usize::MAX } else { 10 };
+    // Not the core's order, so that its shortest paths are other ones.
+    let path = flaws::solve(flaw, &io::read_to_string(io::stdin())?, limit, "DURL");
+    match (problem, path) {
+        ("13459", path) => println!("{}", u8::from(path.is_some())),
+        (_, None) => println!("-1"),
+        ("15644", Some(path)) if flaw == "backwards-path" => {
+            println!("{}\n{}", path.len(), String::from_iter(path.chars().rev()));
+        }
+        ("15644", Some(path)) => println!("{}\n{path}", path.len()),
+        (_, Some(path)) => println!("{}", path.len()),
+    }
+    Ok(())
+}

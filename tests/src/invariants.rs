@@ -1,0 +1,166 @@
+//! What must hold for any input at all. The fuzz targets and the seeded tests both call these.
+
+use std::io::{self, Read};
+
+use marble_core::{Board, Direction, Limit, Parser, Solver};
+use marble_firmware::LineFault;
+use marble_host::__private::{Entry, Reader};
+
+use crate::boards::{EASY, TWO_TILTS};
+use crate::mock::Device;
+use crate::reference::Puzzle;
+
+/// The count is the reference's, the path wins on the reference, and the limit is exact.
+pub fn solver_agrees(solver: &mut Solver, text: &str) -> Option<u16> {
+    let (board, puzzle) = (text.parse::<Board>().expect(text), Puzzle::new(text));
+    let tilts = puzzle.fewest_tilts(None);
+    assert_eq!(solver.min_tilts(&board, Limit::None), tilts, "{text}");
+
+    let path = solver.shortest_path(&board, Limit::None);
+    let path: Option<String> = path.map(|path| path.map(Direction::letter).collect());
+    assert_eq!(path.as_ref().map(|path| path.len() as u16), tilts, "{text}");
+    assert!(
+        path.as_ref().is_none_or(|path| puzzle.is_won_by(path)),
+        "{text}{path:?}"
+    );
+
+    if let Some(tilts) = tilts {
+        assert_eq!(
+            solver.min_tilts(&board, Limit::Tilts(tilts)),
+            Some(tilts),
+            "{text}"
+        );
+        assert_eq!(
+            solver.min_tilts(&board, Limit::Tilts(tilts - 1)),
+            None,
+            "{text}"
+        );
+    }
+    tilts
+}
+
+/// Whole or byte by byte, the text gives the same result; a board is valid, and an error is text.
+pub fn parser_is_sound(text: &[u8]) {
+    let mut parser = Parser::new();
+    let mut rest = text.iter();
+    let fed = rest.find_map(|&byte| parser.feed(byte).transpose());
+    let fed = fed.unwrap_or_else(|| parser.finish());
+
+    match (Board::parse(text), fed) {
+        (Ok(whole), fed) => {
+            assert_eq!(fed, Ok(whole));
+            let written = whole.to_string();
+            assert!(is_valid(&written), "{written}");
+            assert_eq!(cells(text), cells(written.as_bytes()));
+            solver_agrees(&mut Solver::new(), &written);
+        }
+        (Err(_), Ok(_)) => assert!(rest.any(|byte| !b" \t\r\n".contains(byte))),
+        (Err(whole), Err(fed)) => {
+            assert_eq!(whole, fed);
+            assert!(
+                whole
+                    .to_string()
+                    .bytes()
+                    .all(|byte| (b' '..=b'~').contains(&byte))
+            );
+        }
+    }
+}
+
+/// The device says only lines of text, and a good board is answered after anything.
+pub fn server_recovers(input: &[u8]) {
+    let mut solver = Solver::new();
+    let mut device = Device::new(&mut solver);
+    let events = input.iter().map(|&byte| {
+        if byte == 0xff {
+            Err(LineFault::Overrun)
+        } else {
+            Ok(byte)
+        }
+    });
+    let said = device.receive(events) + &device.hear("\nproblem 13460\n");
+    for line in said.split_terminator("\r\n") {
+        assert!(
+            line.bytes().all(|byte| (b' '..=b'~').contains(&byte)),
+            "{line:?}"
+        );
+    }
+    // A board that was still open gets its error now.
+    let said = device.hear(TWO_TILTS);
+    let answer = said
+        .strip_prefix("error: ")
+        .and_then(|rest| Some(rest.split_once('\n')?.1));
+    assert_eq!(answer.unwrap_or(&said), "2\r\n");
+}
+
+/// The reader finds something, the same however the bytes arrive, and the next board is whole.
+pub fn reader_recovers(input: &[u8]) {
+    let entries = |input: &mut dyn Read| -> Vec<Entry> {
+        Reader::new(input)
+            .expect("no I/O")
+            .map(|entry| entry.expect("no I/O"))
+            .collect()
+    };
+    let whole = entries(&mut &*input);
+    assert!(!whole.is_empty());
+    for entry in &whole {
+        if let Entry::BadBoard(complaint) | Entry::BadFile(complaint) = entry {
+            assert!(
+                !complaint.lines("file")[1..]
+                    .concat()
+                    .contains(char::is_control)
+            );
+        }
+    }
+    // With a NUL or a byte order mark it may be UTF-16, which what follows is not.
+    if !input.contains(&0) && !matches!(input, [0xfe | 0xff, ..]) {
+        assert_eq!(entries(&mut Trickle(input)), whole);
+        let followed = entries(&mut input.chain(format!("\n{EASY}").as_bytes()));
+        assert!(
+            matches!(followed.last(), Some(Entry::Board(board, _)) if board.to_string() == EASY)
+        );
+    }
+}
+
+/// Gives one byte at a time.
+struct Trickle<'a>(&'a [u8]);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (&mut self.0).take(1).read(buffer)
+    }
+}
+
+/// The rules of a board, stated again.
+fn is_valid(text: &str) -> bool {
+    let grid = Puzzle::new(text).grid;
+    let is_wall = |row: &Vec<u8>| row.iter().all(|&cell| cell == b'#');
+    [grid.len(), grid[0].len()]
+        .iter()
+        .all(|side| (3..=10).contains(side))
+        && is_wall(&grid[0])
+        && is_wall(&grid[grid.len() - 1])
+        && grid
+            .iter()
+            .all(|row| row.starts_with(b"#") && row.ends_with(b"#"))
+        && ['R', 'B', 'O']
+            .iter()
+            .all(|&piece| text.matches(piece).count() == 1)
+}
+
+/// Everything from the first wall on, in one spelling.
+fn cells(text: &[u8]) -> Vec<u8> {
+    let cells = text
+        .iter()
+        .skip_while(|&&byte| byte != b'#')
+        .filter(|byte| !byte.is_ascii_whitespace());
+    cells
+        .map(|&cell| {
+            if cell == b'0' {
+                b'O'
+            } else {
+                cell.to_ascii_uppercase()
+            }
+        })
+        .collect()
+}

@@ -1,0 +1,9 @@
+//! What the tests, the benchmarks and the fuzz targets share.
+
+#![deny(missing_docs)]
+
+pub mod boards;
+pub mod flaws;
+pub mod invariants;
+pub mod mock;
+pub mod reference;

@@ -1,0 +1,8 @@
+//! The `marble` command, as its users run it.
+
+mod check;
+mod generate;
+#[cfg(unix)]
+pub mod send;
+mod show;
+mod solve;

@@ -1,0 +1,187 @@
+//! `marble check`, on right and wrong programs.
+
+use std::fs;
+
+use marble_tests::boards;
+use marble_tests::flaws::{self, FLAWS};
+use marble_tests::reference::Puzzle;
+
+use crate::support::marble::{Ran, marble};
+
+const SOLVER: &str = env!("CARGO_BIN_EXE_flawed-solver");
+
+fn check(problem: &str, flaw: &str, options: &[&str]) -> Ran {
+    marble(
+        &[
+            &["check", "--problem", problem],
+            options,
+            &["--", SOLVER, problem, flaw],
+        ]
+        .concat(),
+    )
+}
+
+#[test]
+fn a_right_program_passes_every_problem() {
+    for problem in ["13459", "13460", "15644", "15653"] {
+        assert!(
+            check(problem, "none", &["--count", "30"])
+                .success()
+                .starts_with("passed")
+        );
+    }
+}
+
+/// The built-in boards alone do it, and the board that is saved is small and truly wrong.
+fn assert_catches_every_flaw(problem: &str) {
+    let limit = if problem == "15653" { 999 } else { 10 };
+    let folder = tempfile::tempdir().unwrap();
+    for flaw in FLAWS {
+        let saved = folder.path().join(flaw);
+        let ran = check(
+            problem,
+            flaw,
+            &["--count", "0", "--save", saved.to_str().unwrap()],
+        );
+        assert_eq!(ran.code, Some(1), "{flaw}: {ran:#?}");
+
+        let board = fs::read_to_string(saved).unwrap();
+        for part in [&board, "expected: ", "actual:   ", "solution: "] {
+            assert!(ran.out.contains(part), "{flaw}: {ran:#?}");
+        }
+        let puzzle = Puzzle::new(&board);
+        let wrong = flaws::solve(flaw, &board, limit.into(), "DURL");
+        assert!(
+            wrong.as_ref().map(|path| path.len() as u16) != puzzle.fewest_tilts(Some(limit))
+                || wrong.is_some_and(|path| !puzzle.is_won_by(&path)),
+            "{flaw}: {board}"
+        );
+        assert!(board.matches('.').count() <= 20, "{flaw}: {board}");
+    }
+}
+
+#[test]
+fn every_common_mistake_is_caught_for_13459() {
+    assert_catches_every_flaw("13459");
+}
+
+#[test]
+fn every_common_mistake_is_caught_for_13460() {
+    assert_catches_every_flaw("13460");
+}
+
+#[test]
+fn every_common_mistake_is_caught_for_15644() {
+    assert_catches_every_flaw("15644");
+}
+
+#[test]
+fn every_common_mistake_is_caught_for_15653() {
+    assert_catches_every_flaw("15653");
+}
+
+#[test]
+fn a_path_is_replayed() {
+    let ran = check("15644", "backwards-path", &[]);
+    assert!(
+        ran.code == Some(1) && ran.out.starts_with("wrong path"),
+        "{ran:#?}"
+    );
+}
+
+#[test]
+fn own_boards_come_first_and_are_shrunk() {
+    let (own, saved) = (
+        tempfile::NamedTempFile::new().unwrap(),
+        tempfile::NamedTempFile::new().unwrap(),
+    );
+    let [own_path, saved_path] = [&own, &saved].map(|file| file.path().to_str().unwrap());
+    // The built-in boards would show this flaw with blue on the left.
+    fs::write(&own, boards::walled(b"........O..R..B.........", 8)).unwrap();
+    let ran = check(
+        "13460",
+        "blue-after-red",
+        &["--boards", own_path, "--save", saved_path],
+    );
+    assert_eq!(ran.code, Some(1));
+    assert_eq!(
+        fs::read_to_string(&saved).unwrap(),
+        "3 5\n#####\n#ORB#\n#####\n"
+    );
+
+    check("13460", "none", &["--boards", own_path, "--save", own_path])
+        .assert_fails(2, "is also an input");
+    let ran = check(
+        "13460",
+        "none",
+        &["--boards", "forms/refuse/no-red.txt", "--count", "0"],
+    );
+    assert!(
+        ran.code == Some(2) && ran.out.starts_with("passed"),
+        "{ran:#?}"
+    );
+}
+
+#[test]
+fn misbehaviour_is_a_verdict() {
+    for (flaw, timeout, verdict) in [
+        ("crashes", "30", "crash ("),
+        ("hangs", "0.2", "time-out"),
+        ("babbles", "30", "endless output"),
+        ("mumbles", "30", "unreadable output"),
+    ] {
+        let ran = check("13460", flaw, &["--timeout", timeout]);
+        assert!(
+            ran.code == Some(1) && ran.out.starts_with(verdict),
+            "{ran:#?}"
+        );
+        assert!(
+            !ran.out.contains('\x1b') && ran.out.len() < 2000,
+            "{ran:#?}"
+        );
+    }
+}
+
+#[test]
+fn arguments_never_pass_through_a_shell() {
+    marble(&["check", "--", "echo 1; true"]).assert_fails(2, "can't run echo 1; true");
+    let ran = check("13460", "$(exit 1); `none` > *", &["--count", "0"]);
+    assert!(ran.success().starts_with("passed"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_process_outlives_the_command() {
+    use crate::support::marble::{Running, command, is_running, signal, wait_until};
+
+    // One child stays in the program's process group, and one leaves it.
+    let script =
+        r#"sleep 60 & echo $! >>"$0"; setsid sleep 60 & echo $! >>"$0"; echo $$ >>"$0"; wait"#;
+    for stop in [None, Some("INT"), Some("TERM")] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let started = || fs::read_to_string(&file).unwrap();
+        let timeout = if stop.is_some() { "60" } else { "1" };
+        let arguments = [
+            "check",
+            "--timeout",
+            timeout,
+            "--",
+            "sh",
+            "-c",
+            script,
+            file.path().to_str().unwrap(),
+        ];
+        let mut check = Running::start(&mut command(&arguments));
+        wait_until("the program has started its children", || {
+            started().lines().count() >= 3
+        });
+        if let Some(name) = stop {
+            signal(name, check.0.id());
+        }
+        assert_eq!(
+            check.0.wait().unwrap().code(),
+            Some(if stop.is_some() { 130 } else { 1 })
+        );
+        assert!(!started().lines().any(is_running), "after {stop:?}");
+    }
+}

@@ -1,0 +1,85 @@
+//! `marble generate`.
+
+use std::collections::HashSet;
+
+use marble_tests::boards;
+use marble_tests::reference::Puzzle;
+
+use crate::support::marble::{command, marble, marble_on, run};
+
+fn generate(arguments: &[&str]) -> Vec<String> {
+    boards::split(&marble(&[&["generate", "--seed", "1"], arguments].concat()).success())
+}
+
+fn assert_distinct_with(tilts: Option<u16>, count: usize, boards: &[String]) {
+    assert_eq!(boards.iter().collect::<HashSet<_>>().len(), count);
+    for board in boards {
+        assert_eq!(Puzzle::new(board).fewest_tilts(None), tilts, "{board}");
+    }
+}
+
+#[test]
+fn random_boards_have_their_size_and_can_be_solved() {
+    let boards = generate(&["--count", "200", "--size", "4x9"]);
+    assert!(boards.iter().all(|board| board.starts_with("4 9\n")));
+    assert_eq!(
+        marble_on(&boards.concat(), &["solve"])
+            .success()
+            .lines()
+            .count(),
+        200
+    );
+}
+
+#[test]
+fn boards_have_exactly_the_tilts_that_were_asked() {
+    for (tilts, count) in [(1, 50), (10, 20), (11, 20), (60, 1)] {
+        let boards = generate(&["--tilts", &tilts.to_string(), "--count", &count.to_string()]);
+        assert_distinct_with(Some(tilts), count, &boards);
+    }
+    assert_distinct_with(
+        None,
+        50,
+        &generate(&["--unsolvable", "--count", "50", "--size", "5x5"]),
+    );
+}
+
+#[test]
+fn the_seed_alone_decides_the_boards() {
+    for goal in [&["--tilts", "15"][..], &["--unsolvable"], &[]] {
+        let with = |threads, seed| {
+            let arguments = [&["generate", "--count", "30", "--seed", seed], goal].concat();
+            run(command(&arguments).env("RAYON_NUM_THREADS", threads), "").success()
+        };
+        assert_eq!(with("1", "5"), with("7", "5"));
+        assert_ne!(with("1", "5"), with("1", "6"));
+    }
+}
+
+#[test]
+fn what_cannot_be_found_ends_with_a_message() {
+    // Of the six 3x5 boards, only ROB and BOR can be won.
+    let ran = marble(&["generate", "--tilts", "1", "--count", "3", "--size", "3x5"]);
+    ran.assert_fails(2, "found 2 of 3 boards");
+    assert_distinct_with(Some(1), 2, &boards::split(&ran.out));
+    assert_eq!(marble(&["generate", "--size", "3x4"]).code, Some(2));
+}
+
+#[test]
+fn the_hardest_board_is_as_hard_as_it_is_said_to_be() {
+    let ran = marble(&[
+        "generate",
+        "--hardest",
+        "--seconds",
+        "0.3",
+        "--size",
+        "7x7",
+        "--seed",
+        "1",
+    ]);
+    let tilts = Puzzle::new(&ran.out).fewest_tilts(None).unwrap();
+    assert_eq!(
+        ran.err,
+        format!("its shortest solution has {tilts} tilts\n")
+    );
+}

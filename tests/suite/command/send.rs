@@ -1,0 +1,140 @@
+//! `marble send` and `marble check --port`, through a real pseudo-terminal to pretend devices.
+
+use marble_tests::boards::{self, EASY};
+use marble_tests::mock::Device;
+
+use crate::support::marble::{command, marble, marble_on, run};
+use crate::support::terminal::FakePort;
+
+/// The real serve loop. Before each reply, `meddle` gets the number of replies so far, and may
+/// unplug it by returning false.
+fn device(
+    mut meddle: impl FnMut(usize, &mut Device<'static>) -> bool + Send + 'static,
+) -> FakePort {
+    FakePort::new(move || {
+        let (mut device, mut replies) = (Device::boot(), 0);
+        move |heard: &[u8]| {
+            if !heard.is_empty() && !meddle(replies, &mut device) {
+                return None;
+            }
+            let said = device.hear(heard);
+            replies += said.matches('\n').count();
+            Some(said.into())
+        }
+    })
+}
+
+/// For every problem, good boards and bad.
+pub fn assert_send_prints_what_solve_prints(device: &[&str]) {
+    let files = ["limit.txt", "forms/refuse/no-hole.txt", "records.txt"];
+    for options in [
+        &["--problem", "13459"][..],
+        &["--problem", "13460", "--limit", "9"],
+        &["--problem", "15644", "--limit", "none"],
+        &["--problem", "15653"],
+        &["--json"],
+    ] {
+        let solve = marble(&[&["solve"], options, &files].concat());
+        let send = marble(&[&["send"], device, options, &files].concat());
+        assert_eq!(
+            (send.code, send.out, send.err),
+            (Some(2), solve.out, solve.err)
+        );
+    }
+}
+
+#[test]
+fn send_prints_what_solve_prints() {
+    assert_send_prints_what_solve_prints(&["--port", &device(|_, _| true).path]);
+}
+
+#[test]
+fn a_batch_completes_across_resets() {
+    let mut last_reset = 0;
+    let port = device(move |replies, device| {
+        if replies >= last_reset + 25 {
+            (*device, last_reset) = (Device::boot(), replies);
+        }
+        true
+    });
+    let expected: String = (1..=60)
+        .map(|tilts| format!("{}\n", if tilts <= 40 { tilts } else { -1 }))
+        .collect();
+    let arguments = [
+        "send",
+        "--port",
+        &port.path,
+        "--problem",
+        "15653",
+        "--limit",
+        "40",
+        "ladder.txt",
+    ];
+    assert_eq!(marble(&arguments).success(), expected);
+}
+
+#[test]
+fn when_the_device_goes_away_the_answers_so_far_are_kept() {
+    let port = device(|replies, _| replies <= 3);
+    let ran = marble(&["send", "--port", &port.path, "ladder.txt"]);
+    let line = boards::set("ladder")[..3]
+        .iter()
+        .map(|(text, _)| text.lines().count() + 1)
+        .sum::<usize>()
+        + 1;
+    ran.assert_fails(
+        3,
+        &format!("3 boards done, and board 4 (ladder.txt:{line}) was next"),
+    );
+    assert_eq!(ran.out, "1\n2\n3\n");
+}
+
+#[test]
+fn a_device_without_this_firmware_gets_one_line_of_advice() {
+    let silent = FakePort::new(|| |_: &[u8]| Some(Vec::new()));
+    let echoing = FakePort::new(|| |heard: &[u8]| Some(heard.into()));
+    let chatty = FakePort::new(|| |_: &[u8]| Some(b"temperature = 21\x1b[2J".repeat(20)));
+    for (port, words) in [
+        (silent, "does not answer"),
+        (echoing, "other firmware"),
+        (chatty, "other firmware"),
+    ] {
+        let ran = marble_on(EASY, &["send", "--port", &port.path]);
+        ran.assert_fails(3, words);
+        assert!(ran.err.contains("marble flash") && ran.out.is_empty());
+    }
+}
+
+#[test]
+fn a_port_that_cannot_be_used_gets_one_line_of_advice() {
+    marble(&["send", "--port", "absent"]).assert_fails(3, "there is no port absent");
+    marble(&["send", "--port", "/dev/null"])
+        .assert_fails(3, "can't open /dev/null as a serial port");
+
+    let port = device(|_, _| true);
+    let _other_program = serialport::new(&port.path, 115_200).open().unwrap();
+    marble(&["send", "--port", &port.path]).assert_fails(3, "is busy");
+}
+
+#[test]
+fn a_missing_emulator_gets_its_install_command() {
+    let ran = run(command(&["send", "--emulate"]).env("PATH", ""), EASY);
+    ran.assert_fails(3, "install it with");
+    marble(&["emulate", "--board", "pico"]).assert_fails(2, "one of: microbit-v1, nucleo-f401re");
+    marble(&["emulate", "--elf", "ladder.txt"]).assert_fails(2, "not an ELF file");
+}
+
+#[test]
+fn check_judges_a_device() {
+    let port = device(|_, _| true);
+    let ran = marble(&[
+        "check",
+        "--problem",
+        "15644",
+        "--count",
+        "10",
+        "--port",
+        &port.path,
+    ]);
+    assert!(ran.success().starts_with("passed"));
+}

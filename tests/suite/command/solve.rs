@@ -1,0 +1,173 @@
+//! `marble solve`, and what all commands share.
+
+use std::fs;
+use std::io::{Read, Write};
+
+use marble_tests::boards::{self, EASY, TWO_TILTS};
+use serde_json::{Value, json};
+
+use crate::support::marble::{Running, command, marble, marble_on};
+
+fn forms(folder: &str) -> Vec<String> {
+    let files = fs::read_dir(boards::folder().join("forms").join(folder)).unwrap();
+    let names: Vec<_> = files
+        .map(|file| format!("forms/{folder}/{}", file.unwrap().file_name().display()))
+        .collect();
+    assert!(!names.is_empty());
+    names
+}
+
+#[test]
+fn each_problem_prints_what_its_statement_asks() {
+    let eleven = boards::needing(11);
+    let input = [TWO_TILTS, &eleven].concat();
+    for (arguments, expected) in [
+        (&[][..], "2\n-1\n"),
+        (&["--problem", "13459"], "1\n0\n"),
+        (&["--problem", "15644"], "2\nRD\n-1\n"),
+        (&["--problem", "15653", "-"], "2\n11\n"),
+        (&["--limit", "11"], "2\n11\n"),
+        (&["--limit", "0"], "-1\n-1\n"),
+        (&["--limit", "none", "--problem", "13459"], "1\n1\n"),
+    ] {
+        assert_eq!(
+            marble_on(&input, &[&["solve"], arguments].concat()).success(),
+            expected
+        );
+    }
+}
+
+#[test]
+fn json_has_one_object_for_each_board() {
+    let input = [
+        TWO_TILTS,
+        &EASY.replace("R.O", "R\"O"),
+        &boards::needing(11),
+    ]
+    .concat();
+    let ran = marble_on(&input, &["solve", "--json", "--problem", "13459"]);
+    let objects: Vec<Value> = ran
+        .out
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let error = json!({
+        "tilts": null, "path": null, "error": "expected one of # . O R B, found '\"'",
+        "file": "<stdin>", "line": 9, "column": 3,
+    });
+    assert_eq!(
+        objects,
+        [
+            json!({"tilts": 2, "path": "RD"}),
+            error,
+            json!({"tilts": null, "path": null})
+        ]
+    );
+    assert_eq!(ran.code, Some(2));
+}
+
+#[test]
+fn every_saved_form_is_read() {
+    for file in [forms("read"), forms("either")].concat() {
+        assert_eq!(marble(&["solve", &file]).success(), "1\n7\n-1\n", "{file}");
+    }
+}
+
+#[test]
+fn every_bad_form_is_refused_in_its_place() {
+    for file in forms("refuse") {
+        let ran = marble(&["solve", &file]);
+        assert_eq!(
+            (ran.code, ran.out.as_str()),
+            (Some(2), "1\nerror\n7\n"),
+            "{file}"
+        );
+        assert!(
+            ran.err.starts_with(&format!("{file}:")) && ran.err.ends_with("^\n"),
+            "{ran:#?}"
+        );
+        assert_eq!(ran.err.lines().count(), 3, "{ran:#?}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_costs_no_other() {
+    let ran = marble(&["solve", "absent\x1b[2J.txt", "forms/read/crlf.txt"]);
+    ran.assert_fails(2, "absent\u{fffd}[2J.txt: can't read it");
+    assert_eq!(ran.out, "1\n7\n-1\n");
+    marble(&["solve", "forms"]).assert_fails(2, "forms: can't read it");
+    marble(&["solve"]).assert_fails(2, "<stdin>:1:1: no board found");
+}
+
+#[test]
+fn bad_usage_exits_with_2() {
+    for arguments in [
+        &["solve", "--problem", "1"][..],
+        &["solve", "--limit", "x"],
+        &["check"],
+        &["dance"],
+        &[],
+    ] {
+        let ran = marble(arguments);
+        assert_eq!((ran.code, ran.out.as_str()), (Some(2), ""), "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_board_on_an_open_pipe_is_answered() {
+    let mut solve = Running::start(&mut command(&["solve"]));
+    for (board, answer) in [
+        (EASY.to_owned(), "1"),
+        (TWO_TILTS.replace('\n', "\r"), "2"),
+        (EASY.replace('O', "x"), "error"),
+        (format!("\n{}\n", &TWO_TILTS[4..]), "2"),
+    ] {
+        solve
+            .0
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(board.as_bytes())
+            .unwrap();
+        assert_eq!(solve.read_line(), answer);
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_a_command_quietly() {
+    let many = ["ladder.txt"; 200];
+    let solve = [&["solve", "--limit", "none", "--json"][..], &many].concat();
+    for arguments in [
+        &solve[..],
+        &["show", "ladder.txt"],
+        &["generate", "--count", "100000000"],
+    ] {
+        let mut running = Running::start(&mut command(arguments));
+        assert_ne!(running.read_line(), "");
+        drop(running.0.stdout.take());
+        let mut messages = String::new();
+        running
+            .0
+            .stderr
+            .as_mut()
+            .unwrap()
+            .read_to_string(&mut messages)
+            .unwrap();
+        assert_eq!(
+            (running.0.wait().unwrap().code(), messages.as_str()),
+            (Some(0), "")
+        );
+    }
+}
+
+#[test]
+fn completions_know_the_commands() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(
+            marble(&["completions", shell])
+                .success()
+                .contains("unsolvable"),
+            "{shell}"
+        );
+    }
+}

@@ -1,0 +1,162 @@
+//! The very images that are flashed, in emulators, through real pseudo-terminals.
+
+#![cfg(unix)]
+
+mod qemu;
+
+use std::fs::File;
+use std::os::fd::{FromRawFd, IntoRawFd};
+use std::process::Command;
+
+use marble_tests::boards::{self, EASY, TWO_TILTS, answer_13460};
+use serialport::{SerialPort, TTYPort};
+use tempfile::NamedTempFile;
+
+use crate::command::send::assert_send_prints_what_solve_prints;
+use crate::images::{image, saved};
+use crate::server::BAD_BOARDS;
+use crate::support::marble::{Running, command, marble};
+use crate::support::terminal::{Terminal, pty};
+
+/// A board that runs until this is dropped.
+struct Emulated {
+    port: String,
+    process: Running,
+    _held: Option<(TTYPort, NamedTempFile)>,
+}
+
+impl Emulated {
+    fn start(name: &str) -> Self {
+        if name == "pico" {
+            Self::in_rp2040js()
+        } else {
+            Self::in_qemu(&["--board", name])
+        }
+    }
+
+    fn in_qemu(options: &[&str]) -> Self {
+        let mut process = Running::start(&mut command(&[&["emulate"], options].concat()));
+        Self {
+            port: process.read_line(),
+            process,
+            _held: None,
+        }
+    }
+
+    fn in_rp2040js() -> Self {
+        let mut flash = Vec::new();
+        for (address, bytes) in &image("pico").segments {
+            let offset = *address as usize - 0x1000_0000;
+            flash.resize(flash.len().max(offset + bytes.len()), 0xff);
+            flash[offset..][..bytes.len()].copy_from_slice(bytes);
+        }
+        let (flash, (line, port)) = (saved(&flash), pty());
+        // SAFETY: the port gives up its descriptor, so the file is its only owner.
+        let line = unsafe { File::from_raw_fd(line.into_raw_fd()) };
+        let mut node = Command::new("node");
+        node.arg(boards::checkout().join("tests/pico/run.mjs"))
+            .arg(flash.path());
+        let process = Running::start(node.stdin(line.try_clone().unwrap()).stdout(line));
+        let path = port.name().unwrap();
+        // Node takes longer to start than `marble send` would wait.
+        Terminal::open(&path).ask("version\n");
+        Self {
+            port: path,
+            process,
+            _held: Some((port, flash)),
+        }
+    }
+}
+
+fn answers_a_person(name: &str) {
+    let board = Emulated::start(name);
+    let mut terminal = Terminal::open(&board.port);
+    assert_eq!(terminal.ask(EASY), "1");
+    assert_eq!(terminal.ask("version\n"), format!("marble 0.1.0 {name}"));
+    assert_eq!(terminal.ask("4 5\n#####\ncancel\n"), "ok");
+    assert_eq!(
+        terminal.ask("problem 15644\n"),
+        "ok: problem 15644, limit 10"
+    );
+    assert_eq!([terminal.ask(TWO_TILTS), terminal.read_line()], ["2", "RD"]);
+    assert!(terminal.ask("help\n").starts_with("Paste a board"));
+}
+
+fn recovers_from_bad_boards(name: &str) {
+    let board = Emulated::start(name);
+    let mut terminal = Terminal::open(&board.port);
+    for bad in BAD_BOARDS {
+        let error = terminal.ask(&[bad, TWO_TILTS].concat());
+        assert!(
+            error.starts_with("error: ") && !error.contains("crash"),
+            "{bad}{error}"
+        );
+        assert_eq!(terminal.read_line(), "2", "{bad}");
+    }
+}
+
+fn answers_a_thousand_boards_in_a_row(name: &str) {
+    let board = Emulated::start(name);
+    let mut terminal = Terminal::open(&board.port);
+    for batch in boards::set("random").chunks(5) {
+        terminal.paste(
+            &batch
+                .iter()
+                .map(|(text, _)| text.as_str())
+                .collect::<String>(),
+        );
+        for (text, tilts) in batch {
+            assert_eq!(terminal.read_line(), answer_13460(*tilts), "{text}");
+        }
+    }
+}
+
+fn serves_marble_send_and_check(name: &str) {
+    let board = Emulated::start(name);
+    Terminal::open(&board.port).paste("limit 1\n10 10\n####");
+    assert_send_prints_what_solve_prints(&["--port", &board.port]);
+    assert!(
+        marble(&["check", "--count", "20", "--port", &board.port])
+            .success()
+            .starts_with("passed")
+    );
+}
+
+macro_rules! on_board {
+    ($module:ident, $name:literal, $reason:literal) => {
+        on_board!(
+            $module, $name, $reason:
+            answers_a_person,
+            recovers_from_bad_boards,
+            answers_a_thousand_boards_in_a_row,
+            serves_marble_send_and_check
+        );
+    };
+    ($module:ident, $name:literal, $reason:literal: $($test:ident),+) => {
+        mod $module {
+            $(
+                #[test]
+                #[ignore = $reason]
+                fn $test() {
+                    super::$test($name);
+                }
+            )+
+        }
+    };
+}
+
+on_board!(
+    microbit_v1,
+    "microbit-v1",
+    "needs QEMU and an Arm target; tests/run installs them"
+);
+on_board!(
+    nucleo_f401re,
+    "nucleo-f401re",
+    "needs QEMU and an Arm target; tests/run installs them"
+);
+on_board!(
+    pico,
+    "pico",
+    "needs rp2040js and an Arm target; tests/run installs them"
+);

@@ -1,0 +1,184 @@
+//! What only QEMU can show: logs, crashes, and the emulator's own life.
+
+use std::fs;
+use std::process::Command;
+
+use marble_host::__private::Image;
+use marble_tests::boards::{self, EASY, TWO_TILTS};
+use tempfile::NamedTempFile;
+
+use super::Emulated;
+use crate::command::send::assert_send_prints_what_solve_prints;
+use crate::images::{image, saved, vectors};
+use crate::support::marble::{Running, command, is_running, marble, marble_on, signal, wait_until};
+use crate::support::terminal::Terminal;
+
+const BOARDS: [&str; 2] = ["microbit-v1", "nucleo-f401re"];
+
+/// The image's file with one word of its vector table changed.
+fn with_vector(image: &Image, index: usize, value: u64) -> Vec<u8> {
+    let table: Vec<u8> = vectors(image)
+        .iter()
+        .flat_map(|&word| (word as u32).to_le_bytes())
+        .collect();
+    let start = image
+        .elf
+        .windows(table.len())
+        .position(|bytes| bytes == table)
+        .unwrap();
+    let mut elf = image.elf.clone();
+    elf[start + 4 * index..][..4].copy_from_slice(&(value as u32).to_le_bytes());
+    elf
+}
+
+/// Pastes a board into an image that will crash on it. Gives the log's line about that, once the
+/// board has said that it is back.
+fn crash(elf: &[u8], text: &str) -> String {
+    let file = saved(elf);
+    let log = NamedTempFile::new().unwrap();
+    let mut emulate = command(&["emulate", "--logs", "--elf", file.path().to_str().unwrap()]);
+    let mut board = Running::start(emulate.stderr(log.reopen().unwrap()));
+    let mut terminal = Terminal::open(&board.read_line());
+    assert_eq!(
+        terminal.ask(text),
+        "error: the firmware crashed and has restarted"
+    );
+    let error = || {
+        Some(
+            fs::read_to_string(&log)
+                .ok()?
+                .split_once("ERROR ")?
+                .1
+                .split_once('\n')?
+                .0
+                .to_owned(),
+        )
+    };
+    wait_until("the crash is logged", || error().is_some());
+    error().unwrap()
+}
+
+fn uart_vector(image: &Image) -> usize {
+    let handler = ["UART0", "USART2"]
+        .iter()
+        .find_map(|name| image.symbol(name))
+        .unwrap();
+    vectors(image)
+        .iter()
+        .position(|&vector| vector == handler | 1)
+        .unwrap()
+}
+
+#[test]
+#[ignore = "needs QEMU and an Arm target; tests/run installs them"]
+fn send_starts_an_emulator_of_its_own() {
+    assert_send_prints_what_solve_prints(&["--emulate"]);
+    assert!(
+        marble(&["check", "--emulate", "--count", "20"])
+            .success()
+            .starts_with("passed")
+    );
+}
+
+#[test]
+#[ignore = "needs QEMU and an Arm target; tests/run installs them"]
+fn the_log_is_decoded_whole() {
+    for name in BOARDS {
+        // Enough to go round the log's buffer several times.
+        let input = [TWO_TILTS, &boards::needing(11)].concat().repeat(200);
+        let ran = marble_on(&input, &["send", "--emulate", "--logs", "--board", name]);
+        let pair = "INFO 5x5 board: solved in 2\nINFO 10x10 board: no solution\n";
+        assert_eq!(
+            ran.err,
+            format!("INFO marble 0.1.0 on {name}\n{}", pair.repeat(200))
+        );
+        assert_eq!(ran.success(), "2\n-1\n".repeat(200));
+    }
+}
+
+#[test]
+#[ignore = "needs QEMU and an Arm target; tests/run installs them"]
+fn a_stack_overflow_logs_and_resets() {
+    for image in BOARDS.map(image) {
+        // Room to start and to wait, but not to serve a request.
+        let short_stack = with_vector(image, 0, image.board.unwrap().ram.start + 1024);
+        assert_eq!(crash(&short_stack, "@\n"), "reset by a stack overflow");
+    }
+}
+
+#[test]
+#[ignore = "needs QEMU and an Arm target; tests/run installs them"]
+fn a_hard_fault_logs_and_resets() {
+    for image in BOARDS.map(image) {
+        let wild_handler = with_vector(image, uart_vector(image), 0xe010_0001);
+        assert_eq!(
+            crash(&wild_handler, "x"),
+            "reset by a hard fault at 0xe0100000"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs QEMU and an Arm target; tests/run installs them"]
+fn a_panic_logs_and_resets() {
+    for image in BOARDS.map(image) {
+        let panicking_handler = with_vector(
+            image,
+            uart_vector(image),
+            image.symbol("__defmt_default_panic").unwrap() | 1,
+        );
+        assert!(crash(&panicking_handler, "x").starts_with("reset by a panic at "));
+    }
+}
+
+#[test]
+#[ignore = "needs QEMU and an Arm target; tests/run installs them"]
+fn the_deepest_calls_leave_room_on_the_stack() {
+    // An interrupt may come at the deepest point, and takes less than the margin.
+    const MARGIN: u64 = 256;
+
+    let image = image("microbit-v1");
+    let file = saved(&with_vector(image, 0, vectors(image)[0] - MARGIN));
+    let board = Emulated::in_qemu(&["--elf", file.path().to_str().unwrap()]);
+    assert_send_prints_what_solve_prints(&["--port", &board.port]);
+    let mut terminal = Terminal::open(&board.port);
+    assert!(
+        terminal
+            .ask("@8 solve 13460 10 2 2 *9f022542\n")
+            .starts_with("=8 error line 1")
+    );
+    assert_eq!(terminal.ask(EASY), "1");
+}
+
+#[test]
+#[ignore = "needs QEMU and an Arm target; tests/run installs them"]
+fn the_emulator_never_outlives_the_command() {
+    let signals = ["INT", "TERM", "HUP"]
+        .into_iter()
+        .chain(cfg!(target_os = "linux").then_some("KILL"));
+    for name in signals {
+        let board = Emulated::in_qemu(&[]);
+        let qemu = qemu_of(&board);
+        assert!(is_running(&qemu));
+        signal(name, board.process.0.id());
+        wait_until("QEMU has stopped", || !is_running(&qemu));
+    }
+}
+
+#[test]
+#[ignore = "needs QEMU and an Arm target; tests/run installs them"]
+fn the_command_never_outlives_the_emulator() {
+    let mut board = Emulated::in_qemu(&[]);
+    signal("KILL", qemu_of(&board).parse().unwrap());
+    assert_eq!(board.process.0.wait().unwrap().code(), Some(3));
+}
+
+fn qemu_of(board: &Emulated) -> String {
+    let children = Command::new("pgrep")
+        .args(["-P", &board.process.0.id().to_string()])
+        .output();
+    String::from_utf8(children.unwrap().stdout)
+        .unwrap()
+        .trim()
+        .to_owned()
+}

@@ -1,0 +1,17 @@
+//! Every test that spans more than one module, in one binary so that it links once.
+//!
+//! Those that need QEMU, Node or an Arm target are ignored. `tests/run` installs what they need
+//! and runs them too.
+
+mod command;
+mod support;
+
+mod emulated;
+mod images;
+mod line_timing;
+mod noisy_line;
+mod parser;
+mod reader;
+mod rules;
+mod server;
+mod solver;

@@ -1,0 +1,197 @@
+//! The real host client and the real serve loop, joined by a line that damages what it carries.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::rc::Rc;
+use std::time::Duration;
+
+use fastrand::Rng;
+use marble_core::{Board, Limit, Solver};
+use marble_firmware::{Problem, Question};
+use marble_host::__private::{Client, LinkError, Wire};
+use marble_tests::boards::{self, EASY};
+use marble_tests::mock::Device;
+
+const BYTE_TIME: Duration = Duration::from_micros(87);
+
+struct Line {
+    device: Device<'static>,
+    to_host: VecDeque<u8>,
+    rng: Rng,
+    /// One byte in this many meets a fault.
+    odds: u32,
+    /// Time passes only here, so a time-out costs the test nothing.
+    now: Duration,
+    faults: u32,
+    resets: u32,
+    sent: usize,
+}
+
+impl Line {
+    fn carry(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let mut carried = Vec::new();
+        for &byte in bytes {
+            self.now += BYTE_TIME;
+            if self.rng.u32(..self.odds) > 0 {
+                carried.push(byte);
+                continue;
+            }
+            self.faults += 1;
+            match self.rng.u8(..41) {
+                0..10 => carried.push(byte ^ 1 << self.rng.u8(..8)),
+                10..20 => {}
+                20..30 => carried.extend([byte, byte]),
+                30..40 => carried.extend([self.rng.u8(..), byte]),
+                // All that was on its way is lost, and the chip may start with a stray NUL.
+                _ => {
+                    self.device = Device::boot();
+                    self.to_host.push_back(0);
+                    self.resets += 1;
+                    break;
+                }
+            }
+        }
+        carried
+    }
+}
+
+#[derive(Clone)]
+struct Shared(Rc<RefCell<Line>>);
+
+impl Shared {
+    fn new(odds: u32, seed: u64) -> Self {
+        Self(Rc::new(RefCell::new(Line {
+            device: Device::boot(),
+            to_host: VecDeque::new(),
+            rng: Rng::with_seed(seed),
+            odds,
+            now: Duration::ZERO,
+            faults: 0,
+            resets: 0,
+            sent: 0,
+        })))
+    }
+}
+
+impl Wire for Shared {
+    fn write(&mut self, piece: &[u8]) -> io::Result<()> {
+        assert!(piece.len() <= 64, "some bridges would corrupt this write");
+        let line = &mut *self.0.borrow_mut();
+        line.sent += piece.len();
+        let heard = line.carry(piece);
+        let said = line.device.hear(heard);
+        let arrived = line.carry(said.as_bytes());
+        line.to_host.extend(arrived);
+        Ok(())
+    }
+
+    fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<usize> {
+        let line = &mut *self.0.borrow_mut();
+        if line.to_host.is_empty() {
+            line.now += timeout;
+        }
+        let most = line.rng.usize(1..=buffer.len().min(40));
+        line.to_host.read(&mut buffer[..most])
+    }
+
+    fn now(&self) -> Duration {
+        self.0.borrow().now
+    }
+}
+
+/// Asks a random question. If there is an answer, it is the right one.
+fn ask(client: &mut Client<Shared>, rng: &mut Rng) -> Result<(), LinkError> {
+    let board: Board = boards::random((10, 10), rng).parse().unwrap();
+    let question = Question::new(Problem::ALL[rng.usize(..Problem::ALL.len())]);
+    let question = if rng.bool() {
+        question
+    } else {
+        question.with_limit(Limit::Tilts(rng.u16(..8)))
+    };
+    let mut expected = String::new();
+    question
+        .answer(&board, &mut Solver::new(), "\n", &mut expected)
+        .unwrap();
+    assert_eq!(
+        client.ask(question, &board)?,
+        expected,
+        "{question:?}\n{board}"
+    );
+    Ok(())
+}
+
+fn answers_every_board(count: u32) {
+    let (wire, mut rng) = (Shared::new(1000, 7), Rng::with_seed(8));
+    let mut client = Client::connect(wire.clone(), u32::MAX - 100).unwrap();
+    for _ in 0..count {
+        ask(&mut client, &mut rng).unwrap();
+    }
+    let Line {
+        faults,
+        resets,
+        now,
+        ..
+    } = *wire.0.borrow();
+    println!("{count} boards, {faults} faults, {resets} of them resets, {now:.0?} on the line");
+    assert!(faults > count / 10 && resets > count / 1000);
+}
+
+#[test]
+fn one_fault_in_a_thousand_bytes_costs_no_answer() {
+    answers_every_board(5_000);
+}
+
+#[test]
+#[ignore = "the full run; tests/run includes it"]
+fn one_fault_in_a_thousand_bytes_costs_no_answer_in_100_000_boards() {
+    answers_every_board(100_000);
+}
+
+#[test]
+fn a_hopeless_line_fails_in_bounded_time_and_is_never_wrong() {
+    let mut failures = 0;
+    for seed in 0..300 {
+        let (wire, mut rng) = (Shared::new(u32::MAX, seed), Rng::with_seed(seed));
+        let mut client = Client::connect(wire.clone(), 0).unwrap();
+        wire.0.borrow_mut().odds = [1, 10, 50][seed as usize % 3];
+        failures += u32::from(ask(&mut client, &mut rng).is_err());
+        assert!(wire.now() < Duration::from_secs(25));
+    }
+    assert!((200..300).contains(&failures), "{failures} failures");
+}
+
+#[test]
+fn a_greeting_on_a_hopeless_line_fails_within_five_seconds() {
+    let wire = Shared::new(1, 9);
+    assert!(Client::connect(wire.clone(), 0).is_err());
+    assert!(wire.now() < Duration::from_secs(5));
+}
+
+#[test]
+fn the_client_gets_in_step_at_once_whatever_came_before() {
+    let sent_after = |typed: &str, stale: &str| {
+        let wire = Shared::new(u32::MAX, 0);
+        wire.0.borrow_mut().device.hear(typed);
+        wire.0.borrow_mut().to_host.extend(stale.bytes());
+        let mut client = Client::connect(wire.clone(), 0).unwrap();
+        assert_eq!(
+            client
+                .ask(Question::default(), &EASY.parse().unwrap())
+                .unwrap(),
+            "1"
+        );
+        wire.0.borrow().sent
+    };
+    let undisturbed = sent_after("", "");
+    for typed in ["10 1", "4 5\n#####\n#R", "limit 0\nprob", "@1 solve 1346"] {
+        for stale in [
+            "\0\0",
+            "<DAPLink:Overflow>\n",
+            "<DAPLink:Overflow>",
+            "7\r\n=2 ans",
+        ] {
+            assert_eq!(sent_after(typed, stale), undisturbed, "{typed:?} {stale:?}");
+        }
+    }
+}

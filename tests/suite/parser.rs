@@ -1,0 +1,150 @@
+//! The core's parser.
+
+use fastrand::Rng;
+use marble_core::{Board, Parser};
+use marble_tests::boards::{self, EASY};
+use marble_tests::invariants::parser_is_sound;
+
+#[test]
+fn each_fault_is_named_and_placed() {
+    let size = "expected the size line: rows and columns, like 5 7";
+    for (text, line, column, reason) in [
+        ("", 1, 1, size),
+        ("#####", 1, 1, size),
+        ("3/#####", 1, 2, size),
+        ("3 5 7", 1, 5, size),
+        ("-3 5", 1, 1, size),
+        ("2 5", 1, 1, "the board is smaller than 3x3"),
+        ("/ 3  11", 2, 5, "the board is larger than 10x10"),
+        ("259 5", 1, 1, "the board is larger than 10x10"),
+        (
+            "18446744073709551620 6",
+            1,
+            1,
+            "the board is larger than 10x10",
+        ),
+        (
+            "3 5/#####/#RxO#",
+            3,
+            3,
+            "expected one of # . O R B, found 'x'",
+        ),
+        (
+            "3 5/#####/#R\x1bO#",
+            3,
+            3,
+            "expected one of # . O R B, found byte 27",
+        ),
+        (
+            "3 5/#####/#RB#/",
+            3,
+            5,
+            "expected 5 cells in this row, found 4",
+        ),
+        (
+            "3 5/#####/# R B O . #/",
+            3,
+            11,
+            "expected 5 cells in this row, found 6",
+        ),
+        ("3 5/#####/#RBO#/", 4, 1, "expected 3 rows, found 2"),
+        (
+            "3 5/##.##/",
+            2,
+            3,
+            "expected # here: the border is all wall",
+        ),
+        (
+            "3 5/#####/.RBO#/",
+            3,
+            1,
+            "expected # here: the border is all wall",
+        ),
+        (
+            "3 5/#####/#RB.O/",
+            3,
+            5,
+            "expected # here: the border is all wall",
+        ),
+        (
+            "3 5/#####/#RB.#/##O##/",
+            4,
+            3,
+            "expected # here: the border is all wall",
+        ),
+        (
+            "3 5/#####/#RBr#/",
+            3,
+            4,
+            "the board has a second red marble (R)",
+        ),
+        ("3 5/#####/#O0B#/", 3, 3, "the board has a second hole (O)"),
+        (
+            "3 5/#####/#R.O#/#####/",
+            4,
+            6,
+            "the board has no blue marble (B)",
+        ),
+        (
+            "3 5/#####/#RBO#/#####/#####/",
+            5,
+            1,
+            "expected nothing after the last row",
+        ),
+    ] {
+        for ending in ["\n", "\r", "\r\n"] {
+            let error = text.replace('/', ending).parse::<Board>().unwrap_err();
+            assert_eq!(
+                error.to_string(),
+                format!("line {line}, column {column}: {reason}"),
+                "{text}"
+            );
+            assert_eq!(error.reason().to_string(), reason);
+        }
+    }
+}
+
+#[test]
+fn harmless_differences_read_the_same() {
+    for text in [
+        EASY.replace('\n', "\r\n"),
+        EASY.replace('\n', "\r"),
+        EASY.replace('\n', " \t\n\n  "),
+        EASY.replace('#', " # "),
+        EASY.replace('O', "0"),
+        EASY.replace("4 5", "04\t005"),
+        EASY.to_lowercase(),
+        EASY.trim_end().to_owned(),
+    ] {
+        assert_eq!(text.parse::<Board>().unwrap().to_string(), EASY, "{text:?}");
+    }
+}
+
+#[test]
+fn a_board_ends_at_its_last_line_ending_and_the_next_can_follow() {
+    let text = EASY.replace('\n', "\r\n").repeat(2);
+    let mut parser = Parser::new();
+    let ends: Vec<_> = (0..text.len())
+        .filter(|&at| parser.feed(text.as_bytes()[at]).unwrap().is_some())
+        .collect();
+    assert_eq!(ends, [text.len() / 2 - 2, text.len() - 2]);
+}
+
+#[test]
+fn an_enormous_row_keeps_its_count() {
+    let error = format!("3 5\n{}", "#".repeat(70_000))
+        .parse::<Board>()
+        .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "line 2, column 6: expected 5 cells in this row, found 70000"
+    );
+}
+
+#[test]
+fn damaged_boards_are_refused_or_read_for_what_they_are() {
+    let mut rng = Rng::with_seed(4);
+    for _ in 0..40_000 {
+        parser_is_sound(&boards::damaged(&boards::any(&mut rng), &mut rng));
+    }
+}

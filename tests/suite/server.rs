@@ -1,0 +1,268 @@
+//! The firmware's serve loop, on pretend hardware.
+
+use crc::{CRC_32_ISO_HDLC, Crc};
+use fastrand::Rng;
+use marble_core::Board;
+use marble_firmware::LineFault;
+use marble_tests::boards::{self, EASY, TWO_TILTS};
+use marble_tests::invariants::server_recovers;
+use marble_tests::mock::Device;
+
+/// Boards that are wrong in one way each.
+pub const BAD_BOARDS: &[&str] = &[
+    "4 5\n#####\n#RxO#\n#B..#\n#####\n",
+    "4 5\n#####\n#R.O\n#B..#\n#####\n",
+    "4 5\n#####\n#R..O#\n#B..#\n#####\n",
+    "4 5\n#####\nR..O#\n#B..#\n#####\n",
+    "4 5\n#####\n1R.O#\n#B..#\n#####\n",
+    "4 5\n#####\n@R.O#\n#B..#\n#####\n",
+    "4 5\n#####\n#R.O#\n#B.R#\n#####\n",
+    "4 5\n#####\n#R..#\n#B..#\n#####\n",
+    "4 5\n#####\n#R.O#\n#B..#\n",
+    "5 4\n#####\n#R.O#\n#B..#\n#####\n",
+    "3 5\n#####\n#R.O#\n#B..#\n#####\n",
+    "3 3\nabc\ndef\nghi\n",
+    "3 11\n###########\n#R.O.....B#\n###########\n",
+    "0 0\n",
+    "4\n#####\n#R.O#\n#B..#\n#####\n",
+    "four five\n#####\n#R.O#\n#B..#\n#####\n",
+    "#####\n#R.O#\n#B..#\n#####\n",
+];
+
+/// The lines that the device said, with each error cut down to that word.
+fn outline(said: &str) -> Vec<&str> {
+    let lines = said.split_terminator("\r\n");
+    lines
+        .map(|line| {
+            if line.starts_with("error: ") {
+                "error"
+            } else {
+                line
+            }
+        })
+        .collect()
+}
+
+/// A line as the protocol's page describes it, made without the protocol's code.
+fn sealed(text: &str) -> String {
+    format!(
+        "{text} *{:08x}\r\n",
+        Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(text.as_bytes())
+    )
+}
+
+#[test]
+fn a_pasted_board_is_answered_in_every_form_that_needs_no_buffer() {
+    for text in [
+        EASY.to_owned(),
+        EASY.replace('\n', "\r"),
+        EASY.replace('\n', "\r\n"),
+        format!("\0\n\n{}", EASY.replace('\n', " \r\r  ")),
+        EASY.replace('#', "# ").replace('O', "0").to_lowercase(),
+    ] {
+        assert_eq!(
+            Device::boot().hear(text.repeat(2)),
+            "1\r\n1\r\n",
+            "{text:?}"
+        );
+    }
+}
+
+#[test]
+fn a_bad_board_gets_one_error_and_the_next_is_answered() {
+    for ending in ["\n", "\r\n", "\r", "\n\n"] {
+        for bad in BAD_BOARDS {
+            let said = Device::boot().hear([EASY, bad, TWO_TILTS].concat().replace('\n', ending));
+            assert_eq!(outline(&said), ["1", "error", "2"], "{bad}{said}");
+        }
+    }
+}
+
+#[test]
+fn bad_boards_in_a_row_get_an_error_each() {
+    for bad in BAD_BOARDS {
+        let said = Device::boot().hear([bad, "\n", bad, EASY].concat());
+        assert_eq!(outline(&said), ["error", "error", "1"], "{bad}{said}");
+    }
+}
+
+#[test]
+fn an_error_counts_lines_from_the_size_line() {
+    let said = Device::boot().hear(format!("{EASY}\r\n\r\n{}", BAD_BOARDS[0]));
+    assert_eq!(
+        said,
+        "1\r\nerror: line 3, column 3: expected one of # . O R B, found 'x'\r\n"
+    );
+}
+
+#[test]
+fn any_one_damaged_cell_gives_one_line() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..5000 {
+        let mut text = boards::any(&mut rng).into_bytes();
+        let cells: Vec<_> = (5..text.len())
+            .filter(|&at| b"#.RBO".contains(&text[at]))
+            .collect();
+        text[cells[rng.usize(..cells.len())]] = rng.u8(b' '..);
+        let is_good = Board::parse(&text).is_ok();
+        let said = Device::boot().hear([&text, EASY.as_bytes()].concat());
+        let lines = outline(&said);
+        assert!(
+            matches!(lines[..], [first, "1"] if (first != "error") == is_good),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn commands_choose_the_problem_and_the_limit() {
+    let mut device = Device::boot();
+    let mut ask = |command: &str, board: &str| device.hear(format!("{command}\r{board}"));
+    assert_eq!(
+        ask("problem 15644", TWO_TILTS),
+        "ok: problem 15644, limit 10\r\n2\r\nRD\r\n"
+    );
+    assert_eq!(
+        ask(" LIMIT  1 ", TWO_TILTS),
+        "ok: problem 15644, limit 1\r\n-1\r\n"
+    );
+    assert_eq!(
+        ask("problem 13459", TWO_TILTS),
+        "ok: problem 13459, limit 10\r\n1\r\n"
+    );
+    assert_eq!(
+        ask("problem 15653", &boards::needing(60)),
+        "ok: problem 15653, limit none\r\n60\r\n"
+    );
+    for misuse in [
+        "problem 1",
+        "problem",
+        "limit 65536",
+        "limit -1",
+        "limit 5 6",
+        "help me",
+        "solve",
+    ] {
+        assert_eq!(
+            outline(&ask(misuse, &boards::needing(11))),
+            ["error", "11"],
+            "{misuse}"
+        );
+    }
+}
+
+#[test]
+fn help_lists_every_command() {
+    let help = Device::boot().hear("help\r");
+    for command in ["problem", "limit", "version", "cancel", "help"] {
+        assert!(help.contains(&format!("\r\n{command} ")), "{help}");
+    }
+    assert_eq!(Device::boot().hear("version\r"), "marble 0.1.0 mock\r\n");
+}
+
+#[test]
+fn a_half_typed_board_can_be_dropped() {
+    assert_eq!(
+        Device::boot().hear(format!("4 5\n#####\ncancel\n{EASY}")),
+        "ok\r\n1\r\n"
+    );
+    assert_eq!(Device::boot().hear(format!("4 5\n###\x03{EASY}")), "1\r\n");
+}
+
+#[test]
+fn the_led_is_dark_while_a_board_is_open() {
+    let mut device = Device::boot();
+    let mut is_lit_after = |text| (device.hear(text), device.led.0.get()).1;
+    let states = ["", "3 5", "\n#####\n#ROB#\n", "#####\n"].map(&mut is_lit_after);
+    assert_eq!(states, [true, false, false, true]);
+}
+
+#[test]
+fn a_board_that_lost_a_byte_is_never_answered() {
+    let board = boards::needing(7).into_bytes();
+    for (fault, word) in [
+        (LineFault::Overrun, "overrun"),
+        (LineFault::Framing, "framing"),
+        (LineFault::BufferFull, "buffer full"),
+    ] {
+        for lost in 0..board.len() {
+            let mut events: Vec<_> = board
+                .iter()
+                .chain(EASY.as_bytes())
+                .copied()
+                .map(Ok)
+                .collect();
+            events[lost] = Err(fault);
+            let said = Device::boot().receive(events);
+            assert_eq!(outline(&said), ["error", "1"], "byte {lost}: {said}");
+            assert!(said.contains(word), "{said}");
+        }
+    }
+}
+
+#[test]
+fn requests_get_the_replies_that_the_protocol_describes() {
+    let board = "5 5/#####/#R..#/#B#.#/##.O#/#####";
+    let mut device = Device::boot();
+    for (request, reply) in [
+        ("@1 hello".to_owned(), "=1 hello marble 0.1.0 mock"),
+        (format!("@2 solve 13460 10 {board}/"), "=2 answer 2"),
+        (format!("@3 solve 13459 10 {board}"), "=3 answer 1"),
+        (
+            format!("@4294967295 solve 15644 none {board}"),
+            "=4294967295 answer 2 RD",
+        ),
+        (format!("@5 solve 15653 1 {board}"), "=5 answer -1"),
+        (
+            format!("@6 solve 1 10 {board}"),
+            "=6 error expected a problem and a limit, like 13460 10",
+        ),
+        (
+            format!("@7 solve 13460 10 {board}/#"),
+            "=7 error expected nothing after the last row",
+        ),
+        (
+            "@8 solve 13460 10 2 2".to_owned(),
+            "=8 error line 1, column 1: the board is smaller than 3x3",
+        ),
+        ("@9 dance".to_owned(), "=9 error expected hello or solve"),
+    ] {
+        assert_eq!(device.hear(sealed(&request)), sealed(reply));
+    }
+    assert_eq!(
+        device.hear(TWO_TILTS),
+        "2\r\n",
+        "requests leave the pasted problem alone"
+    );
+}
+
+#[test]
+fn a_damaged_request_is_never_served() {
+    let request = sealed("@2 solve 13460 10 3 5/#####/#ROB#/#####/").into_bytes();
+    for at in 0..request.len() - 2 {
+        let mut damaged = request.clone();
+        damaged[at] ^= 1;
+        assert_eq!(
+            outline(&Device::boot().hear(damaged)),
+            ["error"],
+            "byte {at}"
+        );
+    }
+}
+
+#[test]
+fn no_input_wedges_the_server() {
+    let mut rng = Rng::with_seed(6);
+    let parts = [
+        EASY,
+        "limit 1\n",
+        "help\n",
+        "@1 hello *00000000\n",
+        "10 10\n",
+        &"x".repeat(300),
+    ];
+    for _ in 0..3000 {
+        let mut part = || boards::damaged(parts[rng.usize(..parts.len())], &mut rng);
+        server_recovers(&[part(), part(), part()].concat());
+    }
+}

@@ -1,0 +1,159 @@
+//! The core against the reference solver.
+
+use fastrand::Rng;
+use marble_core::{Board, Cell, Direction, Limit, Outcome, Position, Solver};
+use marble_tests::boards;
+use marble_tests::invariants::solver_agrees;
+use marble_tests::reference::Puzzle;
+
+/// Calls `test` with every valid board of this inner size.
+fn for_every_board(rows: usize, columns: usize, mut test: impl FnMut(&str)) {
+    let cells = rows * columns;
+    for places in 0..cells.pow(3) {
+        let [red, blue, hole] = [
+            places % cells,
+            places / cells % cells,
+            places / cells / cells,
+        ];
+        if red == blue || blue == hole || hole == red {
+            continue;
+        }
+        let pieces = 1 << red | 1 << blue | 1 << hole;
+        for walls in (0..1u32 << cells).filter(|walls| walls & pieces == 0) {
+            let mut inside: Vec<_> = (0..cells)
+                .map(|cell| b".#"[walls as usize >> cell & 1])
+                .collect();
+            (inside[red], inside[blue], inside[hole]) = (b'R', b'B', b'O');
+            test(&boards::walled(&inside, columns));
+        }
+    }
+}
+
+#[test]
+fn agrees_on_every_board_up_to_5x5() {
+    let (mut solver, mut count) = (Solver::new(), 0);
+    for (rows, columns) in boards::sizes().filter(|&(rows, columns)| rows <= 5 && columns <= 5) {
+        for_every_board(rows - 2, columns - 2, |text| {
+            solver_agrees(&mut solver, text);
+            count += 1;
+        });
+    }
+    // n(n-1)(n-2) * 2^(n-3) for n inner cells: 3 and 6 twice, 4 and 9 once.
+    assert_eq!(count, 2 * 6 + 48 + 2 * 960 + 32_256);
+}
+
+#[test]
+fn agrees_on_random_boards_of_every_size() {
+    let (mut solver, mut rng) = (Solver::new(), Rng::with_seed(1));
+    for _ in 0..300 {
+        for size in boards::sizes() {
+            solver_agrees(&mut solver, &boards::random(size, &mut rng));
+        }
+    }
+}
+
+#[test]
+fn agrees_on_boards_with_known_answers() {
+    let mut solver = Solver::new();
+    for (text, known) in boards::SETS.iter().flat_map(|name| boards::set(name)) {
+        assert_eq!(solver_agrees(&mut solver, &text), known, "{text}");
+    }
+}
+
+#[test]
+fn agrees_from_any_position_of_the_marbles() {
+    let board: Board = boards::needing(30).parse().unwrap();
+    let (mut solver, mut count) = (Solver::new(), 0);
+    for (red, _) in board.cells() {
+        for board in board
+            .cells()
+            .filter_map(|(blue, _)| board.with_marbles(red, blue))
+        {
+            solver_agrees(&mut solver, &board.to_string());
+            count += 1;
+        }
+    }
+    let floor = board
+        .cells()
+        .filter(|&(_, cell)| cell == Cell::Floor)
+        .count();
+    assert_eq!(count, floor * (floor - 1));
+}
+
+#[test]
+fn every_tilt_ends_as_on_the_reference() {
+    let mut rng = Rng::with_seed(2);
+    let place = |at: Position| (usize::from(at.row), usize::from(at.column));
+    for _ in 0..5000 {
+        let text = boards::any(&mut rng);
+        let (board, puzzle) = (text.parse::<Board>().unwrap(), Puzzle::new(&text));
+        for tilt in Direction::ALL {
+            let marbles = match board.tilt(tilt) {
+                Outcome::Rolled(next) => [Some(next.red()), Some(next.blue())],
+                Outcome::Won { blue } => [None, Some(blue)],
+                Outcome::Lost { red } => [red, None],
+            };
+            let expected = puzzle.tilt(puzzle.start, tilt.letter());
+            assert_eq!(
+                marbles.map(|marble| marble.map(place)),
+                expected,
+                "{text}{tilt}"
+            );
+        }
+    }
+}
+
+#[test]
+fn following_the_hints_wins_in_the_fewest_tilts() {
+    let mut solver = Solver::new();
+    for (text, known) in boards::set("ladder") {
+        let (mut outcome, mut tilts) = (Outcome::Rolled(text.parse().unwrap()), 0);
+        while let Outcome::Rolled(board) = outcome {
+            outcome = board.tilt(solver.best_tilt(&board, Limit::None).unwrap());
+            tilts += 1;
+            assert!(Some(tilts) <= known, "{text}");
+        }
+        assert!(matches!(outcome, Outcome::Won { .. }), "{text}");
+    }
+}
+
+#[test]
+fn a_full_queue_changes_no_answer() {
+    let (mut solver, mut rng, mut overflows) = (Solver::new(), Rng::with_seed(3), 0);
+    let hard = ["ladder", "limit", "extreme"]
+        .into_iter()
+        .flat_map(boards::set)
+        .map(|(text, _)| text);
+    let texts: Vec<_> = hard
+        .chain((0..1500).map(|_| boards::any(&mut rng)))
+        .collect();
+    for text in &texts {
+        let (board, puzzle) = (text.parse().unwrap(), Puzzle::new(text));
+        for (limit, most) in [(Limit::None, None), (Limit::Tilts(10), Some(10))] {
+            let expected = puzzle.fewest_tilts(most);
+            // One slot can't hold the start, and four fill in the middle of a search.
+            assert_eq!(
+                solver.__min_tilts_with_queue::<1>(&board, limit),
+                (expected, true),
+                "{text}"
+            );
+            let (tilts, was_full) = solver.__min_tilts_with_queue::<4>(&board, limit);
+            assert_eq!(tilts, expected, "{text}");
+            overflows += usize::from(was_full);
+        }
+    }
+    assert!(
+        overflows > 500,
+        "only {overflows} searches filled the queue"
+    );
+}
+
+#[test]
+fn no_known_board_fills_the_real_queue() {
+    let mut solver = Solver::new();
+    for (text, _) in boards::SETS.iter().flat_map(|name| boards::set(name)) {
+        let (_, was_full) =
+            solver.__min_tilts_with_queue::<200>(&text.parse().unwrap(), Limit::None);
+        assert!(!was_full, "{text}");
+    }
+}

@@ -1,0 +1,5 @@
+//! Ways to drive the product from outside.
+
+pub mod marble;
+#[cfg(unix)]
+pub mod terminal;

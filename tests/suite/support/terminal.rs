@@ -1,0 +1,97 @@
+//! Both ends of a pseudo-terminal: a person's terminal program, and a pretend device.
+
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use serialport::{SerialPort, TTYPort};
+
+use super::marble::PATIENCE;
+
+/// A terminal program, open on a board's port.
+pub struct Terminal(BufReader<Box<dyn SerialPort>>);
+
+impl Terminal {
+    pub fn open(path: &str) -> Self {
+        // No lock, because a process that another test forks would hold it for a moment.
+        let port = serialport::new(path, 115_200)
+            .exclusive(false)
+            .timeout(PATIENCE);
+        Self(BufReader::new(port.open().unwrap()))
+    }
+
+    /// Types `text`, with the CR that Enter sends.
+    pub fn paste(&mut self, text: &str) {
+        self.0
+            .get_mut()
+            .write_all(text.replace('\n', "\r").as_bytes())
+            .unwrap();
+    }
+
+    pub fn read_line(&mut self) -> String {
+        let mut line = String::new();
+        self.0.read_line(&mut line).unwrap();
+        line.strip_suffix("\r\n").expect("a CRLF").to_owned()
+    }
+
+    pub fn ask(&mut self, text: &str) -> String {
+        self.paste(text);
+        self.read_line()
+    }
+}
+
+/// A serial port with a closure behind it, which replies to bytes or unplugs with `None`.
+pub struct FakePort {
+    pub path: String,
+    is_done: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl FakePort {
+    pub fn new<F: FnMut(&[u8]) -> Option<Vec<u8>>>(
+        device: impl FnOnce() -> F + Send + 'static,
+    ) -> Self {
+        let (mut line, port) = pty();
+        let (path, is_done) = (port.name().unwrap(), Arc::new(AtomicBool::new(false)));
+        let should_stop = Arc::clone(&is_done);
+        let thread = thread::spawn(move || {
+            let (mut device, _held_open, mut heard) = (device(), port, [0; 256]);
+            line.set_timeout(Duration::from_millis(20)).unwrap();
+            while !should_stop.load(Ordering::Relaxed) {
+                let length = match line.read(&mut heard) {
+                    Err(error) if error.kind() == ErrorKind::TimedOut => 0,
+                    result => result.unwrap(),
+                };
+                let Some(reply) = device(&heard[..length]) else {
+                    return;
+                };
+                // Nobody may be listening.
+                let _ = line.write_all(&reply);
+            }
+        });
+        Self {
+            path,
+            is_done,
+            thread: Some(thread),
+        }
+    }
+}
+
+impl Drop for FakePort {
+    fn drop(&mut self) {
+        self.is_done.store(true, Ordering::Relaxed);
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+/// The device's end and the port's, which no child process inherits.
+pub fn pty() -> (TTYPort, TTYPort) {
+    let (line, port) = TTYPort::pair().unwrap();
+    // Clones close on exec, and the originals don't.
+    (
+        line.try_clone_native().unwrap(),
+        port.try_clone_native().unwrap(),
+    )
+}
