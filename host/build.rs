@@ -10,7 +10,7 @@ fn main() -> io::Result<()> {
     let firmware = Path::new(marble_firmware::__private::SOURCE_DIR);
 
     let mut list = String::new();
-    for part in ["Cargo.toml", "src"] {
+    for part in ["Cargo.toml", "examples", "src"] {
         carry(&core.join(part), &format!("core/{part}"), &mut list)?;
     }
     for part in ["Cargo.toml", "build.rs", "memory", "src"] {

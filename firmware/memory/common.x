@@ -5,8 +5,9 @@
 _stack_start = ORIGIN(STACK) + LENGTH(STACK);
 _stack_end = ORIGIN(STACK);
 
-/* The board's name, for `marble flash`. It stays in the ELF and takes no flash. */
+/* The board's name for `marble`, and the chip's for probe-rs. They take no flash. */
 SECTIONS
 {
   .marble.board 0 (INFO) : { KEEP(*(.marble.board)) }
+  .probe-rs.chip 0 (INFO) : { KEEP(*(.probe-rs.chip)) }
 } INSERT AFTER .uninit;

@@ -17,6 +17,7 @@ mod generate;
 mod image;
 mod inputs;
 mod link;
+#[cfg(any(unix, feature = "flash"))]
 mod log_decoder;
 mod picture;
 #[cfg(feature = "flash")]

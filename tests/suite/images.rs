@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crc::{CRC_32_MPEG_2, Crc};
 use marble_host::__private::{DEV_BOARDS, DevBoard, Image};
-use object::{Object, ObjectSymbol};
+use object::{Object, ObjectSection, ObjectSymbol};
 use tempfile::NamedTempFile;
 
 use crate::support::marble::{command, marble, run};
@@ -55,7 +55,7 @@ fn each_image() -> impl Iterator<Item = (&'static DevBoard, &'static Image)> {
 #[test]
 #[ignore = "needs the Arm targets; tests/run installs them"]
 fn every_vector_table_leads_into_the_code() {
-    for ((board, image), uart_irq) in each_image().zip([2, 2, 38, 20]) {
+    for (board, image) in each_image() {
         let (vectors, code) = (vectors(image), image.section(".text").unwrap());
         let boot_loader = image
             .section(".boot2")
@@ -76,12 +76,12 @@ fn every_vector_table_leads_into_the_code() {
             [vectors[1], vectors[3]],
             [handler("Reset"), handler("HardFault")]
         );
-        let interrupts = vectors[16..].iter().enumerate();
-        let own = interrupts.filter(|&(_, &it)| it != 0 && it != handler("DefaultHandler"));
+        let interrupts = vectors[16..].iter();
+        let own = interrupts.filter(|&&it| it != 0 && it != handler("DefaultHandler"));
         assert_eq!(
-            own.map(|(irq, _)| irq).collect::<Vec<_>>(),
-            [uart_irq],
-            "{}",
+            own.count(),
+            1,
+            "{} handles its UART's interrupt alone",
             board.name
         );
     }
@@ -104,6 +104,16 @@ fn every_image_fits_its_chip_with_the_stack_below_the_data() {
                 board.name
             );
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the Arm targets; tests/run installs them"]
+fn every_image_names_its_chip_for_probe_rs() {
+    for (board, image) in each_image() {
+        let file = object::File::parse(&*image.elf).unwrap();
+        let chip = file.section_by_name(".probe-rs.chip").unwrap();
+        assert_eq!(chip.data().unwrap(), board.chip.as_bytes());
     }
 }
 

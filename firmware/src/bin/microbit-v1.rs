@@ -11,6 +11,8 @@ use hal::pac::{self, interrupt};
 use nrf51_hal as hal;
 use runtime::Receiver;
 
+const CHIP: &str = "nRF51822_xxAA";
+
 static RECEIVER: Receiver<nrf_uart::Rx> = Receiver::new();
 
 #[cortex_m_rt::entry]

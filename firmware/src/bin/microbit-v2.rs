@@ -11,6 +11,8 @@ use hal::pac::{self, interrupt};
 use nrf52833_hal as hal;
 use runtime::Receiver;
 
+const CHIP: &str = "nRF52833_xxAA";
+
 static RECEIVER: Receiver<nrf_uart::Rx> = Receiver::new();
 
 #[cortex_m_rt::entry]

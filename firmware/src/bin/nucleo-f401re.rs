@@ -11,6 +11,8 @@ use stm32f4xx_hal::pac::{self, interrupt};
 use stm32f4xx_hal::prelude::*;
 use stm32f4xx_hal::{rcc, serial};
 
+const CHIP: &str = "STM32F401RE";
+
 static RECEIVER: Receiver<serial::Rx<pac::USART2>> = Receiver::new();
 
 #[cortex_m_rt::entry]

@@ -14,6 +14,7 @@ use rp2040_hal::uart::{DataBits, Reader, StopBits, UartConfig, UartPeripheral};
 use rp2040_hal::{Clock, Sio, Watchdog, clocks};
 use runtime::Receiver;
 
+const CHIP: &str = "RP2040";
 const CRYSTAL_HZ: u32 = 12_000_000;
 
 /// The second-stage bootloader, for the Pico's flash chip.

@@ -9,7 +9,7 @@ use crate::failure::{Failure, Result};
 /// The core and the firmware that this program was built with: names and contents.
 static CARRIED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/carried.rs"));
 
-/// Holds the carried crates together. A test keeps its profile equal to the checkout's.
+/// Holds the carried crates together. `tests/install` holds its profile to the checkout's.
 const WORKSPACE: &str = r#"[workspace]
 members = ["firmware"]
 resolver = "3"

@@ -95,7 +95,7 @@ fn main() -> ExitCode {
     };
     assert_eq!(
         size(".bss"),
-        chip.solver_size.into(),
+        u64::from(chip.solver_size),
         "a static Solver belongs in .bss"
     );
 

@@ -25,6 +25,7 @@ impl Lanes {
     }
 
     /// Every floor cell claims to be the last of both its lanes, until the next one does.
+    #[expect(clippy::needless_range_loop, reason = "the spot indexes three tables")]
     #[inline(never)] // On its own it fits the Cortex-M0's eight registers.
     fn load_floor(&mut self, board: &Board) {
         let mut along = NO_LANE;

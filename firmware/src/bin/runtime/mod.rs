@@ -12,12 +12,19 @@ use embedded_hal_nb::serial;
 use marble_core::Solver;
 use marble_firmware::{Feeder, Inbox, Server};
 
+use crate::CHIP;
+
 const BOARD_NAME: &str = env!("CARGO_BIN_NAME");
 
 /// Lets `marble flash` refuse this image for any other board.
 #[used]
 #[unsafe(link_section = ".marble.board")]
 static BOARD_TAG: [u8; BOARD_NAME.len()] = *BOARD_NAME.as_bytes().first_chunk().unwrap();
+
+/// Tells `probe-rs run` the chip, so that one runner serves every board.
+#[used]
+#[unsafe(link_section = ".probe-rs.chip")]
+static CHIP_TAG: [u8; CHIP.len()] = *CHIP.as_bytes().first_chunk().unwrap();
 
 /// The receiving half of a UART, on its way from `main` to its interrupt.
 pub struct Receiver<Rx>(Mutex<RefCell<Option<(Rx, Feeder<'static>)>>>);

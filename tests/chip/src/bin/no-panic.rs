@@ -38,7 +38,10 @@ extern "C" fn _start() {
 }
 
 fn board(board: &Board) {
-    black_box((Board::parse(any::<&[u8]>()).ok(), any::<&str>().parse::<Board>().ok()));
+    black_box((
+        Board::parse(any::<&[u8]>()).ok(),
+        any::<&str>().parse::<Board>().ok(),
+    ));
     black_box((board.rows(), board.columns(), board.cell(*any())));
     black_box((board.red(), board.blue(), board.hole()));
     black_box((board.with_marbles(*any(), *any()), board.tilt(*any())));
@@ -48,13 +51,25 @@ fn board(board: &Board) {
 }
 
 fn parser(parser: &mut Parser) {
-    black_box((Parser::new(), Parser::default(), parser.clone(), parser == any()));
-    black_box((parser.feed(*any()).ok(), parser.size(), parser.finish().ok()));
+    black_box((
+        Parser::new(),
+        Parser::default(),
+        parser.clone(),
+        parser == any(),
+    ));
+    black_box((
+        parser.feed(*any()).ok(),
+        parser.size(),
+        parser.finish().ok(),
+    ));
 }
 
 fn solver(solver: &mut Solver, board: &Board) {
     black_box((Solver::new(), Solver::default(), solver.clone()));
-    black_box((solver.min_tilts(board, *any()), solver.best_tilt(board, *any())));
+    black_box((
+        solver.min_tilts(board, *any()),
+        solver.best_tilt(board, *any()),
+    ));
     if let Some(mut path) = solver.shortest_path(board, *any()) {
         let path = black_box(&mut path);
         black_box((path.len(), path.size_hint(), path.next()));

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Installs what firmware/demo and tests/run need. Each function is quick when nothing is missing.
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+
+give_up() {
+    printf 'error: %s\n' "$*" >&2
+    exit 3
+}
+
+command -v cargo >/dev/null || give_up "Rust is not installed; get it with rustup"
+
+# need_program PROGRAM DEBIAN_PACKAGE HOMEBREW_PACKAGE
+need_program() {
+    command -v "$1" >/dev/null && return
+    if command -v apt-get >/dev/null; then
+        local root=(env)
+        if [ "$(id -u)" != 0 ]; then
+            sudo -n true 2>/dev/null || give_up "$1 is missing; run: sudo apt-get install $2"
+            root=(sudo env)
+        fi
+        say "Installing $2"
+        # One unreachable source fails the update, and yet the package may be there.
+        "${root[@]}" apt-get update -qq >&2 || true
+        "${root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$2" \
+            >/dev/null || give_up "$1 is missing; run: sudo apt-get install $2"
+    elif command -v brew >/dev/null; then
+        say "Installing $3"
+        brew install "$3" >&2
+    else
+        give_up "$1 is missing; install your system's $3 package"
+    fi
+}
+
+need_qemu() { need_program qemu-system-arm qemu-system-arm qemu; }
+
+has_target() { compgen -G "$(rustc --print target-libdir --target "$1")/libcore-*.rlib" >/dev/null; }
+
+# Fails quietly where rustup can't download.
+add_target() {
+    has_target "$1" && return
+    say "Installing the Rust target $1"
+    rustup target add "$1" >&2
+}
+
+need_arm_target() {
+    add_target "$1" || build_target "$1"
+    has_target "$1" || give_up "the Rust target $1 is missing; run: rustup target add $1"
+}
+
+# Builds `core` for a bare-metal target from conda-forge's copy of its source, into the sysroot.
+build_target() (
+    command -v micromamba >/dev/null && [ -w "$(rustc --print sysroot)" ] || return 0
+    say "rustup could not add $1; building it from source"
+    libraries=$(rustc --print target-libdir --target "$1")
+    version=$(rustc --version | cut -d' ' -f2)
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    cd "$scratch"
+
+    micromamba create --quiet --yes --prefix "$scratch/source" --channel conda-forge "rust-src=$version" >&2
+    cargo new --quiet --vcs none --lib seed
+    echo '#![no_std]' >seed/src/lib.rs
+    RUSTC_BOOTSTRAP=1 RUSTFLAGS='-Zforce-unstable-if-unmarked -Cembed-bitcode=yes' \
+        __CARGO_TESTS_ONLY_SRC_ROOT=$scratch/source/lib/rustlib/src/rust/library \
+        cargo build --quiet --release --manifest-path seed/Cargo.toml --target "$1" --target-dir out \
+        -Zbuild-std=core -Zbuild-std-features=compiler-builtins-mem
+    mkdir -p "$libraries"
+    cp "out/$1"/release/deps/lib{core,compiler_builtins}-*.{rlib,rmeta} "$libraries"
+)
