@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod debugger;
 #[cfg(unix)]
+mod pace;
+#[cfg(unix)]
 mod pty;
 #[cfg(unix)]
 mod qemu;

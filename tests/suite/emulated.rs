@@ -111,6 +111,16 @@ fn answers_a_thousand_boards_in_a_row(name: &str) {
     }
 }
 
+fn answers_a_hundred_slow_boards_pasted_at_once(name: &str) {
+    let board = Emulated::start(name);
+    let mut terminal = Terminal::open(&board.port);
+    let (texts, answers): (String, Vec<_>) = boards::set("wide").into_iter().take(100).unzip();
+    terminal.paste(&texts);
+    for tilts in answers {
+        assert_eq!(terminal.read_line(), answer_13460(tilts));
+    }
+}
+
 fn serves_marble_send_and_check(name: &str) {
     let board = Emulated::start(name);
     Terminal::open(&board.port).paste("limit 1\n10 10\n####");
@@ -129,6 +139,7 @@ macro_rules! on_board {
             answers_a_person,
             recovers_from_bad_boards,
             answers_a_thousand_boards_in_a_row,
+            answers_a_hundred_slow_boards_pasted_at_once,
             serves_marble_send_and_check
         );
     };

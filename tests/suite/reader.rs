@@ -20,6 +20,12 @@ fn read(input: impl Read) -> Vec<String> {
     entries.collect()
 }
 
+#[track_caller]
+fn assert_reads_as(file: &[u8], entries: &[String]) {
+    let shown = || String::from_utf8_lossy(file).replace('\0', "");
+    assert_eq!(read(file), entries, "{:?}", shown());
+}
+
 fn message(text: &str) -> String {
     let mut entries = Reader::new(text.as_bytes()).unwrap();
     let complaint = entries.find_map(|entry| match entry.unwrap() {
@@ -107,12 +113,7 @@ fn combined_forms_read_as_the_boards_that_they_hold() {
     for _ in 0..5000 {
         let boards = [(); 3].map(|()| boards::any(&mut rng));
         let file = save(&boards, &mut rng);
-        assert_eq!(
-            read(&file[..]),
-            boards,
-            "{:?}",
-            String::from_utf8_lossy(&file).replace('\0', "")
-        );
+        assert_reads_as(&file, &boards);
     }
 }
 
@@ -141,12 +142,7 @@ fn one_bad_board_gives_one_error_and_costs_no_other() {
         boards[1] = rows.join("\n") + "\n";
         let file = save(&boards, &mut rng);
         boards[1] = "error".into();
-        assert_eq!(
-            read(&file[..]),
-            boards,
-            "{:?}",
-            String::from_utf8_lossy(&file).replace('\0', "")
-        );
+        assert_reads_as(&file, &boards);
     }
 }
 

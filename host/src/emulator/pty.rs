@@ -8,7 +8,7 @@ use std::os::fd::OwnedFd;
 use rustix::fs::{self, Mode, OFlags};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::pty::{self, OpenptFlags};
-use rustix::termios::{self, OptionalActions, OutputModes};
+use rustix::termios::{self, OptionalActions};
 
 pub(super) struct Pty {
     pub(super) path: String,
@@ -31,8 +31,6 @@ impl Pty {
 
         let mut settings = termios::tcgetattr(&client_end)?;
         settings.make_raw();
-        // QEMU turns output processing back on, so leave it nothing to do.
-        settings.output_modes = OutputModes::empty();
         termios::tcsetattr(&client_end, OptionalActions::Now, &settings)?;
         Ok((Self { path, client_end }, board_end))
     }

@@ -9,6 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::debugger::Debugger;
+use super::pace::paced;
 use super::pty::Pty;
 use super::rtt;
 use crate::child::Child;
@@ -136,7 +137,7 @@ fn spawn(qemu: &Qemu, image: &Image, folder: &Path) -> io::Result<(Process, Pty)
             "-serial",
             "chardev:uart",
         ])
-        .stdin(board_end.try_clone()?)
+        .stdin(paced(board_end.try_clone()?.into())?)
         .stdout(board_end)
         .stderr(messages.try_clone()?);
     let child = Child::spawn(&mut command)?;
