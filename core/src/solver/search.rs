@@ -23,6 +23,7 @@ pub(super) fn search<const CAPACITY: usize>(
     }
     visited.clear();
     queue.clear();
+    // The starts go unmarked: meeting one again costs less than marking it.
     for start in starts {
         enqueue(queue, start)?;
     }

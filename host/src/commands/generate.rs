@@ -58,10 +58,10 @@ impl Generate {
         let (goal, kind) = match self.tilts {
             Some(tilts) => (
                 Goal::Tilts(tilts),
-                format!("of exactly {}", count(tilts, "tilt")),
+                format!("exactly {}", count(tilts, "tilt")),
             ),
-            None if self.unsolvable => (Goal::Unsolvable, "with no solution".into()),
-            None => (Goal::Any, "at random".into()),
+            None if self.unsolvable => (Goal::Unsolvable, "no solution".into()),
+            None => (Goal::Any, "random".into()),
         };
         let bar = terminal::progress(Some(self.count), "boards");
         let mut out = BufWriter::new(io::stdout().lock());
@@ -70,7 +70,7 @@ impl Generate {
             let Some(board) = boards.next() else {
                 out.flush()?;
                 return Err(Failure::Usage(format!(
-                    "found {found} of {} {rows}x{columns} {kind}, and gave up; there may be no more",
+                    "found {found} of {} ({rows}x{columns}, {kind}) and gave up; there may be no more",
                     count(self.count, "board"),
                 )));
             };

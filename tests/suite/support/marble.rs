@@ -116,6 +116,11 @@ pub fn signal(name: &str, process: u32) {
 
 #[cfg(unix)]
 pub fn is_running(process: &str) -> bool {
+    // A bare Linux may have no `ps`.
+    if cfg!(target_os = "linux") {
+        let status = std::fs::read_to_string(format!("/proc/{process}/status"));
+        return status.is_ok_and(|status| !status.contains("State:\tZ"));
+    }
     let state = Command::new("ps")
         .args(["-o", "stat=", "-p", process])
         .output()

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::Duration;
 
 use serialport::{SerialPort, TTYPort};
@@ -46,7 +46,6 @@ impl Terminal {
 pub struct FakePort {
     pub path: String,
     is_done: Arc<AtomicBool>,
-    thread: Option<JoinHandle<()>>,
 }
 
 impl FakePort {
@@ -56,7 +55,7 @@ impl FakePort {
         let (mut line, port) = pty();
         let (path, is_done) = (port.name().unwrap(), Arc::new(AtomicBool::new(false)));
         let should_stop = Arc::clone(&is_done);
-        let thread = thread::spawn(move || {
+        thread::spawn(move || {
             let (mut device, _held_open, mut heard) = (device(), port, [0; 256]);
             line.set_timeout(Duration::from_millis(20)).unwrap();
             while !should_stop.load(Ordering::Relaxed) {
@@ -71,18 +70,13 @@ impl FakePort {
                 let _ = line.write_all(&reply);
             }
         });
-        Self {
-            path,
-            is_done,
-            thread: Some(thread),
-        }
+        Self { path, is_done }
     }
 }
 
 impl Drop for FakePort {
     fn drop(&mut self) {
         self.is_done.store(true, Ordering::Relaxed);
-        self.thread.take().map(JoinHandle::join);
     }
 }
 
