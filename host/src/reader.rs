@@ -11,6 +11,7 @@ mod draft;
 mod extent;
 mod line;
 mod lines;
+mod plain;
 
 use std::io::{self, Read};
 
@@ -19,6 +20,7 @@ use marble_core::Board;
 pub use complaint::Complaint;
 use extent::Extents;
 use lines::Lines;
+use plain::plain_board;
 
 /// Something found in a file.
 #[derive(Debug, PartialEq, Eq)]
@@ -86,22 +88,4 @@ impl Iterator for Reader<'_> {
         self.is_finished |= entry.is_err();
         entry.transpose()
     }
-}
-
-/// The board that `text` starts with and its length, if it needs no cleaning up. Most don't, and
-/// this is several times as fast as going line by line.
-fn plain_board(text: &[u8]) -> Option<(Board, usize)> {
-    let size_line = text.get(..text.iter().take(7).position(|&byte| byte == b'\n')?)?;
-    let (rows, columns) = str::from_utf8(size_line).ok()?.trim_end().split_once(' ')?;
-    let (rows, columns): (usize, usize) = (rows.parse().ok()?, columns.parse().ok()?);
-    let ending = if size_line.ends_with(b"\r") { 2 } else { 1 };
-    let length = size_line.len() + 1 + rows * (columns + ending);
-    let text = text.get(..length)?;
-    // With the right number of lines, there is no room for anything but the board.
-    let is_plain = text.ends_with(b"\n") && (ending == 1 || has_only_crlf(text, rows + 1));
-    Some((is_plain.then(|| Board::parse(text).ok())??, length))
-}
-
-fn has_only_crlf(text: &[u8], lines: usize) -> bool {
-    text.windows(2).filter(|pair| pair == b"\r\n").count() == lines
 }

@@ -55,7 +55,7 @@ pub(super) fn search<const CAPACITY: usize>(
         .then_some(limit))
 }
 
-#[inline(never)] // Leaves the Cortex-M0's few registers to the search.
+#[cfg_attr(target_arch = "arm", inline(never))] // Leaves its few registers to the search.
 fn enqueue<const CAPACITY: usize>(
     queue: &mut Deque<State, CAPACITY>,
     state: State,
