@@ -7,3 +7,8 @@ pub mod flaws;
 pub mod invariants;
 pub mod mock;
 pub mod reference;
+
+/// The README's example runs as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

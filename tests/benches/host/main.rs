@@ -53,36 +53,37 @@ fn main() {
     );
     for name in boards::names(&folder) {
         let set = boards::load(&folder, &name);
-        let own = time(&set, &mut core);
-        let beside = |time: f64| format!("{time:.0} ({:.1}x)", time / own);
-        let reference = beside(time(&set, &mut |text| {
-            Puzzle::new(text).fewest_tilts(Some(10))
-        }));
-        let peer = peer
-            .as_ref()
-            .map(|peer| beside(time(&set, &mut |text| peer.solve(text))));
-        println!(
-            "{name:10}{own:>8.0}{reference:>20}{:>20}",
-            peer.unwrap_or_default()
-        );
+        let mut reference = |text: &str| Puzzle::new(text).fewest_tilts(Some(10));
+        let mut peer = peer.as_ref().map(|peer| |text: &str| peer.solve(text));
+        let mut solvers: Vec<Solve<'_>> = vec![&mut core, &mut reference];
+        solvers.extend(peer.as_mut().map(|peer| peer as Solve<'_>));
+
+        let times = time(&set, &mut solvers);
+        let beside = |time: &f64| format!("{:>20}", format!("{time:.0} ({:.1}x)", time / times[0]));
+        let others: String = times[1..].iter().map(beside).collect();
+        println!("{name:10}{:>8.0}{others}", times[0]);
     }
 
     let random = boards::set("random");
-    batch::measure(&random, time(&random, &mut core));
+    batch::measure(&random, time(&random, &mut [&mut core])[0]);
 }
 
-/// Nanoseconds a board, in the fastest of many passes. A wrong answer stops the benchmark.
-fn time(set: &[(String, Option<u16>)], solve: Solve<'_>) -> f64 {
-    for (text, tilts) in set {
-        assert_eq!(solve(text), tilts.filter(|&tilts| tilts <= 10), "{text}");
-    }
-    let (start, mut fastest) = (Instant::now(), Duration::MAX);
-    while start.elapsed() < Duration::from_secs(1) {
-        let pass = Instant::now();
-        for (text, _) in set {
-            black_box(solve(black_box(text)));
+/// Each solver's nanoseconds a board, in its fastest pass. They take turns, so that a busy
+/// moment on the machine hits all alike. A wrong answer stops the benchmark.
+fn time(set: &[(String, Option<u16>)], solvers: &mut [Solve<'_>]) -> Vec<f64> {
+    let (start, mut fastest) = (Instant::now(), vec![f64::INFINITY; solvers.len()]);
+    while start.elapsed() < Duration::from_secs(4) {
+        for (solve, fastest) in solvers.iter_mut().zip(&mut fastest) {
+            let pass = Instant::now();
+            for (text, tilts) in set {
+                assert_eq!(
+                    solve(black_box(text)),
+                    tilts.filter(|&tilts| tilts <= 10),
+                    "{text}"
+                );
+            }
+            *fastest = fastest.min(pass.elapsed().as_secs_f64() * 1e9 / set.len() as f64);
         }
-        fastest = fastest.min(pass.elapsed());
     }
-    fastest.as_secs_f64() * 1e9 / set.len() as f64
+    fastest
 }
