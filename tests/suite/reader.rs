@@ -147,6 +147,13 @@ fn one_bad_board_gives_one_error_and_costs_no_other() {
 }
 
 #[test]
+fn a_spaced_row_with_a_bad_last_cell_is_not_a_heading() {
+    let text = "# # # # # #\n\n# . B O R x\n\n# # # # # #\n";
+    assert_eq!(read(text.as_bytes()), ["error"]);
+    assert!(message(text).contains("found 'x'"));
+}
+
+#[test]
 fn a_wrong_size_line_gives_one_error() {
     for size in [
         "3 5", "4 5", "6 5", "9 5", "5 4", "5 6", "11 5", "2 2", "-5 5",
@@ -170,6 +177,8 @@ fn nothing_that_was_meant_as_a_board_is_dropped_in_silence() {
         let text = format!("{EASY}{stray}{TWO_TILTS}");
         assert_eq!(read(text.as_bytes()), [EASY, "error", TWO_TILTS], "{text}");
     }
+    let after_a_bad_board = format!("4 5\n#####\n#R.O#\nnotes here\n\n#####\n{EASY}");
+    assert_eq!(read(after_a_bad_board.as_bytes()), ["error", "error", EASY]);
     for empty in ["", "\n\n", "## Title\n0\nR\n"] {
         assert_eq!(read(empty.as_bytes()), ["bad file"]);
     }
@@ -202,6 +211,11 @@ fn endless_input_that_is_not_text_is_refused() {
 fn a_line_that_is_too_long_costs_no_board() {
     let text = format!("{EASY}{}\n{TWO_TILTS}", "x".repeat(200_000));
     assert_eq!(read(text.as_bytes()), [EASY, "bad file", TWO_TILTS]);
+    let after_a_bad_board = text.replacen('O', ".", 1);
+    assert_eq!(
+        read(after_a_bad_board.as_bytes()),
+        ["error", "bad file", TWO_TILTS]
+    );
     assert!(message(&text).starts_with("f:6:1: this line is longer than 64 KiB"));
     let text = format!("{EASY}{}\n{TWO_TILTS}", "x".repeat(64 * 1024));
     assert_eq!(read(text.as_bytes()), [EASY, TWO_TILTS]);

@@ -22,6 +22,10 @@ pub(super) struct Draft {
 }
 
 impl Draft {
+    pub(super) fn is_empty(&self) -> bool {
+        self.size_line.is_none() && self.rows.is_empty()
+    }
+
     /// The rows and columns that the size line gives, if a board can have them.
     pub(super) fn size(&self) -> Option<(usize, usize)> {
         let sides = Board::MIN_SIDE.into()..=Board::MAX_SIDE.into();

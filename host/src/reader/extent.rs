@@ -41,7 +41,7 @@ impl Extents {
 
     /// Whether nothing so far bears on a board that starts now.
     pub(super) fn is_between_boards(&self) -> bool {
-        self.draft.size_line.is_none() && self.draft.rows.is_empty() && self.wreck.is_none()
+        self.draft.is_empty() && self.wreck.is_none()
     }
 
     pub(super) fn push(&mut self, line: Line) {
@@ -67,7 +67,7 @@ impl Extents {
 
     /// A line could not be read. A board that was still short of rows fails with it.
     pub(super) fn interrupt(&mut self, complaint: Complaint) {
-        if self.is_between_boards() || is_closed(&self.draft.rows) && self.draft.size().is_none() {
+        if self.draft.is_empty() || is_closed(&self.draft.rows) && self.draft.size().is_none() {
             self.finish();
             self.found.push_back(Entry::BadFile(complaint));
         } else {
@@ -78,7 +78,7 @@ impl Extents {
 
     /// Ends whatever is in progress.
     pub(super) fn finish(&mut self) {
-        while self.draft.size_line.is_some() || !self.draft.rows.is_empty() {
+        while !self.draft.is_empty() {
             self.close();
         }
     }
@@ -92,13 +92,11 @@ impl Extents {
         {
             self.finish();
         }
-        let ends_wreck = self.wreck.is_some_and(|wreck| self.gap > wreck.spacing);
-        if ends_wreck && self.draft.size_line.is_none() && self.is_part_of_wreck(&self.draft) {
-            self.finish();
-        }
-        if self.draft.rows.is_empty() {
-            self.wreck
-                .take_if(|wreck| wreck.has_bottom && self.gap > wreck.spacing);
+        if self.wreck.is_some_and(|wreck| self.gap > wreck.spacing) {
+            if self.draft.size_line.is_none() && self.is_part_of_wreck(&self.draft) {
+                self.finish();
+            }
+            self.wreck = None;
         }
     }
 
@@ -171,7 +169,12 @@ impl Extents {
         let is_last_wall = draft.rows.last().is_some_and(|row| row.line.is_all_wall());
         self.wreck = Some(Wreck {
             pieces: pieces(&draft.rows) | self.wreck.map_or(0, |wreck| wreck.pieces),
-            spacing: draft.spacing(),
+            // One row shows no spacing, but the gap after it does.
+            spacing: if draft.rows.len() < 2 {
+                self.gap.min(1)
+            } else {
+                draft.spacing()
+            },
             has_bottom: is_last_wall && (draft.rows.len() > 1 || self.wreck.is_some()),
         });
     }

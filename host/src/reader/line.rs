@@ -80,7 +80,9 @@ impl Line {
         let has_prose = self
             .words()
             .any(|word| word[0].1 != '#' && word.iter().filter(|it| !is_cell(it.1)).count() > 1);
-        let is_heading = starts_as_heading && others > 0 && (!ends || has_prose);
+        let second_word = self.words().nth(1).unwrap_or_default();
+        let has_label = !ends && second_word.iter().any(|&(_, symbol)| !is_cell(symbol));
+        let is_heading = starts_as_heading && (has_prose || has_label);
         let is_prose = count(|symbol| symbol == '#') == 1 && others > cells;
 
         cells >= 3 && (starts || ends) && !is_heading && !is_prose
