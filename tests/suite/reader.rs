@@ -195,6 +195,7 @@ fn messages_show_the_place_and_the_likely_cause() {
         message("###########\n#R.O.....B#\n###########")
             .contains("larger than 10x10; what starts here is 3x11")
     );
+    assert!(message(&format!("{EASY}#####")).contains("belongs to no board"));
     assert!(message(&sizeless(EASY).repeat(2)).contains("not clear where each ends"));
     assert!(message(&EASY.replace("..", "…")).contains("'…' is not plain ASCII"));
     assert!(!message(&EASY.replace("..", "\x1b[")).contains('\x1b'));

@@ -36,10 +36,11 @@ pub struct Show {
 struct Moves(Vec<Direction>);
 
 fn parse_moves(text: &str) -> Result<Moves, String> {
-    let tilts = parse_tilts(&text.replace([' ', ','], ""));
-    tilts
-        .map(Moves)
-        .map_err(|letter| format!("expected L, R, U or D, found {letter:?}"))
+    match parse_tilts(&text.replace([' ', ','], "")) {
+        Ok(tilts) if tilts.is_empty() => Err("expected at least one of L, R, U and D".into()),
+        Ok(tilts) => Ok(Moves(tilts)),
+        Err(letter) => Err(format!("expected L, R, U or D, found {letter:?}")),
+    }
 }
 
 impl Show {

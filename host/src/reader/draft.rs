@@ -149,6 +149,9 @@ impl Draft {
             _ if self.size_line.is_none() && reds > 1 && has_inner_border => {
                 "if these are several boards, it is not clear where each ends: give each a size line".into()
             }
+            _ if self.size_line.is_none() && rows.len() == 1 => {
+                "this line looks like a row, but belongs to no board".into()
+            }
             (ParseError::TooLarge { .. } | ParseError::TooSmall { .. }, ..) if self.size_line.is_none() => {
                 format!("what starts here is {}x{width}", rows.len())
             }

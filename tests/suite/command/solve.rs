@@ -104,6 +104,7 @@ fn bad_usage_exits_with_2() {
     for arguments in [
         &["solve", "--problem", "1"][..],
         &["solve", "--limit", "x"],
+        &["show", "--moves", "", "ladder.txt"],
         &["check"],
         &["dance"],
         &[],
