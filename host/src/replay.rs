@@ -1,6 +1,6 @@
 //! Some tilts played out on a board, for pictures and for judging a path.
 
-use marble_core::{Board, Direction, Outcome, Position};
+use marble_core::{Board, Direction, Limit, Outcome, Position, Solver};
 
 /// The marbles at one moment. One that has fallen has no position.
 #[derive(Clone, Copy)]
@@ -35,6 +35,13 @@ impl Replay {
             moments,
             outcome,
         }
+    }
+
+    /// A shortest solution within `limit`, or no tilts at all if there is none.
+    pub fn shortest(board: &Board, limit: Limit) -> Self {
+        let mut solver = Solver::new();
+        let path = solver.shortest_path(board, limit);
+        Self::new(board, path.into_iter().flatten())
     }
 
     /// How many tilts were played.

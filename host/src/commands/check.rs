@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::ArgGroup;
-use marble_core::{Board, Limit, Solver};
+use marble_core::{Board, Limit};
 use marble_firmware::Question;
 
 use super::options::{DeviceOptions, ProblemOption, parse_seconds};
@@ -154,13 +154,7 @@ fn describe(fault: &Fault, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "stderr:   {}", excerpt(message))?;
     }
 
-    let replay = Replay::new(
-        board,
-        Solver::new()
-            .shortest_path(board, Limit::None)
-            .into_iter()
-            .flatten(),
-    );
+    let replay = Replay::shortest(board, Limit::None);
     if replay.len() == 0 {
         return writeln!(out, "solution: none, with any number of tilts");
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use marble_core::{Board, Direction, Limit, Solver};
+use marble_core::{Board, Direction, Limit};
 
 use super::options::parse_limit;
 use crate::failure::{Failure, Result};
@@ -67,13 +67,7 @@ impl Show {
             }
             return (replay, summary);
         }
-        let replay = Replay::new(
-            board,
-            Solver::new()
-                .shortest_path(board, self.limit)
-                .into_iter()
-                .flatten(),
-        );
+        let replay = Replay::shortest(board, self.limit);
         let summary = match (replay.len(), self.limit) {
             (0, Limit::None) => "no solution".to_owned(),
             (0, Limit::Tilts(limit)) => format!("no solution within {}", count(limit, "tilt")),
