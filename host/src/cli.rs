@@ -1,10 +1,14 @@
 //! The command line: its commands, and the examples in their help.
 
+pub mod answers;
+mod commands;
+mod options;
+
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::commands::{check, emulate, flash, generate, logs, ports, send, show, solve};
-use crate::failure::Result;
+use crate::base::failure::Result;
+use crate::cli::commands::{check, emulate, flash, generate, logs, ports, send, show, solve};
 
 /// Solves the two-marble tilt puzzle (Baekjoon 13460), here or on a microcontroller
 #[derive(Parser)]

@@ -5,9 +5,9 @@ use std::time::Duration;
 use marble_core::{Board, Solver};
 use marble_firmware::{Problem, Question};
 
-use crate::answers::Answerer;
-use crate::failure::Result;
-use crate::replay::{Replay, parse_tilts};
+use crate::base::failure::Result;
+use crate::cli::answers::Answerer;
+use crate::puzzle::replay::{Replay, parse_tilts};
 
 /// A solver under test.
 pub trait Subject {

@@ -11,8 +11,8 @@ use marble_core::Board;
 use marble_firmware::Question;
 
 use super::judge::{Response, Subject, Verdict};
-use crate::child::Child;
-use crate::failure::{Failure, Result};
+use crate::base::child::Child;
+use crate::base::failure::{Failure, Result};
 
 /// More output than this can't be an answer.
 const MAX_OUTPUT: usize = 64 * 1024;

@@ -4,8 +4,8 @@ use std::mem::discriminant;
 use std::time::{Duration, Instant};
 
 use super::{Fault, Judge};
-use crate::failure::Result;
-use crate::sketch::{FLOOR, Sketch, WALL};
+use crate::base::failure::Result;
+use crate::puzzle::sketch::{FLOOR, Sketch, WALL};
 
 /// No new board is tried after this long, so that a slow solver still gets its verdict soon.
 const BUDGET: Duration = Duration::from_secs(5);

@@ -2,9 +2,9 @@
 
 use marble_core::Board;
 
-use crate::generate::{self, Goal};
-use crate::reader::{Entry, Reader};
-use crate::sketch::{Size, Sketch};
+use crate::input::reader::{Entry, Reader};
+use crate::puzzle::generate::{self, Goal};
+use crate::puzzle::sketch::{Size, Sketch};
 
 /// Boards that aim at the rules and the limit, in all eight orientations, so that a mistake in
 /// one direction or in one order of directions has nowhere to hide.

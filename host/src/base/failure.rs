@@ -1,0 +1,49 @@
+//! How a command ends when it does not succeed, and the exit code for each way.
+
+use std::io;
+use std::process::ExitCode;
+
+use crate::base::terminal;
+
+/// What a command gives back.
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
+
+/// Why a command did not succeed. Each message is one line that says what to do.
+#[derive(Debug)]
+pub enum Failure {
+    /// `check` found a wrong answer, and has shown it.
+    WrongAnswer,
+    /// Some input was bad, and each fault has been reported.
+    BadInput,
+    /// The command can't be done as it was asked.
+    Usage(String),
+    /// A port, a probe, the emulator or the firmware's build failed.
+    Device(String),
+    /// Standard output failed.
+    Output(io::Error),
+}
+
+impl Failure {
+    pub(crate) fn report(self) -> ExitCode {
+        let (code, message) = match self {
+            Self::WrongAnswer => (1, None),
+            Self::BadInput => (2, None),
+            Self::Usage(message) => (2, Some(message)),
+            Self::Device(message) => (3, Some(message)),
+            // Whoever was reading has seen enough.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => (0, None),
+            Self::Output(error) => (2, Some(format!("can't write the output: {error}"))),
+        };
+        if let Some(message) = message {
+            terminal::note(&format!("error: {message}"));
+        }
+        ExitCode::from(code)
+    }
+}
+
+/// Lets `?` pass on a failed write to standard output. Other I/O errors need their own words.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}

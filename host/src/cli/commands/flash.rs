@@ -1,0 +1,61 @@
+//! `marble flash`.
+
+use crate::base::failure::Result;
+use crate::cli::options::ProbeOptions;
+
+#[derive(clap::Args)]
+pub struct Flash {
+    #[command(flatten)]
+    target: ProbeOptions,
+
+    /// Use no probe: check that the image would load, for a microbit-v1 unless told otherwise
+    #[arg(long, conflicts_with_all = ["probe", "erase_locked"])]
+    dry_run: bool,
+
+    /// If the chip is locked, unlock it by erasing all that it holds
+    #[arg(long)]
+    erase_locked: bool,
+}
+
+impl Flash {
+    #[cfg(feature = "flash")]
+    pub fn run(self) -> Result {
+        use crate::base::failure::Failure;
+        use crate::base::terminal;
+        use crate::device::image::Image;
+        use crate::device::probe;
+
+        let firmware = &self.target.firmware;
+        let given = firmware.given_image()?;
+        if given.as_ref().is_some_and(|image| image.board.is_none()) {
+            let reason = "that image is not marble's firmware for any known board; leave out --elf to build one";
+            return Err(Failure::Usage(reason.into()));
+        }
+        let find = || probe::Target::find(self.target.probe.as_deref(), firmware.board);
+        let target = (!self.dry_run).then(find).transpose()?;
+        let board = target
+            .as_ref()
+            .map_or_else(|| firmware.assumed_board(given.as_ref()), |it| it.board);
+        let image = Image::for_board(board, given)?;
+
+        let done = if let Some(target) = &target {
+            probe::flash(target, &image, self.erase_locked)?;
+            "flashed and verified; now try `marble send FILE`"
+        } else {
+            probe::dry_run(board, &image)?;
+            "would load; nothing was written"
+        };
+        terminal::note(&format!(
+            "{} ({}): {} bytes {done}",
+            board.name,
+            board.chip,
+            image.flash_size()
+        ));
+        Ok(())
+    }
+
+    #[cfg(not(feature = "flash"))]
+    pub fn run(self) -> Result {
+        Err(crate::cli::options::without_probe_rs())
+    }
+}

@@ -1,0 +1,28 @@
+//! `marble logs`.
+
+use crate::base::failure::Result;
+use crate::cli::options::ProbeOptions;
+
+#[derive(clap::Args)]
+pub struct Logs {
+    #[command(flatten)]
+    target: ProbeOptions,
+}
+
+impl Logs {
+    #[cfg(feature = "flash")]
+    pub fn run(self) -> Result {
+        use crate::device::image::Image;
+        use crate::device::probe;
+
+        let firmware = &self.target.firmware;
+        let given = firmware.given_image()?;
+        let target = probe::Target::find(self.target.probe.as_deref(), firmware.board)?;
+        probe::follow_logs(&target, &Image::for_board(target.board, given)?)
+    }
+
+    #[cfg(not(feature = "flash"))]
+    pub fn run(self) -> Result {
+        Err(crate::cli::options::without_probe_rs())
+    }
+}

@@ -1,0 +1,25 @@
+//! `marble ports`.
+
+use std::io::{self, Write};
+
+use crate::base::failure::Result;
+use crate::base::terminal::{self, printable};
+use crate::device::link::ports;
+
+pub fn run() -> Result {
+    let ports = ports::list();
+    if ports.is_empty() {
+        terminal::note("no serial port found; plug in a board, with a cable that carries data");
+    }
+    let width = ports.iter().map(|port| port.path.len()).max().unwrap_or(0);
+    for port in ports {
+        let board = port.board.map_or("-", |board| board.name);
+        let line = format!(
+            "{:width$}  {board:13}  {}",
+            port.path,
+            port.usb.unwrap_or_default()
+        );
+        writeln!(io::stdout(), "{}", printable(line.trim_end()))?;
+    }
+    Ok(())
+}

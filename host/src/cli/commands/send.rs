@@ -1,0 +1,47 @@
+//! `marble send`.
+
+use indicatif::ProgressBar;
+
+use crate::base::failure::Result;
+use crate::base::terminal;
+use crate::cli::answers;
+use crate::cli::options::{AnswerOptions, DeviceOptions};
+use crate::input::files::Inputs;
+
+/// Fewer boards than this are done before a bar could be read.
+const LONG_BATCH: u64 = 50;
+
+#[derive(clap::Args)]
+pub struct Send {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    #[command(flatten)]
+    answer: AnswerOptions,
+
+    #[command(flatten)]
+    device: DeviceOptions,
+
+    /// Show the emulated board's log on standard error
+    #[arg(long, requires = "emulate", conflicts_with = "port")]
+    logs: bool,
+}
+
+impl Send {
+    pub fn run(self) -> Result {
+        let mut device = self.device.connect(self.logs)?;
+        // A log, or boards being typed, would run into the bar.
+        let progress = match self.inputs.count() {
+            _ if self.logs || self.inputs.is_typed() => ProgressBar::hidden(),
+            Some(..LONG_BATCH) => ProgressBar::hidden(),
+            total => terminal::progress(total, "boards"),
+        };
+        answers::print(
+            &self.inputs,
+            self.answer.question(),
+            self.answer.json,
+            &mut device,
+            Some(progress),
+        )
+    }
+}

@@ -1,0 +1,164 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use marble_core::Limit;
+use marble_firmware::{Problem, Question};
+
+use crate::base::failure::{Failure, Result};
+use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};
+use crate::device::emulator::Emulator;
+use crate::device::image::Image;
+use crate::device::link::{Device, ports};
+
+#[derive(Args)]
+pub struct ProblemOption {
+    /// 13460: fewest tilts, up to 10; 13459: 1 or 0; 15644: with the path; 15653: no limit
+    #[arg(long, short, value_name = "P", default_value_t, value_parser = problem_parser(), hide_possible_values = true)]
+    pub problem: Problem,
+}
+
+/// What to ask about each board, and how to print it.
+#[derive(Args)]
+pub struct AnswerOptions {
+    #[command(flatten)]
+    problem: ProblemOption,
+
+    /// Allow N tilts, or `none`, in place of the problem's own limit
+    #[arg(long, value_name = "N", value_parser = parse_limit)]
+    limit: Option<Limit>,
+
+    /// Print one JSON object a line, with `tilts` and `path`
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl AnswerOptions {
+    pub fn question(&self) -> Question {
+        let question = Question::new(self.problem.problem);
+        question.with_limit(self.limit.unwrap_or(question.limit))
+    }
+}
+
+/// Which image to run or to flash.
+#[derive(Args)]
+pub struct FirmwareOptions {
+    /// The dev board
+    #[arg(long, value_name = "BOARD", value_parser = board_parser())]
+    pub board: Option<&'static DevBoard>,
+
+    /// Use this image instead of building one
+    #[arg(long, value_name = "PATH")]
+    pub elf: Option<PathBuf>,
+}
+
+impl FirmwareOptions {
+    /// The image that `--elf` names.
+    pub fn given_image(&self) -> Result<Option<Image>> {
+        self.elf.as_deref().map(Image::read).transpose()
+    }
+
+    /// With no probe to tell: the board that was named, or the image's own, or the default.
+    pub fn assumed_board(&self, given: Option<&Image>) -> &'static DevBoard {
+        self.board
+            .or(given.and_then(|image| image.board))
+            .unwrap_or(&DEV_BOARDS[0])
+    }
+
+    pub fn emulate(&self, shows_logs: bool) -> Result<Emulator> {
+        let given = self.given_image()?;
+        let board = self.assumed_board(given.as_ref());
+        let qemu = board.qemu.as_ref().ok_or_else(|| {
+            let others = dev_board::names(DEV_BOARDS.iter().filter(|board| board.qemu.is_some()));
+            Failure::Usage(format!(
+                "QEMU can't run {}; pass --board with one of: {others}",
+                board.name
+            ))
+        })?;
+        Emulator::require_qemu()?;
+        Emulator::start(qemu, &Image::for_board(board, given)?, shows_logs)
+    }
+}
+
+/// Which device to talk to.
+#[derive(Args)]
+pub struct DeviceOptions {
+    /// The dev board's serial port
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["emulate", "elf"])]
+    pub port: Option<String>,
+
+    /// Use the firmware in QEMU, as a microbit-v1 unless --board says otherwise
+    #[arg(long)]
+    pub emulate: bool,
+
+    #[command(flatten)]
+    pub firmware: FirmwareOptions,
+}
+
+impl DeviceOptions {
+    pub fn connect(&self, shows_logs: bool) -> Result<Device> {
+        if !self.emulate && self.firmware.elf.is_some() {
+            return Err(Failure::Usage(
+                "--elf needs --emulate; `marble flash` puts it on a board".into(),
+            ));
+        }
+        match &self.port {
+            Some(path) => Device::on_port(path),
+            None if self.emulate => Device::in_emulator(self.firmware.emulate(shows_logs)?),
+            None => Device::on_port(&ports::choose(&ports::list(), self.firmware.board)?),
+        }
+    }
+}
+
+/// Which probe to use, and what is behind it.
+#[derive(Args)]
+pub struct ProbeOptions {
+    #[command(flatten)]
+    pub firmware: FirmwareOptions,
+
+    /// The probe, where there are several: VID:PID, VID:PID:SERIAL or SERIAL
+    #[arg(long, value_name = "PROBE")]
+    pub probe: Option<String>,
+}
+
+#[cfg(not(feature = "flash"))]
+pub fn without_probe_rs() -> Failure {
+    Failure::Usage(
+        "this marble was built without probe-rs; install it with its `flash` feature".into(),
+    )
+}
+
+pub fn parse_limit(text: &str) -> Result<Limit, String> {
+    match text.parse() {
+        Ok(tilts) => Ok(Limit::Tilts(tilts)),
+        Err(_) if text.eq_ignore_ascii_case("none") => Ok(Limit::None),
+        Err(_) => Err("expected 0 to 65535, or none".into()),
+    }
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let time = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero())
+        .ok_or_else(|| "expected seconds above 0, like 2 or 0.5".into())
+}
+
+fn problem_parser() -> impl TypedValueParser<Value = Problem> {
+    PossibleValuesParser::new(Problem::ALL.iter().map(ToString::to_string)).try_map(|number| {
+        number
+            .parse()
+            .ok()
+            .and_then(Problem::from_number)
+            .ok_or("no such problem")
+    })
+}
+
+fn board_parser() -> impl TypedValueParser<Value = &'static DevBoard> {
+    PossibleValuesParser::new(DEV_BOARDS.iter().map(|board| board.name))
+        .try_map(|name| DevBoard::named(&name).ok_or("no such board"))
+}

@@ -1,0 +1,10 @@
+//! Dev boards, real or emulated: their images, their serial line and their debug probe.
+
+pub mod dev_board;
+pub mod emulator;
+pub mod image;
+pub mod link;
+#[cfg(any(unix, feature = "flash"))]
+mod log_decoder;
+#[cfg(feature = "flash")]
+pub mod probe;

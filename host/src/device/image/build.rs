@@ -1,0 +1,83 @@
+//! Builds a board's firmware with cargo.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use super::sources;
+use crate::base::failure::{Failure, Result};
+use crate::base::terminal;
+use crate::device::dev_board::DevBoard;
+
+/// Gives the path of the ELF file.
+pub(super) fn build(board: &DevBoard) -> Result<PathBuf> {
+    let workspace = sources::workspace()?;
+    require_target(board.target, &workspace)?;
+
+    let spinner = terminal::spinner(format!("building the firmware for {}", board.name));
+    let arguments = [
+        "build",
+        "--quiet",
+        "--release",
+        "--message-format=json-render-diagnostics",
+        "--package",
+        "marble-firmware",
+        "--bin",
+        board.name,
+        "--features",
+        board.name,
+        "--target",
+        board.target,
+    ];
+    let output = run("CARGO", "cargo", &arguments, &workspace)?;
+    drop(spinner);
+
+    let messages = String::from_utf8_lossy(&output.stdout);
+    let executable = messages.lines().find_map(|message| {
+        let message: serde_json::Value = serde_json::from_str(message).ok()?;
+        Some(PathBuf::from(message["executable"].as_str()?))
+    });
+    executable
+        .filter(|_| output.status.success())
+        .ok_or_else(|| {
+            String::from_utf8_lossy(&output.stderr)
+                .lines()
+                .for_each(terminal::note);
+            Failure::Device(format!(
+                "the firmware for {} did not build; mend that, or pass --elf",
+                board.name
+            ))
+        })
+}
+
+fn require_target(target: &str, workspace: &Path) -> Result {
+    let output = run(
+        "RUSTC",
+        "rustc",
+        &["--print", "target-libdir", "--target", target],
+        workspace,
+    )?;
+    if Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir() {
+        return Ok(());
+    }
+    Err(Failure::Device(format!(
+        "the Rust target {target} is not installed; run `rustup target add {target}`"
+    )))
+}
+
+/// Runs the tool that the environment `variable` names, or else `tool`.
+fn run(variable: &str, tool: &str, arguments: &[&str], folder: &Path) -> Result<Output> {
+    let program = env::var_os(variable);
+    let mut command = Command::new(program.as_deref().unwrap_or(OsStr::new(tool)));
+    let output = command
+        .args(arguments)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output();
+    output.map_err(|error| {
+        Failure::Device(format!(
+            "can't run {tool} to build the firmware ({error}); install Rust with rustup, or pass --elf"
+        ))
+    })
+}

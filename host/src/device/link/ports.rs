@@ -1,0 +1,134 @@
+//! The serial ports of this computer, and which of them lead to known boards.
+
+use serialport::{SerialPortInfo, SerialPortType};
+
+use crate::base::failure::{Failure, Result};
+use crate::device::dev_board::DevBoard;
+
+pub struct Port {
+    pub path: String,
+    pub board: Option<&'static DevBoard>,
+    /// The USB device's ids and name, if it is one.
+    pub usb: Option<String>,
+}
+
+/// Every port, with the known boards first.
+pub fn list() -> Vec<Port> {
+    // Where ports can't be listed, `--port` still opens them.
+    describe(serialport::available_ports().unwrap_or_default())
+}
+
+fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
+    // macOS lists each port twice, and `cu.` is the one for calling out.
+    let is_twin = |port: &SerialPortInfo| {
+        let name = port.port_name.strip_prefix("/dev/tty.");
+        name.is_some_and(|name| {
+            found
+                .iter()
+                .any(|it| it.port_name == format!("/dev/cu.{name}"))
+        })
+    };
+    let ports = found.iter().filter(|port| !is_twin(port)).map(|port| {
+        let usb = match &port.port_type {
+            SerialPortType::UsbPort(usb) => Some(usb),
+            _ => None,
+        };
+        Port {
+            path: port.port_name.clone(),
+            board: usb
+                .and_then(|usb| DevBoard::on_usb(usb.vid, usb.pid, usb.serial_number.as_deref())),
+            usb: usb.map(|usb| {
+                let name = usb.product.as_deref().unwrap_or("USB device");
+                format!("{:04x}:{:04x} {name}", usb.vid, usb.pid)
+            }),
+        }
+    });
+    let mut ports: Vec<_> = ports.collect();
+    ports.sort_by_key(|port| (port.board.is_none(), port.usb.is_none(), port.path.clone()));
+    ports
+}
+
+/// The path of the only known board among `ports`, or of the only `wanted` one.
+pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
+    let is_match = |port: &&Port| {
+        port.board
+            .is_some_and(|board| wanted.is_none_or(|wanted| wanted.name == board.name))
+    };
+    let names = |ports: Vec<&Port>| {
+        let names = ports.iter().map(|port| match port.board {
+            Some(board) => format!("{} ({})", port.path, board.name),
+            None => port.path.clone(),
+        });
+        names.collect::<Vec<_>>().join(", ")
+    };
+    let matches: Vec<_> = ports.iter().filter(is_match).collect();
+    let wanted = wanted.map_or("known board", |board| board.name);
+    Err(Failure::Device(match matches.as_slice() {
+        [only] => return Ok(only.path.clone()),
+        [] if ports.is_empty() => {
+            "no serial port found; plug in a board, or pass --port or --emulate".into()
+        }
+        [] => format!(
+            "no {wanted} found; plug one in, pass --emulate, or pass --port with one of: {}",
+            names(ports.iter().collect())
+        ),
+        _ => format!(
+            "several boards found; pass --port with one of: {}",
+            names(matches)
+        ),
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn port(path: &str, board: &str) -> Port {
+        Port {
+            path: path.into(),
+            board: DevBoard::named(board),
+            usb: None,
+        }
+    }
+
+    fn refusal(ports: &[Port]) -> String {
+        match choose(ports, None) {
+            Err(Failure::Device(message)) => message,
+            other => panic!("expected a refusal, got {other:?}"),
+        }
+    }
+
+    #[test]
+    fn the_only_known_board_is_chosen() {
+        assert_eq!(
+            choose(&[port("COM1", ""), port("COM12", "pico")], None).unwrap(),
+            "COM12"
+        );
+    }
+
+    #[test]
+    fn a_board_name_settles_a_choice() {
+        let ports = [port("a", "microbit-v2"), port("b", "pico")];
+        assert_eq!(choose(&ports, DevBoard::named("pico")).unwrap(), "b");
+        assert!(refusal(&ports).ends_with("--port with one of: a (microbit-v2), b (pico)"));
+    }
+
+    #[test]
+    fn an_unknown_port_is_offered_but_never_taken() {
+        assert!(refusal(&[port("/dev/ttyS0", "")]).ends_with("one of: /dev/ttyS0"));
+        assert!(refusal(&[]).starts_with("no serial port found"));
+    }
+
+    #[test]
+    fn macos_twins_count_once() {
+        let info = |name: &str| SerialPortInfo {
+            port_name: name.into(),
+            port_type: SerialPortType::Unknown,
+        };
+        let ports = describe(vec![info("/dev/tty.usbmodem1"), info("/dev/cu.usbmodem1")]);
+        assert_eq!(
+            ports.iter().map(|port| &port.path).collect::<Vec<_>>(),
+            ["/dev/cu.usbmodem1"]
+        );
+    }
+}

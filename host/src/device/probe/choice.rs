@@ -1,0 +1,124 @@
+//! Which probe to use.
+
+use probe_rs::probe::DebugProbeInfo;
+use probe_rs::probe::list::{Accessibility, ProbeListItem};
+
+use crate::base::failure::{Failure, Result};
+use crate::device::dev_board::DevBoard;
+
+/// The only probe, or the only one that `wanted` names: by `VID:PID:SERIAL`, by the start of
+/// that, or by its serial number.
+pub(super) fn choose(probes: &[ProbeListItem], wanted: Option<&str>) -> Result<DebugProbeInfo> {
+    let is_wanted = |probe: &&ProbeListItem| {
+        wanted.is_none_or(|wanted| {
+            selector(&probe.info)
+                .to_lowercase()
+                .starts_with(&wanted.to_lowercase())
+                || probe.info.serial_number.as_deref() == Some(wanted)
+        })
+    };
+    let matches: Vec<_> = probes.iter().filter(is_wanted).collect();
+    Err(Failure::Device(match matches.as_slice() {
+        [only] if only.accessibility == Accessibility::Accessible => return Ok(only.info.clone()),
+        [only] => format!(
+            "permission denied for the probe {}; install probe-rs's udev rules and plug it in again",
+            describe(&only.info)
+        ),
+        [] if probes.is_empty() => {
+            "no debug probe found; plug in the board, with a cable that carries data".into()
+        }
+        [] => format!("no such probe; pass --probe with one of: {}", list(probes)),
+        _ => format!(
+            "several probes found; pass --probe with one of: {}",
+            list(matches)
+        ),
+    }))
+}
+
+pub(super) fn board_behind(probe: &DebugProbeInfo) -> Option<&'static DevBoard> {
+    DevBoard::on_usb(
+        probe.vendor_id,
+        probe.product_id,
+        probe.serial_number.as_deref(),
+    )
+}
+
+pub(super) fn describe(probe: &DebugProbeInfo) -> String {
+    let name = board_behind(probe).map_or(probe.identifier.as_str(), |board| board.name);
+    format!("{} ({name})", selector(probe))
+}
+
+fn selector(probe: &DebugProbeInfo) -> String {
+    let ids = format!("{:04x}:{:04x}", probe.vendor_id, probe.product_id);
+    match &probe.serial_number {
+        Some(serial_number) => format!("{ids}:{serial_number}"),
+        None => ids,
+    }
+}
+
+fn list<'a>(probes: impl IntoIterator<Item = &'a ProbeListItem>) -> String {
+    let probes: Vec<_> = probes
+        .into_iter()
+        .map(|probe| describe(&probe.info))
+        .collect();
+    probes.join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use probe_rs::probe::cmsisdap::CmsisDapFactory;
+
+    use super::*;
+
+    fn probe(vendor: u16, product: u16, serial_number: &str) -> ProbeListItem {
+        let serial_number = Some(serial_number.to_owned());
+        let info = DebugProbeInfo::new(
+            "Probe",
+            vendor,
+            product,
+            serial_number,
+            &CmsisDapFactory,
+            None,
+            false,
+        );
+        ProbeListItem::accessible(info)
+    }
+
+    fn outcome(probes: &[ProbeListItem], wanted: Option<&str>) -> String {
+        match choose(probes, wanted) {
+            Ok(probe) => describe(&probe),
+            Err(Failure::Device(message)) => message,
+            Err(other) => panic!("not a device failure: {other:?}"),
+        }
+    }
+
+    #[test]
+    fn the_only_probe_is_taken() {
+        assert_eq!(
+            outcome(&[probe(0x0d28, 0x0204, "9904AB")], None),
+            "0d28:0204:9904AB (microbit-v2)"
+        );
+        assert!(outcome(&[], None).starts_with("no debug probe found"));
+    }
+
+    #[test]
+    fn several_probes_are_listed_until_one_is_named() {
+        let probes = [probe(0x0d28, 0x0204, "9900AB"), probe(0x1366, 0x0105, "77")];
+        assert_eq!(
+            outcome(&probes, None),
+            "several probes found; pass --probe with one of: \
+             0d28:0204:9900AB (microbit-v1), 1366:0105:77 (Probe)"
+        );
+        for wanted in ["1366:0105:77", "1366:0105", "77"] {
+            assert_eq!(outcome(&probes, Some(wanted)), "1366:0105:77 (Probe)");
+        }
+        assert!(outcome(&probes, Some("0483")).starts_with("no such probe"));
+    }
+
+    #[test]
+    fn a_forbidden_probe_gets_advice() {
+        let mut forbidden = probe(0x0483, 0x374b, "1");
+        forbidden.accessibility = Accessibility::PermissionDenied;
+        assert!(outcome(&[forbidden], None).contains("udev rules"));
+    }
+}

@@ -1,0 +1,156 @@
+//! The files named on the command line, read as one run of boards.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use indicatif::ProgressBar;
+use marble_core::Board;
+
+use crate::base::failure::{Failure, Result};
+use crate::base::terminal;
+use crate::input::reader::{Complaint, Entry, Reader};
+
+/// Where a board starts, as `FILE:LINE`.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub file: &'a str,
+    pub line: u64,
+}
+
+/// What a command does with each board of its input.
+pub trait Visitor {
+    fn board(&mut self, board: &Board, place: Place<'_>) -> Result;
+
+    /// Marks a bad board's place in the output. Its complaint goes to standard error anyway.
+    fn bad_board(&mut self, _complaint: &Complaint, _file: &str) -> Result {
+        Ok(())
+    }
+
+    /// The bar that messages must not run into.
+    fn progress(&self) -> Option<&ProgressBar> {
+        None
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// Files of boards; none, or -, means standard input
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+}
+
+impl Inputs {
+    /// Visits every board, and only then fails if any input was bad.
+    ///
+    /// `before_read` runs whenever a read may block.
+    pub fn visit(&self, visitor: &mut impl Visitor, before_read: &dyn Fn()) -> Result {
+        let standard_input = [PathBuf::from("-")];
+        let paths = if self.files.is_empty() {
+            &standard_input[..]
+        } else {
+            &self.files
+        };
+        let mut is_all_good = true;
+        for path in paths {
+            is_all_good &= visit_file(path, visitor, before_read)?;
+        }
+        if is_all_good {
+            Ok(())
+        } else {
+            Err(Failure::BadInput)
+        }
+    }
+
+    /// Whether the boards come from a person at a terminal.
+    pub fn is_typed(&self) -> bool {
+        self.files.iter().all(|path| path == Path::new("-")) && io::stdin().is_terminal()
+    }
+
+    /// How many boards there are, if the files can be read twice.
+    pub fn count(&self) -> Option<u64> {
+        let counts = self.files.iter().map(|path| {
+            let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+            let entries = Reader::new(file).ok()?;
+            Some(
+                entries
+                    .filter(|entry| matches!(entry, Ok(Entry::Board(..))))
+                    .count() as u64,
+            )
+        });
+        counts.sum::<Option<u64>>().filter(|&count| count > 0)
+    }
+
+    /// Refuses an output file that is also an input, whose boards it would replace.
+    pub fn protect_from(&self, output: &Path) -> Result {
+        let Ok(target) = output.canonicalize() else {
+            return Ok(());
+        };
+        if self
+            .files
+            .iter()
+            .any(|input| input.canonicalize().is_ok_and(|input| input == target))
+        {
+            let output = output.display();
+            return Err(Failure::Usage(format!(
+                "{output} is also an input; choose another name"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// Tells whether all of the file was good.
+fn visit_file(path: &Path, visitor: &mut impl Visitor, before_read: &dyn Fn()) -> Result<bool> {
+    let is_standard_input = path == Path::new("-");
+    let file = if is_standard_input {
+        "<stdin>".into()
+    } else {
+        path.to_string_lossy()
+    };
+    let open = || {
+        let input: Box<dyn Read> = if is_standard_input {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
+        Reader::new(Announced(input, before_read))
+    };
+    let entries: Box<dyn Iterator<Item = io::Result<Entry>>> = match open() {
+        Ok(reader) => Box::new(reader),
+        Err(error) => Box::new([Err(error)].into_iter()),
+    };
+
+    let mut is_all_good = true;
+    for entry in entries {
+        let message = match entry {
+            Ok(Entry::Board(board, line)) => {
+                visitor.board(&board, Place { file: &file, line })?;
+                continue;
+            }
+            Ok(Entry::BadBoard(complaint)) => {
+                visitor.bad_board(&complaint, &file)?;
+                complaint.lines(&file)
+            }
+            Ok(Entry::BadFile(complaint)) => complaint.lines(&file),
+            Err(error) => vec![format!("{file}: can't read it: {error}")],
+        };
+        is_all_good = false;
+        // On a terminal, this keeps the message after the answers that came before it.
+        before_read();
+        let print = || message.iter().for_each(|line| terminal::note(line));
+        visitor
+            .progress()
+            .map_or_else(print, |bar| bar.suspend(print));
+    }
+    Ok(is_all_good)
+}
+
+struct Announced<'a>(Box<dyn Read>, &'a dyn Fn());
+
+impl Read for Announced<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (self.1)();
+        self.0.read(buffer)
+    }
+}

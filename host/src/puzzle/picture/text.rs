@@ -1,0 +1,82 @@
+//! A replay as boards side by side. It reads the same without its colours.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use marble_core::{Cell, Position};
+
+use crate::puzzle::replay::{Moment, Replay};
+
+const GUTTER: usize = 3;
+
+const RED: Style = AnsiColor::BrightRed.on_default().bold();
+const BLUE: Style = AnsiColor::BrightBlue.on_default().bold();
+const HOLE: Style = AnsiColor::Yellow.on_default().bold();
+const WALL: Style = AnsiColor::BrightBlack.on_default();
+
+/// The width to wrap to: `COLUMNS`, or else the terminal's, or else 80.
+pub fn width() -> usize {
+    let asked = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
+    let measured =
+        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    asked.or_else(measured).unwrap_or(80)
+}
+
+/// Draws every moment, as many to a band as fit in `width`, with a blank line after each band.
+pub fn draw(replay: &Replay, width: usize, out: &mut impl Write) -> io::Result<()> {
+    let board = &replay.board;
+    let captions = replay
+        .moments
+        .iter()
+        .enumerate()
+        .map(|(index, moment)| match moment.tilt {
+            Some(tilt) => format!("{index} {tilt}"),
+            None => "start".to_owned(),
+        });
+    let frames: Vec<_> = captions.zip(&replay.moments).collect();
+    let board_width = 2 * usize::from(board.columns()) - 1;
+    let pitch = frames
+        .iter()
+        .map(|(caption, _)| caption.len())
+        .fold(board_width, usize::max)
+        + GUTTER;
+
+    for band in frames.chunks((width.saturating_add(GUTTER) / pitch).max(1)) {
+        let captions: String = band
+            .iter()
+            .map(|(caption, _)| format!("{caption:pitch$}"))
+            .collect();
+        writeln!(out, "{}", captions.trim_end())?;
+        for row in 0..board.rows() {
+            let rows = band.iter().map(|(_, moment)| {
+                let cells = (0..board.columns())
+                    .map(|column| cell(replay, moment, Position::new(row, column)));
+                cells.collect::<Vec<_>>().join(" ")
+            });
+            writeln!(
+                out,
+                "{}",
+                rows.collect::<Vec<_>>()
+                    .join(&" ".repeat(pitch - board_width))
+            )?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn cell(replay: &Replay, moment: &Moment, at: Position) -> String {
+    let cell = replay.board.cell(at);
+    let (style, symbol): (_, &dyn std::fmt::Display) = match cell {
+        _ if moment.red == Some(at) => (RED, &'R'),
+        _ if moment.blue == Some(at) => (BLUE, &'B'),
+        Cell::Hole if moment.blue.is_none() => (BLUE, &cell),
+        Cell::Hole if moment.red.is_none() => (RED, &cell),
+        Cell::Hole => (HOLE, &cell),
+        Cell::Wall => (WALL, &cell),
+        Cell::Floor => (Style::new(), &cell),
+    };
+    format!("{style}{symbol}{style:#}")
+}
