@@ -1,8 +1,8 @@
 //! The serve loop: sorts the bytes that arrive into boards, commands and requests.
 
 mod command;
-mod console;
 mod paste;
+mod replier;
 
 use embedded_hal::digital::OutputPin;
 use embedded_hal_nb::{nb, serial};
@@ -12,12 +12,12 @@ use marble_core::Solver;
 use crate::LineFault;
 use crate::protocol::{CANCEL, Request};
 use command::Command;
-use console::Console;
 use paste::Paste;
+use replier::Replier;
 
 /// What the line in progress is, as told by its first visible byte.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Line {
+enum LineKind {
     Blank,
     /// `@`: held until it ends.
     Request,
@@ -32,23 +32,23 @@ enum Line {
 /// The LED is lit while the server waits for a board, and dark from a board's first byte until
 /// its answer.
 pub struct Server<'a, Tx, Led> {
-    console: Console<'a, Tx>,
+    replier: Replier<'a, Tx>,
     led: Led,
     paste: Paste,
-    line: Line,
+    line: LineKind,
     held: Vec<u8, { Request::MAX_LEN }>,
     is_cut_short: bool,
     after_cr: bool,
 }
 
 impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
-    /// A server that calls its hardware `board_name` when asked.
-    pub fn new(board_name: &'a str, solver: &'a mut Solver, tx: Tx, led: Led) -> Self {
+    /// A server that calls its hardware `dev_board` when asked.
+    pub fn new(dev_board: &'a str, solver: &'a mut Solver, tx: Tx, led: Led) -> Self {
         Self {
-            console: Console::new(board_name, solver, tx),
+            replier: Replier::new(dev_board, solver, tx),
             led,
             paste: Paste::new(),
-            line: Line::Blank,
+            line: LineKind::Blank,
             held: Vec::new(),
             is_cut_short: false,
             after_cr: false,
@@ -72,7 +72,7 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
 
     /// Tells whoever is waiting for an answer that a crash has lost it.
     pub fn report_crash(&mut self) {
-        self.console.error("the firmware crashed and has restarted");
+        self.replier.error("the firmware crashed and has restarted");
     }
 
     fn take(&mut self, byte: u8) {
@@ -86,38 +86,40 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
                 self.start_line();
             }
             // Bridges send these when a port opens.
-            (Line::Blank, 0) => {}
-            (Line::Blank, b' ' | b'\t') | (Line::Board, _) => self.take_board_byte(byte),
-            (Line::Blank, _) => {
+            (LineKind::Blank, 0) => {}
+            (LineKind::Blank, b' ' | b'\t') | (LineKind::Board, _) => self.take_board_byte(byte),
+            (LineKind::Blank, _) => {
                 self.line = match byte {
-                    Request::SIGN => Line::Request,
-                    _ if byte.is_ascii_alphabetic() => Line::Words,
-                    _ => Line::Board,
+                    Request::SIGN => LineKind::Request,
+                    _ if byte.is_ascii_alphabetic() => LineKind::Words,
+                    _ => LineKind::Board,
                 };
                 self.take(byte);
             }
-            (Line::Request | Line::Words, _) => self.is_cut_short |= self.held.push(byte).is_err(),
+            (LineKind::Request | LineKind::Words, _) => {
+                self.is_cut_short |= self.held.push(byte).is_err()
+            }
         }
     }
 
     fn take_board_byte(&mut self, byte: u8) {
         self.paste
-            .feed(byte, &mut |pasted| self.console.report(pasted));
+            .feed(byte, &mut |pasted| self.replier.report(pasted));
     }
 
     fn take_fault(&mut self, fault: LineFault) {
         // One error for each board, however many bytes it lost; a request is a board of its own.
-        if self.paste.lose_input() || self.line == Line::Request {
-            self.console.line_fault(fault);
+        if self.paste.lose_input() || self.line == LineKind::Request {
+            self.replier.line_fault(fault);
         }
         self.start_line();
     }
 
     fn end_line(&mut self) {
         match self.line {
-            Line::Request => self.end_request(),
-            Line::Words => self.end_words(),
-            Line::Blank | Line::Board => {}
+            LineKind::Request => self.end_request(),
+            LineKind::Words => self.end_words(),
+            LineKind::Blank | LineKind::Board => {}
         }
         self.take_board_byte(b'\n');
         self.start_line();
@@ -127,10 +129,10 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
     fn end_request(&mut self) {
         if let (Some(request), false) = (&Request::parse(&self.held), self.is_cut_short) {
             self.paste.reset();
-            self.console.reply(request);
+            self.replier.reply(request);
         } else {
             self.paste.abandon();
-            self.console.error("damaged request");
+            self.replier.error("damaged request");
         }
     }
 
@@ -140,30 +142,30 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
                 if command == Command::Cancel {
                     self.paste.reset();
                 }
-                self.console.obey(command);
+                self.replier.obey(command);
             }
             None if self.paste.expects_rows() || self.held.contains(&b'#') => {
                 for &byte in &self.held {
                     self.paste
-                        .feed(byte, &mut |pasted| self.console.report(pasted));
+                        .feed(byte, &mut |pasted| self.replier.report(pasted));
                 }
             }
             None => {
                 self.paste.abandon();
-                self.console
+                self.replier
                     .error("expected a size line or a command; try help");
             }
         }
     }
 
     fn start_line(&mut self) {
-        self.line = Line::Blank;
+        self.line = LineKind::Blank;
         self.held.clear();
         self.is_cut_short = false;
     }
 
     fn show_state(&mut self) {
-        let is_waiting = self.line == Line::Blank && !self.paste.is_reading_rows();
+        let is_waiting = self.line == LineKind::Blank && !self.paste.is_reading_rows();
         // A broken LED is no reason to stop answering.
         let _ = self.led.set_state(is_waiting.into());
     }

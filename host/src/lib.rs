@@ -32,5 +32,5 @@ pub mod __private {
     pub use crate::device::dev_board::{DEV_BOARDS, DevBoard};
     pub use crate::device::image::Image;
     pub use crate::device::link::{Client, LinkError, Wire};
-    pub use crate::input::reader::{Entry, Reader};
+    pub use crate::input::reader::{BoardReader, Entry};
 }

@@ -11,7 +11,7 @@ fn main() {
     assert!(!paths.is_empty(), "usage: same-layout ELF...");
     for path in paths {
         let other = Image::read(path.as_ref()).unwrap();
-        let own = Image::for_board(other.board.unwrap(), None).unwrap();
+        let own = Image::for_dev_board(other.dev_board.unwrap(), None).unwrap();
         for symbol in ["_stack_start", "_stack_end", "__sdata", "__euninit"] {
             assert_eq!(
                 other.symbol(symbol),

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use marble_core::{Board, Direction, Limit, Parser, Solver};
 use marble_firmware::LineFault;
-use marble_host::__private::{Entry, Reader};
+use marble_host::__private::{BoardReader, Entry};
 
 use crate::boards::{EASY, TWO_TILTS};
 use crate::mock::Device;
@@ -96,7 +96,7 @@ pub fn server_recovers(input: &[u8]) {
 /// The reader finds something, the same however the bytes arrive, and the next board is whole.
 pub fn reader_recovers(input: &[u8]) {
     let entries = |input: &mut dyn Read| -> Vec<Entry> {
-        Reader::new(input)
+        BoardReader::new(input)
             .expect("no I/O")
             .map(|entry| entry.expect("no I/O"))
             .collect()

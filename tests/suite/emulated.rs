@@ -69,8 +69,8 @@ impl Emulated {
 }
 
 fn answers_a_person(name: &str) {
-    let board = Emulated::start(name);
-    let mut terminal = Terminal::open(&board.port);
+    let dev_board = Emulated::start(name);
+    let mut terminal = Terminal::open(&dev_board.port);
     assert_eq!(terminal.ask(EASY), "1");
     assert_eq!(terminal.ask("version\n"), format!("marble 0.1.0 {name}"));
     assert_eq!(terminal.ask("4 5\n#####\ncancel\n"), "ok");
@@ -83,8 +83,8 @@ fn answers_a_person(name: &str) {
 }
 
 fn recovers_from_bad_boards(name: &str) {
-    let board = Emulated::start(name);
-    let mut terminal = Terminal::open(&board.port);
+    let dev_board = Emulated::start(name);
+    let mut terminal = Terminal::open(&dev_board.port);
     for bad in BAD_BOARDS {
         let error = terminal.ask(&[bad, TWO_TILTS].concat());
         assert!(
@@ -96,8 +96,8 @@ fn recovers_from_bad_boards(name: &str) {
 }
 
 fn answers_a_thousand_boards_in_a_row(name: &str) {
-    let board = Emulated::start(name);
-    let mut terminal = Terminal::open(&board.port);
+    let dev_board = Emulated::start(name);
+    let mut terminal = Terminal::open(&dev_board.port);
     for batch in boards::set("random").chunks(5) {
         terminal.paste(
             &batch
@@ -112,8 +112,8 @@ fn answers_a_thousand_boards_in_a_row(name: &str) {
 }
 
 fn answers_a_hundred_slow_boards_pasted_at_once(name: &str) {
-    let board = Emulated::start(name);
-    let mut terminal = Terminal::open(&board.port);
+    let dev_board = Emulated::start(name);
+    let mut terminal = Terminal::open(&dev_board.port);
     let (texts, answers): (String, Vec<_>) = boards::set("wide").into_iter().take(100).unzip();
     terminal.paste(&texts);
     for tilts in answers {
@@ -122,19 +122,19 @@ fn answers_a_hundred_slow_boards_pasted_at_once(name: &str) {
 }
 
 fn serves_marble_send_and_check(name: &str) {
-    let board = Emulated::start(name);
-    Terminal::open(&board.port).paste("limit 1\n10 10\n####");
-    assert_send_prints_what_solve_prints(&["--port", &board.port]);
+    let dev_board = Emulated::start(name);
+    Terminal::open(&dev_board.port).paste("limit 1\n10 10\n####");
+    assert_send_prints_what_solve_prints(&["--port", &dev_board.port]);
     assert!(
-        marble(&["check", "--count", "20", "--port", &board.port])
+        marble(&["check", "--count", "20", "--port", &dev_board.port])
             .success()
             .starts_with("passed")
     );
 }
 
-macro_rules! on_board {
+macro_rules! on_dev_board {
     ($module:ident, $name:literal, $reason:literal) => {
-        on_board!(
+        on_dev_board!(
             $module, $name, $reason:
             answers_a_person,
             recovers_from_bad_boards,
@@ -156,17 +156,17 @@ macro_rules! on_board {
     };
 }
 
-on_board!(
+on_dev_board!(
     microbit_v1,
     "microbit-v1",
     "needs QEMU and an Arm target; tests/run installs them"
 );
-on_board!(
+on_dev_board!(
     nucleo_f401re,
     "nucleo-f401re",
     "needs QEMU and an Arm target; tests/run installs them"
 );
-on_board!(
+on_dev_board!(
     pico,
     "pico",
     "needs rp2040js and an Arm target; tests/run installs them"

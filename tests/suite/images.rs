@@ -16,13 +16,13 @@ pub fn image(name: &str) -> &'static Image {
     let build = || {
         DEV_BOARDS
             .iter()
-            .map(|board| Image::for_board(board, None).unwrap())
+            .map(|dev_board| Image::for_dev_board(dev_board, None).unwrap())
             .collect()
     };
     IMAGES
         .get_or_init(build)
         .iter()
-        .find(|image| image.board.unwrap().name == name)
+        .find(|image| image.dev_board.unwrap().name == name)
         .unwrap()
 }
 
@@ -49,26 +49,28 @@ pub fn saved(elf: &[u8]) -> NamedTempFile {
 }
 
 fn each_image() -> impl Iterator<Item = (&'static DevBoard, &'static Image)> {
-    DEV_BOARDS.iter().map(|board| (board, image(board.name)))
+    DEV_BOARDS
+        .iter()
+        .map(|dev_board| (dev_board, image(dev_board.name)))
 }
 
 #[test]
 #[ignore = "needs the Arm targets; tests/run installs them"]
 fn every_vector_table_leads_into_the_code() {
-    for (board, image) in each_image() {
+    for (dev_board, image) in each_image() {
         let (vectors, code) = (vectors(image), image.section(".text").unwrap());
         let boot_loader = image
             .section(".boot2")
             .map_or(0, |boot| boot.end - boot.start);
         assert_eq!(
             image.section(".vector_table").unwrap().start,
-            board.flash.start + boot_loader
+            dev_board.flash.start + boot_loader
         );
         for handler in vectors[1..].iter().filter(|&&handler| handler != 0) {
             assert!(
                 code.contains(handler) && handler % 2 == 1,
                 "{}: {handler:#x}",
-                board.name
+                dev_board.name
             );
         }
         let handler = |name| image.symbol(name).unwrap() | 1;
@@ -82,7 +84,7 @@ fn every_vector_table_leads_into_the_code() {
             own.count(),
             1,
             "{} handles its UART's interrupt alone",
-            board.name
+            dev_board.name
         );
     }
 }
@@ -90,18 +92,21 @@ fn every_vector_table_leads_into_the_code() {
 #[test]
 #[ignore = "needs the Arm targets; tests/run installs them"]
 fn every_image_fits_its_chip_with_the_stack_below_the_data() {
-    for (board, image) in each_image() {
+    for (dev_board, image) in each_image() {
         for (start, bytes) in &image.segments {
-            assert!(board.flash.contains(start) && start + bytes.len() as u64 <= board.flash.end);
+            assert!(
+                dev_board.flash.contains(start)
+                    && start + bytes.len() as u64 <= dev_board.flash.end
+            );
         }
         let stack_top = vectors(image)[0];
-        assert_eq!(image.symbol("_stack_end"), Some(board.ram.start));
-        assert!(stack_top > board.ram.start + 1024);
+        assert_eq!(image.symbol("_stack_end"), Some(dev_board.ram.start));
+        assert!(stack_top > dev_board.ram.start + 1024);
         for data in [".data", ".bss", ".uninit"].map(|name| image.section(name).unwrap()) {
             assert!(
-                stack_top <= data.start && data.end <= board.ram.end,
+                stack_top <= data.start && data.end <= dev_board.ram.end,
                 "{}",
-                board.name
+                dev_board.name
             );
         }
     }
@@ -110,10 +115,10 @@ fn every_image_fits_its_chip_with_the_stack_below_the_data() {
 #[test]
 #[ignore = "needs the Arm targets; tests/run installs them"]
 fn every_image_names_its_chip_for_probe_rs() {
-    for (board, image) in each_image() {
+    for (dev_board, image) in each_image() {
         let file = object::File::parse(&*image.elf).unwrap();
         let chip = file.section_by_name(".probe-rs.chip").unwrap();
-        assert_eq!(chip.data().unwrap(), board.chip.as_bytes());
+        assert_eq!(chip.data().unwrap(), dev_board.chip.as_bytes());
     }
 }
 
@@ -129,8 +134,8 @@ fn no_image_has_an_allocator() {
                 .any(|it| name.contains(it))
         })
     };
-    for (board, image) in each_image() {
-        assert!(!allocates(&image.elf), "{}", board.name);
+    for (dev_board, image) in each_image() {
+        assert!(!allocates(&image.elf), "{}", dev_board.name);
     }
     if cfg!(target_os = "linux") {
         assert!(
@@ -159,16 +164,16 @@ fn the_picos_boot_rom_would_accept_its_boot_loader() {
 #[test]
 #[ignore = "needs the Arm targets and the flash feature; tests/run has both"]
 fn a_dry_run_loads_every_image() {
-    for (board, image) in each_image() {
+    for (dev_board, image) in each_image() {
         let file = saved(&image.elf);
         for choice in [
-            ["--board", board.name],
+            ["--board", dev_board.name],
             ["--elf", file.path().to_str().unwrap()],
         ] {
             let ran = marble(&[&["flash", "--dry-run"][..], &choice].concat());
             assert!(
                 ran.err
-                    .starts_with(&format!("{} ({})", board.name, board.chip)),
+                    .starts_with(&format!("{} ({})", dev_board.name, dev_board.chip)),
                 "{ran:#?}"
             );
             assert_eq!(ran.success(), "");

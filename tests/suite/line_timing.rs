@@ -12,14 +12,14 @@ use marble_tests::mock::{Led, Tx};
 const BYTE_TIME: usize = 87;
 
 /// The sender and the receive interrupt.
-struct Line<'a> {
+struct Sender<'a> {
     text: &'a [u8],
     arrived: usize,
     now: usize,
     feeder: Feeder<'a>,
 }
 
-impl Line<'_> {
+impl Sender<'_> {
     fn pass(&mut self, time: usize) {
         self.now += time;
         while self.arrived < self.text.len().min(self.now / BYTE_TIME) {
@@ -33,7 +33,7 @@ impl Line<'_> {
 fn paste(text: &str, solve_time: usize) -> Vec<String> {
     let (mut inbox, mut solver, mut said) = (Inbox::new(), Solver::new(), Vec::new());
     let (feeder, mut reader) = inbox.split();
-    let line = RefCell::new(Line {
+    let line = RefCell::new(Sender {
         text: text.as_bytes(),
         arrived: 0,
         now: 0,

@@ -15,7 +15,7 @@ use marble_tests::mock::Device;
 
 const BYTE_TIME: Duration = Duration::from_micros(87);
 
-struct Line {
+struct Cable {
     device: Device<'static>,
     to_host: VecDeque<u8>,
     rng: Rng,
@@ -28,7 +28,7 @@ struct Line {
     sent: usize,
 }
 
-impl Line {
+impl Cable {
     fn carry(&mut self, bytes: &[u8]) -> Vec<u8> {
         let mut carried = Vec::new();
         for &byte in bytes {
@@ -57,11 +57,11 @@ impl Line {
 }
 
 #[derive(Clone)]
-struct Shared(Rc<RefCell<Line>>);
+struct Shared(Rc<RefCell<Cable>>);
 
 impl Shared {
     fn new(odds: u32, seed: u64) -> Self {
-        Self(Rc::new(RefCell::new(Line {
+        Self(Rc::new(RefCell::new(Cable {
             device: Device::boot(),
             to_host: VecDeque::new(),
             rng: Rng::with_seed(seed),
@@ -127,7 +127,7 @@ fn answers_every_board(count: u32) {
     for _ in 0..count {
         ask(&mut client, &mut rng).unwrap();
     }
-    let Line {
+    let Cable {
         faults,
         resets,
         now,

@@ -4,13 +4,13 @@ use std::io::{self, Read};
 
 use fastrand::Rng;
 use marble_core::Board;
-use marble_host::__private::{Entry, Reader};
+use marble_host::__private::{BoardReader, Entry};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::invariants::reader_recovers;
 
 /// Each board as tidy text, `error` for a bad one, and `bad file` for any other fault.
 fn read(input: impl Read) -> Vec<String> {
-    let entries = Reader::new(input)
+    let entries = BoardReader::new(input)
         .unwrap()
         .map(|entry| match entry.unwrap() {
             Entry::Board(board, _) => board.to_string(),
@@ -27,7 +27,7 @@ fn assert_reads_as(file: &[u8], entries: &[String]) {
 }
 
 fn message(text: &str) -> String {
-    let mut entries = Reader::new(text.as_bytes()).unwrap();
+    let mut entries = BoardReader::new(text.as_bytes()).unwrap();
     let complaint = entries.find_map(|entry| match entry.unwrap() {
         Entry::BadBoard(complaint) | Entry::BadFile(complaint) => Some(complaint),
         Entry::Board(..) => None,
@@ -227,7 +227,7 @@ fn boards_know_their_lines() {
     for ending in ["\n", "\r\n", "\r"] {
         let text = format!("title\n{EASY}\n{EASY}{}", sizeless(EASY)).replace('\n', ending);
         let easy: Board = EASY.parse().unwrap();
-        let entries: Vec<_> = Reader::new(text.as_bytes())
+        let entries: Vec<_> = BoardReader::new(text.as_bytes())
             .unwrap()
             .map(Result::unwrap)
             .collect();

@@ -2,14 +2,14 @@
 
 use marble_core::Board;
 
-use crate::input::reader::{Entry, Reader};
+use crate::input::reader::{BoardReader, Entry};
 use crate::puzzle::generate::{self, Goal};
 use crate::puzzle::sketch::{Size, Sketch};
 
 /// Boards that aim at the rules and the limit, in all eight orientations, so that a mistake in
 /// one direction or in one order of directions has nowhere to hide.
 pub fn built_in() -> Vec<Board> {
-    let entries = Reader::new(include_bytes!("suite.txt").as_slice())
+    let entries = BoardReader::new(include_bytes!("suite.txt").as_slice())
         .into_iter()
         .flatten();
     let mut sketches: Vec<_> = entries
@@ -54,7 +54,7 @@ mod tests {
 
     #[test]
     fn every_entry_of_the_suite_is_a_board() {
-        let entries: Vec<_> = Reader::new(include_bytes!("suite.txt").as_slice())
+        let entries: Vec<_> = BoardReader::new(include_bytes!("suite.txt").as_slice())
             .unwrap()
             .collect();
         assert!(

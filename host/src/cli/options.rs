@@ -47,8 +47,8 @@ impl AnswerOptions {
 #[derive(Args)]
 pub struct FirmwareOptions {
     /// The dev board
-    #[arg(long, value_name = "BOARD", value_parser = board_parser())]
-    pub board: Option<&'static DevBoard>,
+    #[arg(long = "board", value_name = "BOARD", value_parser = dev_board_parser())]
+    pub dev_board: Option<&'static DevBoard>,
 
     /// Use this image instead of building one
     #[arg(long, value_name = "PATH")]
@@ -62,24 +62,28 @@ impl FirmwareOptions {
     }
 
     /// With no probe to tell: the board that was named, or the image's own, or the default.
-    pub fn assumed_board(&self, given: Option<&Image>) -> &'static DevBoard {
-        self.board
-            .or(given.and_then(|image| image.board))
+    pub fn assumed_dev_board(&self, given: Option<&Image>) -> &'static DevBoard {
+        self.dev_board
+            .or(given.and_then(|image| image.dev_board))
             .unwrap_or(&DEV_BOARDS[0])
     }
 
     pub fn emulate(&self, shows_logs: bool) -> Result<Emulator> {
         let given = self.given_image()?;
-        let board = self.assumed_board(given.as_ref());
-        let qemu = board.qemu.as_ref().ok_or_else(|| {
-            let others = dev_board::names(DEV_BOARDS.iter().filter(|board| board.qemu.is_some()));
+        let dev_board = self.assumed_dev_board(given.as_ref());
+        let qemu = dev_board.qemu.as_ref().ok_or_else(|| {
+            let others = dev_board::names(
+                DEV_BOARDS
+                    .iter()
+                    .filter(|dev_board| dev_board.qemu.is_some()),
+            );
             Failure::Usage(format!(
                 "QEMU can't run {}; pass --board with one of: {others}",
-                board.name
+                dev_board.name
             ))
         })?;
         Emulator::require_qemu()?;
-        Emulator::start(qemu, &Image::for_board(board, given)?, shows_logs)
+        Emulator::start(qemu, &Image::for_dev_board(dev_board, given)?, shows_logs)
     }
 }
 
@@ -108,7 +112,7 @@ impl DeviceOptions {
         match &self.port {
             Some(path) => Device::on_port(path),
             None if self.emulate => Device::in_emulator(self.firmware.emulate(shows_logs)?),
-            None => Device::on_port(&ports::choose(&ports::list(), self.firmware.board)?),
+            None => Device::on_port(&ports::choose(&ports::list(), self.firmware.dev_board)?),
         }
     }
 }
@@ -158,7 +162,7 @@ fn problem_parser() -> impl TypedValueParser<Value = Problem> {
     })
 }
 
-fn board_parser() -> impl TypedValueParser<Value = &'static DevBoard> {
-    PossibleValuesParser::new(DEV_BOARDS.iter().map(|board| board.name))
+fn dev_board_parser() -> impl TypedValueParser<Value = &'static DevBoard> {
+    PossibleValuesParser::new(DEV_BOARDS.iter().map(|dev_board| dev_board.name))
         .try_map(|name| DevBoard::named(&name).ok_or("no such board"))
 }

@@ -18,14 +18,14 @@ pub struct DevBoard {
     /// The vendor and product ids of its probe, which is also its serial bridge.
     pub usb_ids: &'static [(u16, u16)],
     /// What tells it from other boards with those ids.
-    pub tell: Tell,
+    pub identity: Identity,
     /// How QEMU runs it, if it does.
     pub qemu: Option<Qemu>,
 }
 
 /// What tells a board from others behind the same kind of probe.
 #[derive(Debug)]
-pub enum Tell {
+pub enum Identity {
     /// The probe's serial number starts with one of these.
     SerialNumber(&'static [&'static str]),
     /// The word at `address` in the chip, under `mask`, is `value`.
@@ -61,7 +61,7 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         flash: 0..256 * KIB,
         ram: RAM..RAM + 16 * KIB,
         usb_ids: DAPLINK,
-        tell: Tell::SerialNumber(&["9900", "9901"]),
+        identity: Identity::SerialNumber(&["9900", "9901"]),
         qemu: Some(Qemu {
             machine: "microbit",
             serial_port: 0,
@@ -74,7 +74,7 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         flash: 0..512 * KIB,
         ram: RAM..RAM + 128 * KIB,
         usb_ids: DAPLINK,
-        tell: Tell::SerialNumber(&["9903", "9904", "9905", "9906"]),
+        identity: Identity::SerialNumber(&["9903", "9904", "9905", "9906"]),
         qemu: None,
     },
     DevBoard {
@@ -84,7 +84,7 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         flash: 0x0800_0000..0x0800_0000 + 512 * KIB,
         ram: RAM..RAM + 96 * KIB,
         usb_ids: &[(0x0483, 0x374b), (0x0483, 0x374a), (0x0483, 0x3752)],
-        tell: Tell::ChipId {
+        identity: Identity::ChipId {
             address: 0xe004_2000, // DBGMCU_IDCODE
             mask: 0xfff,
             value: 0x433,
@@ -101,7 +101,7 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         flash: 0x1000_0000..0x1000_0000 + 2048 * KIB,
         ram: RAM..RAM + 264 * KIB,
         usb_ids: &[(0x2e8a, 0x000c)],
-        tell: Tell::ChipId {
+        identity: Identity::ChipId {
             address: 0x4000_0000, // SYSINFO.CHIP_ID
             mask: 0x0fff_ffff,
             value: 0x0000_2927,
@@ -114,28 +114,31 @@ impl DevBoard {
     /// The board with this name.
     #[must_use]
     pub fn named(name: &str) -> Option<&'static Self> {
-        DEV_BOARDS.iter().find(|board| board.name == name)
+        DEV_BOARDS.iter().find(|dev_board| dev_board.name == name)
     }
 
     /// The board that a USB device belongs to, as far as the device itself tells.
     #[must_use]
     pub fn on_usb(vendor: u16, product: u16, serial_number: Option<&str>) -> Option<&'static Self> {
         let serial_number = serial_number.unwrap_or_default();
-        DEV_BOARDS.iter().find(|board| {
-            board.usb_ids.contains(&(vendor, product))
-                && match board.tell {
-                    Tell::SerialNumber(starts) => {
+        DEV_BOARDS.iter().find(|dev_board| {
+            dev_board.usb_ids.contains(&(vendor, product))
+                && match dev_board.identity {
+                    Identity::SerialNumber(starts) => {
                         starts.iter().any(|it| serial_number.starts_with(it))
                     }
-                    Tell::ChipId { .. } => true,
+                    Identity::ChipId { .. } => true,
                 }
         })
     }
 }
 
 /// The names of some boards, for a message.
-pub fn names(boards: impl IntoIterator<Item = &'static DevBoard>) -> String {
-    let names: Vec<_> = boards.into_iter().map(|board| board.name).collect();
+pub fn names(dev_boards: impl IntoIterator<Item = &'static DevBoard>) -> String {
+    let names: Vec<_> = dev_boards
+        .into_iter()
+        .map(|dev_board| dev_board.name)
+        .collect();
     names.join(", ")
 }
 

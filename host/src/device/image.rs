@@ -23,7 +23,7 @@ pub struct Image {
     /// The whole file.
     pub elf: Vec<u8>,
     /// The board that it was made for; `None` if it is not marble's firmware.
-    pub board: Option<&'static DevBoard>,
+    pub dev_board: Option<&'static DevBoard>,
     /// What goes into flash: addresses and their bytes.
     pub segments: Vec<(u64, Vec<u8>)>,
     /// What messages call it.
@@ -31,10 +31,10 @@ pub struct Image {
 }
 
 impl Image {
-    /// The `given` image, or else one built from the sources, checked for `board`.
-    pub fn for_board(board: &DevBoard, given: Option<Self>) -> Result<Self> {
-        let image = given.map_or_else(|| Self::read(&build::build(board)?), Ok)?;
-        image.check_for(board)?;
+    /// The `given` image, or else one built from the sources, checked for `dev_board`.
+    pub fn for_dev_board(dev_board: &DevBoard, given: Option<Self>) -> Result<Self> {
+        let image = given.map_or_else(|| Self::read(&build::build(dev_board)?), Ok)?;
+        image.check_for(dev_board)?;
         Ok(image)
     }
 
@@ -51,7 +51,7 @@ impl Image {
         let tag = file
             .section_by_name(".marble.board")
             .and_then(|tag| tag.data().ok());
-        let board = tag.and_then(|tag| DevBoard::named(str::from_utf8(tag).ok()?));
+        let dev_board = tag.and_then(|tag| DevBoard::named(str::from_utf8(tag).ok()?));
         let headers = file.elf_program_headers().iter();
         let segments = headers
             .filter(|it| it.p_type(LittleEndian) == PT_LOAD && it.p_filesz(LittleEndian) > 0)
@@ -65,29 +65,29 @@ impl Image {
             .ok_or_else(not_arm)?;
         Ok(Self {
             elf,
-            board,
+            dev_board,
             segments,
             name,
         })
     }
 
     /// Refuses an image that was made for another board, or that this one can't hold or start.
-    fn check_for(&self, board: &DevBoard) -> Result {
+    fn check_for(&self, dev_board: &DevBoard) -> Result {
         let fits = |(start, bytes): &(u64, Vec<u8>)| {
-            board.flash.start <= *start && start + bytes.len() as u64 <= board.flash.end
+            dev_board.flash.start <= *start && start + bytes.len() as u64 <= dev_board.flash.end
         };
-        let fault = match self.board {
-            Some(own) if own.name != board.name => format!("was made for {}", own.name),
-            _ if self.section(".vector_table").is_none() && self.board.is_some() => {
+        let fault = match self.dev_board {
+            Some(own) if own.name != dev_board.name => format!("was made for {}", own.name),
+            _ if self.section(".vector_table").is_none() && self.dev_board.is_some() => {
                 "has no vector table".into()
             }
             _ if self.segments.is_empty() => "holds no code".into(),
             _ if !self.segments.iter().all(fits) => "does not fit the flash".into(),
             _ => return Ok(()),
         };
-        let (name, board) = (&self.name, board.name);
+        let (name, dev_board) = (&self.name, dev_board.name);
         Err(Failure::Usage(format!(
-            "{name} {fault}; leave out --elf to build an image for {board}"
+            "{name} {fault}; leave out --elf to build an image for {dev_board}"
         )))
     }
 

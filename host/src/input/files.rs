@@ -9,7 +9,7 @@ use marble_core::Board;
 
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
-use crate::input::reader::{Complaint, Entry, Reader};
+use crate::input::reader::{BoardReader, Complaint, Entry};
 
 /// Where a board starts, as `FILE:LINE`.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl Inputs {
     pub fn count(&self) -> Option<u64> {
         let counts = self.files.iter().map(|path| {
             let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-            let entries = Reader::new(file).ok()?;
+            let entries = BoardReader::new(file).ok()?;
             Some(
                 entries
                     .filter(|entry| matches!(entry, Ok(Entry::Board(..))))
@@ -114,7 +114,7 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor, before_read: &dyn Fn()) -
         } else {
             Box::new(File::open(path)?)
         };
-        Reader::new(Announced(input, before_read))
+        BoardReader::new(Announced(input, before_read))
     };
     let entries: Box<dyn Iterator<Item = io::Result<Entry>>> = match open() {
         Ok(reader) => Box::new(reader),

@@ -34,14 +34,14 @@ pub enum Entry {
 }
 
 /// Gives each entry as soon as its last line has been read, in bounded memory.
-pub struct Reader<'a> {
+pub struct BoardReader<'a> {
     lines: Lines<'a>,
     extents: Extents,
     is_finished: bool,
     has_found: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BoardReader<'a> {
     /// Starts to read `input`, in whatever encoding it has.
     pub fn new(input: impl Read + 'a) -> io::Result<Self> {
         Ok(Self {
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Iterator for Reader<'_> {
+impl Iterator for BoardReader<'_> {
     type Item = io::Result<Entry>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -77,13 +77,13 @@ fn main() -> ExitCode {
         "\n{:16}{:>8}{:>8}  (bytes; RAM includes the stack)",
         "image", "flash", "RAM"
     );
-    let firmware = DEV_BOARDS.iter().map(|board| {
-        let image = Image::for_board(board, None).unwrap();
+    let firmware = DEV_BOARDS.iter().map(|dev_board| {
+        let image = Image::for_dev_board(dev_board, None).unwrap();
         let (flash, ram) = (
             image.flash_size(),
-            image.section(".uninit").unwrap().end - board.ram.start,
+            image.section(".uninit").unwrap().end - dev_board.ram.start,
         );
-        println!("{:16}{flash:>8}{ram:>8}", board.name);
+        println!("{:16}{flash:>8}{ram:>8}", dev_board.name);
         (flash, ram)
     });
     let (flash, ram) = firmware.collect::<Vec<_>>()[0];

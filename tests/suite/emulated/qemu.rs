@@ -13,7 +13,7 @@ use crate::images::{image, saved, vectors};
 use crate::support::marble::{Running, command, is_running, marble, marble_on, signal, wait_until};
 use crate::support::terminal::Terminal;
 
-const BOARDS: [&str; 2] = ["microbit-v1", "nucleo-f401re"];
+const IN_QEMU: [&str; 2] = ["microbit-v1", "nucleo-f401re"];
 
 /// The image's file with one word of its vector table changed.
 fn with_vector(image: &Image, index: usize, value: u64) -> Vec<u8> {
@@ -37,8 +37,8 @@ fn crash(elf: &[u8], text: &str) -> String {
     let file = saved(elf);
     let log = NamedTempFile::new().unwrap();
     let mut emulate = command(&["emulate", "--logs", "--elf", file.path().to_str().unwrap()]);
-    let mut board = Running::start(emulate.stderr(log.reopen().unwrap()));
-    let mut terminal = Terminal::open(&board.read_line());
+    let mut dev_board = Running::start(emulate.stderr(log.reopen().unwrap()));
+    let mut terminal = Terminal::open(&dev_board.read_line());
     assert_eq!(
         terminal.ask(text),
         "error: the firmware crashed and has restarted"
@@ -83,7 +83,7 @@ fn send_starts_an_emulator_of_its_own() {
 #[test]
 #[ignore = "needs QEMU and an Arm target; tests/run installs them"]
 fn the_log_is_decoded_whole() {
-    for name in BOARDS {
+    for name in IN_QEMU {
         // Enough to go round the log's buffer several times.
         let input = [TWO_TILTS, &boards::needing(11)].concat().repeat(200);
         let ran = marble_on(&input, &["send", "--emulate", "--logs", "--board", name]);
@@ -99,9 +99,9 @@ fn the_log_is_decoded_whole() {
 #[test]
 #[ignore = "needs QEMU and an Arm target; tests/run installs them"]
 fn a_stack_overflow_logs_and_resets() {
-    for image in BOARDS.map(image) {
+    for image in IN_QEMU.map(image) {
         // Room to start and to wait, but not to serve a request.
-        let short_stack = with_vector(image, 0, image.board.unwrap().ram.start + 1024);
+        let short_stack = with_vector(image, 0, image.dev_board.unwrap().ram.start + 1024);
         assert_eq!(crash(&short_stack, "@\n"), "reset by a stack overflow");
     }
 }
@@ -109,7 +109,7 @@ fn a_stack_overflow_logs_and_resets() {
 #[test]
 #[ignore = "needs QEMU and an Arm target; tests/run installs them"]
 fn a_hard_fault_logs_and_resets() {
-    for image in BOARDS.map(image) {
+    for image in IN_QEMU.map(image) {
         let wild_handler = with_vector(image, uart_vector(image), 0xe010_0001);
         assert_eq!(
             crash(&wild_handler, "x"),
@@ -121,7 +121,7 @@ fn a_hard_fault_logs_and_resets() {
 #[test]
 #[ignore = "needs QEMU and an Arm target; tests/run installs them"]
 fn a_panic_logs_and_resets() {
-    for image in BOARDS.map(image) {
+    for image in IN_QEMU.map(image) {
         let panicking_handler = with_vector(
             image,
             uart_vector(image),
@@ -139,9 +139,9 @@ fn the_deepest_calls_leave_room_on_the_stack() {
 
     let image = image("microbit-v1");
     let file = saved(&with_vector(image, 0, vectors(image)[0] - MARGIN));
-    let board = Emulated::in_qemu(&["--elf", file.path().to_str().unwrap()]);
-    assert_send_prints_what_solve_prints(&["--port", &board.port]);
-    let mut terminal = Terminal::open(&board.port);
+    let dev_board = Emulated::in_qemu(&["--elf", file.path().to_str().unwrap()]);
+    assert_send_prints_what_solve_prints(&["--port", &dev_board.port]);
+    let mut terminal = Terminal::open(&dev_board.port);
     assert!(
         terminal
             .ask("@8 solve 13460 10 2 2 *9f022542\n")
@@ -157,10 +157,10 @@ fn the_emulator_never_outlives_the_command() {
         .into_iter()
         .chain(cfg!(target_os = "linux").then_some("KILL"));
     for name in signals {
-        let board = Emulated::in_qemu(&[]);
-        let qemu = qemu_of(&board);
+        let dev_board = Emulated::in_qemu(&[]);
+        let qemu = qemu_of(&dev_board);
         assert!(is_running(&qemu));
-        signal(name, board.process.0.id());
+        signal(name, dev_board.process.0.id());
         wait_until("QEMU has stopped", || !is_running(&qemu));
     }
 }
@@ -168,14 +168,14 @@ fn the_emulator_never_outlives_the_command() {
 #[test]
 #[ignore = "needs QEMU and an Arm target; tests/run installs them"]
 fn the_command_never_outlives_the_emulator() {
-    let mut board = Emulated::in_qemu(&[]);
-    signal("KILL", qemu_of(&board).parse().unwrap());
-    assert_eq!(board.process.0.wait().unwrap().code(), Some(3));
+    let mut dev_board = Emulated::in_qemu(&[]);
+    signal("KILL", qemu_of(&dev_board).parse().unwrap());
+    assert_eq!(dev_board.process.0.wait().unwrap().code(), Some(3));
 }
 
-fn qemu_of(board: &Emulated) -> String {
+fn qemu_of(dev_board: &Emulated) -> String {
     let children = Command::new("pgrep")
-        .args(["-P", &board.process.0.id().to_string()])
+        .args(["-P", &dev_board.process.0.id().to_string()])
         .output();
     String::from_utf8(children.unwrap().stdout)
         .unwrap()

@@ -14,12 +14,12 @@ use marble_firmware::{Feeder, Inbox, Server};
 
 use crate::CHIP;
 
-const BOARD_NAME: &str = env!("CARGO_BIN_NAME");
+const DEV_BOARD: &str = env!("CARGO_BIN_NAME");
 
 /// Lets `marble flash` refuse this image for any other board.
 #[used]
 #[unsafe(link_section = ".marble.board")]
-static BOARD_TAG: [u8; BOARD_NAME.len()] = *BOARD_NAME.as_bytes().first_chunk().unwrap();
+static DEV_BOARD_TAG: [u8; DEV_BOARD.len()] = *DEV_BOARD.as_bytes().first_chunk().unwrap();
 
 /// Tells `probe-rs run` the chip, so that one runner serves every board.
 #[used]
@@ -64,13 +64,13 @@ impl<Rx: serial::Read> Receiver<Rx> {
         defmt::info!(
             "marble {=str} on {=str}",
             env!("CARGO_PKG_VERSION"),
-            BOARD_NAME
+            DEV_BOARD
         );
         let has_crashed = crash::log_note();
         // SAFETY: nothing here relies on a masked interrupt for mutual exclusion.
         unsafe { NVIC::unmask(irq) };
 
-        let mut server = Server::new(BOARD_NAME, solver, tx, led);
+        let mut server = Server::new(DEV_BOARD, solver, tx, led);
         if has_crashed {
             server.report_crash();
         }

@@ -52,7 +52,7 @@ pub struct Check {
     timeout: Duration,
 
     /// The program and its arguments. It runs once for each board, which it reads from standard input
-    #[arg(last = true, value_name = "PROGRAM", conflicts_with_all = ["board", "elf"])]
+    #[arg(last = true, value_name = "PROGRAM", conflicts_with_all = ["dev_board", "elf"])]
     program: Vec<OsString>,
 }
 

@@ -27,28 +27,32 @@ impl Flash {
 
         let firmware = &self.target.firmware;
         let given = firmware.given_image()?;
-        if given.as_ref().is_some_and(|image| image.board.is_none()) {
+        if given
+            .as_ref()
+            .is_some_and(|image| image.dev_board.is_none())
+        {
             let reason = "that image is not marble's firmware for any known board; leave out --elf to build one";
             return Err(Failure::Usage(reason.into()));
         }
-        let find = || probe::Target::find(self.target.probe.as_deref(), firmware.board);
+        let find = || probe::Target::find(self.target.probe.as_deref(), firmware.dev_board);
         let target = (!self.dry_run).then(find).transpose()?;
-        let board = target
-            .as_ref()
-            .map_or_else(|| firmware.assumed_board(given.as_ref()), |it| it.board);
-        let image = Image::for_board(board, given)?;
+        let dev_board = target.as_ref().map_or_else(
+            || firmware.assumed_dev_board(given.as_ref()),
+            |it| it.dev_board,
+        );
+        let image = Image::for_dev_board(dev_board, given)?;
 
         let done = if let Some(target) = &target {
             probe::flash(target, &image, self.erase_locked)?;
             "flashed and verified; now try `marble send FILE`"
         } else {
-            probe::dry_run(board, &image)?;
+            probe::dry_run(dev_board, &image)?;
             "would load; nothing was written"
         };
         terminal::note(&format!(
             "{} ({}): {} bytes {done}",
-            board.name,
-            board.chip,
+            dev_board.name,
+            dev_board.chip,
             image.flash_size()
         ));
         Ok(())

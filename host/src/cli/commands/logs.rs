@@ -17,8 +17,8 @@ impl Logs {
 
         let firmware = &self.target.firmware;
         let given = firmware.given_image()?;
-        let target = probe::Target::find(self.target.probe.as_deref(), firmware.board)?;
-        probe::follow_logs(&target, &Image::for_board(target.board, given)?)
+        let target = probe::Target::find(self.target.probe.as_deref(), firmware.dev_board)?;
+        probe::follow_logs(&target, &Image::for_dev_board(target.dev_board, given)?)
     }
 
     #[cfg(not(feature = "flash"))]

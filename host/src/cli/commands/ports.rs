@@ -13,9 +13,9 @@ pub fn run() -> Result {
     }
     let width = ports.iter().map(|port| port.path.len()).max().unwrap_or(0);
     for port in ports {
-        let board = port.board.map_or("-", |board| board.name);
+        let dev_board = port.dev_board.map_or("-", |dev_board| dev_board.name);
         let line = format!(
-            "{:width$}  {board:13}  {}",
+            "{:width$}  {dev_board:13}  {}",
             port.path,
             port.usb.unwrap_or_default()
         );

@@ -19,11 +19,11 @@ pub(super) struct Pty {
 impl Pty {
     /// A raw pseudo-terminal, and the board's end of it.
     pub(super) fn open() -> io::Result<(Self, OwnedFd)> {
-        let board_end = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
-        fcntl_setfd(&board_end, FdFlags::CLOEXEC)?;
-        pty::grantpt(&board_end)?;
-        pty::unlockpt(&board_end)?;
-        let path = pty::ptsname(&board_end, Vec::new())?
+        let chip_end = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+        fcntl_setfd(&chip_end, FdFlags::CLOEXEC)?;
+        pty::grantpt(&chip_end)?;
+        pty::unlockpt(&chip_end)?;
+        let path = pty::ptsname(&chip_end, Vec::new())?
             .to_string_lossy()
             .into_owned();
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
@@ -32,7 +32,7 @@ impl Pty {
         let mut settings = termios::tcgetattr(&client_end)?;
         settings.make_raw();
         termios::tcsetattr(&client_end, OptionalActions::Now, &settings)?;
-        Ok((Self { path, client_end }, board_end))
+        Ok((Self { path, client_end }, chip_end))
     }
 
     /// A client that is killed leaves its exclusive claim behind, for as long as any end is open.

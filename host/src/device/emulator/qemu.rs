@@ -109,7 +109,7 @@ impl Emulator {
 
 fn spawn(qemu: &Qemu, image: &Image, folder: &Path) -> io::Result<(Process, Pty)> {
     fs::write(folder.join("image.elf"), &image.elf)?;
-    let (pty, board_end) = Pty::open()?;
+    let (pty, chip_end) = Pty::open()?;
     let messages = tempfile::tempfile()?;
 
     let mut command = Command::new(QEMU);
@@ -137,8 +137,8 @@ fn spawn(qemu: &Qemu, image: &Image, folder: &Path) -> io::Result<(Process, Pty)
             "-serial",
             "chardev:uart",
         ])
-        .stdin(paced(board_end.try_clone()?.into())?)
-        .stdout(board_end)
+        .stdin(paced(chip_end.try_clone()?.into())?)
+        .stdout(chip_end)
         .stderr(messages.try_clone()?);
     let child = Child::spawn(&mut command)?;
     Ok((Process { child, messages }, pty))

@@ -11,11 +11,11 @@ use crate::base::terminal;
 use crate::device::dev_board::DevBoard;
 
 /// Gives the path of the ELF file.
-pub(super) fn build(board: &DevBoard) -> Result<PathBuf> {
+pub(super) fn build(dev_board: &DevBoard) -> Result<PathBuf> {
     let workspace = sources::workspace()?;
-    require_target(board.target, &workspace)?;
+    require_target(dev_board.target, &workspace)?;
 
-    let spinner = terminal::spinner(format!("building the firmware for {}", board.name));
+    let spinner = terminal::spinner(format!("building the firmware for {}", dev_board.name));
     let arguments = [
         "build",
         "--quiet",
@@ -24,11 +24,11 @@ pub(super) fn build(board: &DevBoard) -> Result<PathBuf> {
         "--package",
         "marble-firmware",
         "--bin",
-        board.name,
+        dev_board.name,
         "--features",
-        board.name,
+        dev_board.name,
         "--target",
-        board.target,
+        dev_board.target,
     ];
     let output = run("CARGO", "cargo", &arguments, &workspace)?;
     drop(spinner);
@@ -46,7 +46,7 @@ pub(super) fn build(board: &DevBoard) -> Result<PathBuf> {
                 .for_each(terminal::note);
             Failure::Device(format!(
                 "the firmware for {} did not build; mend that, or pass --elf",
-                board.name
+                dev_board.name
             ))
         })
 }

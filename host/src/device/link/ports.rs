@@ -7,7 +7,7 @@ use crate::device::dev_board::DevBoard;
 
 pub struct Port {
     pub path: String,
-    pub board: Option<&'static DevBoard>,
+    pub dev_board: Option<&'static DevBoard>,
     /// The USB device's ids and name, if it is one.
     pub usb: Option<String>,
 }
@@ -35,7 +35,7 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
         };
         Port {
             path: port.port_name.clone(),
-            board: usb
+            dev_board: usb
                 .and_then(|usb| DevBoard::on_usb(usb.vid, usb.pid, usb.serial_number.as_deref())),
             usb: usb.map(|usb| {
                 let name = usb.product.as_deref().unwrap_or("USB device");
@@ -44,25 +44,31 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
         }
     });
     let mut ports: Vec<_> = ports.collect();
-    ports.sort_by_key(|port| (port.board.is_none(), port.usb.is_none(), port.path.clone()));
+    ports.sort_by_key(|port| {
+        (
+            port.dev_board.is_none(),
+            port.usb.is_none(),
+            port.path.clone(),
+        )
+    });
     ports
 }
 
 /// The path of the only known board among `ports`, or of the only `wanted` one.
 pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
     let is_match = |port: &&Port| {
-        port.board
-            .is_some_and(|board| wanted.is_none_or(|wanted| wanted.name == board.name))
+        port.dev_board
+            .is_some_and(|dev_board| wanted.is_none_or(|wanted| wanted.name == dev_board.name))
     };
     let names = |ports: Vec<&Port>| {
-        let names = ports.iter().map(|port| match port.board {
-            Some(board) => format!("{} ({})", port.path, board.name),
+        let names = ports.iter().map(|port| match port.dev_board {
+            Some(dev_board) => format!("{} ({})", port.path, dev_board.name),
             None => port.path.clone(),
         });
         names.collect::<Vec<_>>().join(", ")
     };
     let matches: Vec<_> = ports.iter().filter(is_match).collect();
-    let wanted = wanted.map_or("known board", |board| board.name);
+    let wanted = wanted.map_or("known board", |dev_board| dev_board.name);
     Err(Failure::Device(match matches.as_slice() {
         [only] => return Ok(only.path.clone()),
         [] if ports.is_empty() => {
@@ -83,10 +89,10 @@ pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
 mod tests {
     use super::*;
 
-    fn port(path: &str, board: &str) -> Port {
+    fn port(path: &str, dev_board: &str) -> Port {
         Port {
             path: path.into(),
-            board: DevBoard::named(board),
+            dev_board: DevBoard::named(dev_board),
             usb: None,
         }
     }

@@ -35,7 +35,7 @@ pub(super) fn choose(probes: &[ProbeListItem], wanted: Option<&str>) -> Result<D
     }))
 }
 
-pub(super) fn board_behind(probe: &DebugProbeInfo) -> Option<&'static DevBoard> {
+pub(super) fn dev_board_behind(probe: &DebugProbeInfo) -> Option<&'static DevBoard> {
     DevBoard::on_usb(
         probe.vendor_id,
         probe.product_id,
@@ -44,7 +44,8 @@ pub(super) fn board_behind(probe: &DebugProbeInfo) -> Option<&'static DevBoard> 
 }
 
 pub(super) fn describe(probe: &DebugProbeInfo) -> String {
-    let name = board_behind(probe).map_or(probe.identifier.as_str(), |board| board.name);
+    let name =
+        dev_board_behind(probe).map_or(probe.identifier.as_str(), |dev_board| dev_board.name);
     format!("{} ({name})", selector(probe))
 }
 

@@ -16,18 +16,18 @@ use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::DevBoard;
 use crate::device::image::Image;
 
-pub fn dry_run(board: &DevBoard, image: &Image) -> Result {
-    pretend(board, image).map_err(|error| {
+pub fn dry_run(dev_board: &DevBoard, image: &Image) -> Result {
+    pretend(dev_board, image).map_err(|error| {
         Failure::Device(format!(
             "the {} would not take the image: {}",
-            board.chip,
+            dev_board.chip,
             causes(&*error)
         ))
     })
 }
 
-fn pretend(board: &DevBoard, image: &Image) -> Result<(), Box<dyn Error>> {
-    let mut chip = Registry::from_builtin_families().get_target_by_name(board.chip)?;
+fn pretend(dev_board: &DevBoard, image: &Image) -> Result<(), Box<dyn Error>> {
+    let mut chip = Registry::from_builtin_families().get_target_by_name(dev_board.chip)?;
     chip.debug_sequence = DebugSequence::Arm(Arc::new(AbsentCore));
     let mut session = FakeProbe::new()
         .into_probe()

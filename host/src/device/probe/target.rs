@@ -7,34 +7,34 @@ use probe_rs::{Error, MemoryInterface, Permissions, Session};
 
 use super::{causes, choice};
 use crate::base::failure::{Failure, Result};
-use crate::device::dev_board::{self, DEV_BOARDS, DevBoard, Tell};
+use crate::device::dev_board::{self, DEV_BOARDS, DevBoard, Identity};
 
 /// A probe, and the board that it is wired to.
 pub struct Target {
     probe: DebugProbeInfo,
-    pub board: &'static DevBoard,
+    pub dev_board: &'static DevBoard,
 }
 
 impl Target {
     /// Finds the probe. The board is the `named` one, or else what the probe or the chip tells.
     pub fn find(probe: Option<&str>, named: Option<&'static DevBoard>) -> Result<Self> {
         let probe = choice::choose(&Lister::new().list_all_with_access(), probe)?;
-        let usual = choice::board_behind(&probe);
+        let usual = choice::dev_board_behind(&probe);
         let unknown = || {
-            let (probe, boards) = (choice::describe(&probe), dev_board::names(DEV_BOARDS));
+            let (probe, names) = (choice::describe(&probe), dev_board::names(DEV_BOARDS));
             Failure::Device(format!(
-                "can't tell the board behind {probe}; pass --board with one of: {boards}"
+                "can't tell the board behind {probe}; pass --board with one of: {names}"
             ))
         };
-        let board = named.or(usual).ok_or_else(unknown)?;
+        let dev_board = named.or(usual).ok_or_else(unknown)?;
         let target = Self {
             probe: probe.clone(),
-            board,
+            dev_board,
         };
 
-        match (named, usual.map(|usual| (usual.name, &usual.tell))) {
+        match (named, usual.map(|usual| (usual.name, &usual.identity))) {
             // Such a probe is soldered to its board.
-            (Some(named), Some((usual, Tell::SerialNumber(_)))) if named.name != usual => {
+            (Some(named), Some((usual, Identity::SerialNumber(_)))) if named.name != usual => {
                 Err(Failure::Usage(format!(
                     "this is a {usual}, not a {}; leave out --board",
                     named.name
@@ -44,7 +44,7 @@ impl Target {
                 None,
                 Some((
                     _,
-                    &Tell::ChipId {
+                    &Identity::ChipId {
                         address,
                         mask,
                         value,
@@ -79,7 +79,7 @@ impl Target {
         } else {
             permissions
         };
-        let chip = self.board.chip;
+        let chip = self.dev_board.chip;
         probe.attach(chip, permissions).map_err(|error| {
             Failure::Device(match error {
                 Error::MissingPermissions(_) | Error::Arm(ArmError::MissingPermissions(_)) => format!(

@@ -17,7 +17,7 @@ const MAX_SKIPPED: usize = 16 * 1024 * 1024;
 const MAX_LINES_WITH_NUL: u32 = 64;
 
 /// A line's number and text, or why it can't be read.
-type Line<'a> = Result<(u64, Cow<'a, str>), Complaint>;
+type Numbered<'a> = Result<(u64, Cow<'a, str>), Complaint>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -67,7 +67,7 @@ impl<'a> Lines<'a> {
         first
     }
 
-    pub(super) fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
+    pub(super) fn next_line(&mut self) -> io::Result<Option<Numbered<'_>>> {
         if self.state == State::InLongLine {
             self.skip_long_line()?;
         }

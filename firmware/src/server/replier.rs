@@ -20,18 +20,18 @@ macro_rules! log {
     }};
 }
 
-pub(super) struct Console<'a, Tx> {
-    board_name: &'a str,
+pub(super) struct Replier<'a, Tx> {
+    dev_board: &'a str,
     solver: &'a mut Solver,
     tx: Blocking<Tx>,
     /// What pasted boards are asked. Requests bring their own.
     question: Question,
 }
 
-impl<'a, Tx: serial::Write> Console<'a, Tx> {
-    pub(super) fn new(board_name: &'a str, solver: &'a mut Solver, tx: Tx) -> Self {
+impl<'a, Tx: serial::Write> Replier<'a, Tx> {
+    pub(super) fn new(dev_board: &'a str, solver: &'a mut Solver, tx: Tx) -> Self {
         Self {
-            board_name,
+            dev_board,
             solver,
             tx: Blocking(tx),
             question: Question::default(),
@@ -80,7 +80,7 @@ impl<'a, Tx: serial::Write> Console<'a, Tx> {
     pub(super) fn obey(&mut self, command: Command) {
         let sent = match command {
             Command::Help => self.tx.write_str(HELP),
-            Command::Version => introduce(self.board_name, &mut self.tx),
+            Command::Version => introduce(self.dev_board, &mut self.tx),
             Command::Cancel => self.tx.write_str("ok"),
             Command::Problem(problem) => self.ask(Question::new(problem)),
             Command::Limit(limit) => self.ask(self.question.with_limit(limit)),
@@ -97,7 +97,7 @@ impl<'a, Tx: serial::Write> Console<'a, Tx> {
         };
         let sent = Reply::begin(&mut self.tx, request.sequence, verb).and_then(|mut frame| {
             match &request.body {
-                Ok(Request::Hello) => introduce(self.board_name, &mut frame)?,
+                Ok(Request::Hello) => introduce(self.dev_board, &mut frame)?,
                 Ok(Request::Solve(question, board)) => {
                     solve(*question, board, self.solver, " ", &mut frame)?;
                 }
@@ -121,9 +121,9 @@ impl<'a, Tx: serial::Write> Console<'a, Tx> {
     }
 }
 
-fn introduce(board_name: &str, out: &mut dyn Write) -> fmt::Result {
+fn introduce(dev_board: &str, out: &mut dyn Write) -> fmt::Result {
     out.write_str(concat!("marble ", env!("CARGO_PKG_VERSION"), " "))?;
-    out.write_str(board_name)
+    out.write_str(dev_board)
 }
 
 fn solve(
