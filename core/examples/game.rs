@@ -4,7 +4,7 @@
 
 #![no_std]
 
-use marble_core::{Board, Cell, Direction, Limit, Outcome, Position, Solver, board};
+use marble_core::{Board, Direction, Limit, Outcome, Position, Solver, Tile, board};
 
 /// Checked at compile time, and never copied to RAM but to be played.
 static LEVELS: [Board; 2] = [
@@ -48,17 +48,6 @@ pub enum Event {
     Lost,
 }
 
-/// What a display shows in one cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sprite {
-    /// The red marble.
-    Red,
-    /// The blue marble.
-    Blue,
-    /// A cell with no marble on it.
-    Empty(Cell),
-}
-
 /// A game in progress.
 #[derive(Debug, Default)]
 pub struct Game {
@@ -90,15 +79,10 @@ impl Game {
     }
 
     /// Calls `paint` for every cell.
-    pub fn draw(&self, mut paint: impl FnMut(Position, Sprite)) {
+    pub fn draw(&self, mut paint: impl FnMut(Position, Tile)) {
         let board = self.board();
-        for (at, cell) in board.cells() {
-            let sprite = match at {
-                _ if at == board.red() => Sprite::Red,
-                _ if at == board.blue() => Sprite::Blue,
-                _ => Sprite::Empty(cell),
-            };
-            paint(at, sprite);
+        for (at, _) in board.cells() {
+            paint(at, board.tile(at));
         }
     }
 
@@ -140,9 +124,9 @@ mod tests {
     fn the_marbles_are_drawn_where_they_stop() {
         let mut game = Game::default();
         assert_eq!(game.play(Input::Tilt(Direction::Right)), Event::Rolled);
-        let mut screen = [[Sprite::Empty(Cell::Wall); 5]; 5];
-        game.draw(|at, sprite| screen[usize::from(at.row)][usize::from(at.column)] = sprite);
-        let expected = [Sprite::Red, Sprite::Blue, Sprite::Empty(Cell::Hole)];
+        let mut screen = [[Tile::Wall; 5]; 5];
+        game.draw(|at, tile| screen[usize::from(at.row)][usize::from(at.column)] = tile);
+        let expected = [Tile::Red, Tile::Blue, Tile::Hole];
         assert_eq!([screen[1][3], screen[2][1], screen[3][3]], expected);
     }
 }

@@ -20,9 +20,11 @@
 //! |---|---|
 //! | keep levels in flash, checked at compile time | [`board!`] |
 //! | read a board, whole or a byte at a time | [`Board::parse`], [`Parser`] |
-//! | draw it | [`Board::cell`], [`Board::red`], [`Board::blue`] |
+//! | build or edit one in code | [`Board::from_fn`], [`Board::with_tile`] |
+//! | draw it | [`Board::tile`] |
 //! | play it | [`Board::tilt`] |
 //! | solve it, or give a hint | [`Solver`] |
+//! | answer one of the Baekjoon problems | [`Question`], [`Answer`] |
 //!
 //! The `defmt` feature implements `defmt::Format` for the public types.
 
@@ -30,26 +32,31 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs, missing_debug_implementations)]
 
+mod answer;
 mod board;
 mod direction;
-mod error;
-mod message;
 mod parser;
+mod position;
+mod problem;
 mod solver;
 mod spot;
+mod tile;
 mod tilt;
 
-pub use board::{Board, Cell, Position};
+pub use answer::Answer;
+pub use board::{Board, BoardError};
 pub use direction::Direction;
-pub use error::{Location, ParseError, Piece};
-pub use parser::Parser;
+pub use parser::{Location, ParseError, Parser};
+pub use position::Position;
+pub use problem::{Problem, Question};
 pub use solver::{Limit, Path, Solver};
+pub use tile::{Cell, Piece, Tile};
 pub use tilt::Outcome;
 
 /// Not part of the API: what [`board!`] and the `marble` command's build need.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::message::Message;
+    pub use crate::parser::Message;
 
     pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");
 }

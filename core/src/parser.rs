@@ -1,12 +1,16 @@
-//! Text to [`Board`], a byte at a time.
+//! Text to [`Board`], as it arrives.
 
 mod cursor;
-mod pieces;
+mod error;
+mod message;
+mod size_line;
 mod tidy;
 mod whole_text;
 
-use crate::{Board, ParseError};
-use cursor::{Cursor, Stage};
+use crate::Board;
+use cursor::Cursor;
+pub use error::{Location, ParseError};
+pub use message::Message;
 
 /// Reads a board from bytes as they arrive, with no line buffer.
 ///
@@ -31,7 +35,7 @@ use cursor::{Cursor, Stage};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Parser {
     cursor: Cursor,
-    board: Board,
+    draft: Board,
 }
 
 impl Parser {
@@ -40,7 +44,7 @@ impl Parser {
     pub const fn new() -> Self {
         Self {
             cursor: Cursor::new(),
-            board: pieces::EMPTY,
+            draft: Board::BLANK,
         }
     }
 
@@ -49,13 +53,32 @@ impl Parser {
     /// # Errors
     /// Says what is wrong with the text, at the latest when the faulty line ends.
     pub const fn feed(&mut self, byte: u8) -> Result<Option<Board>, ParseError> {
-        let result = match (self.cursor.step(byte, &mut self.board), self.cursor.stage) {
-            (Err(error), _) => Err(error),
-            (Ok(()), Stage::Complete) => Ok(Some(self.board)),
-            (Ok(()), _) => return Ok(None),
+        self.feed_slice(&mut [byte].as_slice())
+    }
+
+    /// [Feeds](Self::feed) bytes from the start of `text` until a board or an error comes of
+    /// them, and leaves the rest in `text`. Whole rows go several times as fast this way.
+    ///
+    /// ```
+    /// use marble_core::{Parser, board};
+    ///
+    /// let mut text = b"3 5\n#####\n#ROB#\n#####\nand so on".as_slice();
+    /// let board = Parser::new().feed_slice(&mut text)?;
+    ///
+    /// assert_eq!(board, Some(board!("3 5\n#####\n#ROB#\n#####")));
+    /// assert_eq!(text, b"and so on");
+    /// # Ok::<(), marble_core::ParseError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Self::feed`].
+    pub const fn feed_slice(&mut self, text: &mut &[u8]) -> Result<Option<Board>, ParseError> {
+        let result = match self.cursor.read(text, &mut self.draft) {
+            Err(error) => Err(error),
+            Ok(()) if self.cursor.is_complete() => Ok(Some(self.draft)),
+            Ok(()) => return Ok(None),
         };
-        *self = Self::new();
-        self.cursor.after_cr = byte == b'\r';
+        (self.cursor, self.draft) = (self.cursor.afresh(), Board::BLANK);
         result
     }
 
@@ -64,8 +87,8 @@ impl Parser {
     /// # Errors
     /// Says what the text still lacks.
     pub const fn finish(&mut self) -> Result<Board, ParseError> {
-        let result = match self.cursor.finish(&mut self.board) {
-            Ok(()) => Ok(self.board),
+        let result = match self.cursor.finish(&mut self.draft) {
+            Ok(()) => Ok(self.draft),
             Err(error) => Err(error),
         };
         *self = Self::new();
@@ -75,9 +98,10 @@ impl Parser {
     /// The rows and columns of the board in progress, once its size line has ended.
     #[must_use]
     pub const fn size(&self) -> Option<(u8, u8)> {
-        match self.cursor.stage {
-            Stage::Rows => Some((self.board.rows, self.board.columns)),
-            _ => None,
+        if self.cursor.is_in_rows() {
+            Some((self.draft.rows(), self.draft.columns()))
+        } else {
+            None
         }
     }
 }
@@ -86,4 +110,8 @@ impl Default for Parser {
     fn default() -> Self {
         Self::new()
     }
+}
+
+const fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t')
 }

@@ -1,13 +1,16 @@
 //! The shortest way to win.
 //!
-//! - `state`: what the search tells apart, which is the lane that each marble lies in.
+//! - `lane`, `state`: what the search tells apart, which is the lane that each marble lies in.
 //! - `lanes`: where a tilt leads from a state.
 //! - `search`: the breadth-first search, over `visited` and a ring queue.
 //! - `sweep`: its stand-in, should the queue fill.
+//! - `memory`: what they work in.
 //! - `path`: the tilts themselves, by searching again.
 
+mod lane;
 mod lanes;
 mod limit;
+mod memory;
 mod path;
 mod search;
 mod state;
@@ -16,19 +19,10 @@ mod visited;
 
 use core::fmt;
 
-use heapless::Deque;
-
 use crate::{Board, Direction};
-use lanes::Lanes;
 pub use limit::Limit;
+use memory::Memory;
 pub use path::Path;
-use search::{QueueFull, search};
-use state::{FALLEN, State};
-use sweep::sweep;
-use visited::Visited;
-
-/// More than any known board needs. One that needs more is only slower.
-const QUEUE_CAPACITY: usize = 200;
 
 /// Working memory for finding shortest solutions; nothing carries over from board to board.
 ///
@@ -45,28 +39,21 @@ const QUEUE_CAPACITY: usize = 200;
 /// assert_eq!(solver.min_tilts(&board, Limit::Tilts(1)), None);
 /// ```
 #[derive(Clone)]
-pub struct Solver {
-    lanes: Lanes,
-    visited: Visited,
-    queue: Deque<State, QUEUE_CAPACITY>,
-}
+pub struct Solver(Memory);
 
 impl Solver {
     /// A solver, ready for any board.
     #[must_use]
     pub const fn new() -> Self {
-        Self {
-            lanes: Lanes::new(),
-            visited: Visited::new(),
-            queue: Deque::new(),
-        }
+        Self(Memory::new())
     }
 
     /// The fewest tilts that win, or `None` if no solution is within `limit`.
     #[must_use]
     pub fn min_tilts(&mut self, board: &Board, limit: Limit) -> Option<u16> {
-        let starts = self.lanes.load(board);
-        self.tilts_from(starts, limit.most_tilts())
+        self.0.lanes.load(board);
+        self.0
+            .tilts_from(self.0.lanes.starts(board), limit.most_tilts())
     }
 
     /// The first tilt of a shortest solution: a hint.
@@ -89,53 +76,9 @@ impl Solver {
     /// ```
     #[must_use]
     pub fn shortest_path(&mut self, board: &Board, limit: Limit) -> Option<Path<'_>> {
-        let starts = self.lanes.load(board);
-        let tilts = self.tilts_from(starts, limit.most_tilts())?;
-        Some(Path::new(self, starts, tilts))
+        let tilts = self.min_tilts(board, limit)?;
+        Some(Path::new(self, board, tilts))
     }
-
-    /// Not part of the API: [`Self::min_tilts`] with a queue so short that tests can fill it.
-    /// It also tells whether the queue did fill.
-    #[doc(hidden)]
-    pub fn __min_tilts_with_queue<const CAPACITY: usize>(
-        &mut self,
-        board: &Board,
-        limit: Limit,
-    ) -> (Option<u16>, bool) {
-        let starts = self.lanes.load(board);
-        let (lanes, visited, limit) = (&self.lanes, &mut self.visited, limit.most_tilts());
-        let queue = &mut Deque::<_, CAPACITY>::new();
-        let is_full = search(lanes, visited, queue, starts, limit).is_err();
-        (solve(lanes, visited, queue, starts, limit), is_full)
-    }
-
-    #[inline(never)]
-    fn wins_within(&mut self, state: State, limit: u16) -> bool {
-        state.blue() != FALLEN && self.tilts_from([state; 2], limit).is_some()
-    }
-
-    #[inline(never)]
-    fn tilts_from(&mut self, starts: [State; 2], limit: u16) -> Option<u16> {
-        solve(
-            &self.lanes,
-            &mut self.visited,
-            &mut self.queue,
-            starts,
-            limit,
-        )
-    }
-}
-
-/// The fewest tilts that win from either of `starts`.
-fn solve<const CAPACITY: usize>(
-    lanes: &Lanes,
-    visited: &mut Visited,
-    queue: &mut Deque<State, CAPACITY>,
-    starts: [State; 2],
-    limit: u16,
-) -> Option<u16> {
-    search(lanes, visited, queue, starts, limit)
-        .unwrap_or_else(|QueueFull| sweep(lanes, visited, starts, limit))
 }
 
 impl Default for Solver {

@@ -2,7 +2,6 @@
 
 use core::fmt;
 
-use crate::spot::{SIDE, Spot};
 use crate::{Board, Cell, Direction, Position};
 
 /// How a tilt ends.
@@ -48,48 +47,28 @@ impl Board {
     /// ```
     #[must_use = "this returns the tilted board and leaves `self` as it was"]
     pub const fn tilt(&self, direction: Direction) -> Outcome {
-        let stride = stride(direction);
-        let (red, blue) = (self.red as Spot, self.blue as Spot);
-        match (self.roll(red, stride), self.roll(blue, stride)) {
-            (Some(red_stop), Some(blue_stop)) if red_stop == blue_stop => {
-                let short = red_stop.wrapping_add_signed(-stride);
-                let red_is_behind = (red < blue) == (stride > 0);
-                Outcome::Rolled(if red_is_behind {
-                    self.with_marbles_at(short, blue_stop)
-                } else {
-                    self.with_marbles_at(red_stop, short)
-                })
-            }
-            (Some(red), Some(blue)) => Outcome::Rolled(self.with_marbles_at(red, blue)),
-            (None, Some(blue)) => Outcome::Won {
-                blue: Position::of(blue),
-            },
-            (Some(red), None) => Outcome::Lost {
-                red: Some(Position::of(red)),
-            },
-            (None, None) => Outcome::Lost { red: None },
+        let (red, blue) = (self.red(), self.blue());
+        match (
+            self.roll(red, blue, direction),
+            self.roll(blue, red, direction),
+        ) {
+            (Some(red), Some(blue)) => Outcome::Rolled(self.rolled_to(red, blue)),
+            (None, Some(blue)) => Outcome::Won { blue },
+            (red, None) => Outcome::Lost { red },
         }
     }
 
-    /// Where a marble would stop if it were alone, unless it falls.
-    const fn roll(&self, mut spot: Spot, stride: isize) -> Option<Spot> {
+    /// Where a marble stops, unless it falls. If the `other` is in front, that is a cell short.
+    const fn roll(&self, from: Position, other: Position, tilt: Direction) -> Option<Position> {
+        let (mut short, mut stop, mut is_behind) = (from, from, false);
         loop {
-            let next = spot.wrapping_add_signed(stride);
-            match self.cell_at(next) {
-                Cell::Wall => return Some(spot),
+            let next = stop.towards(tilt);
+            match self.cell(next) {
+                Cell::Wall => return Some(if is_behind { short } else { stop }),
                 Cell::Hole => return None,
-                Cell::Floor => spot = next,
+                Cell::Floor => (short, stop) = (stop, next),
             }
+            is_behind |= next.is(other);
         }
-    }
-}
-
-/// What one cell's travel adds to a spot.
-const fn stride(direction: Direction) -> isize {
-    match direction {
-        Direction::Left => -1,
-        Direction::Right => 1,
-        Direction::Up => -(SIDE as isize),
-        Direction::Down => SIDE as isize,
     }
 }

@@ -49,12 +49,11 @@
 
 mod digits;
 mod inbox;
-mod problem;
 pub mod protocol;
 mod server;
 
 pub use inbox::{Feeder, Inbox, LineFault, Reader};
-pub use problem::{Problem, Question};
+pub use marble_core::{Problem, Question};
 pub use server::Server;
 
 /// Not part of the API: what the `marble` command's build needs.

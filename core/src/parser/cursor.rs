@@ -1,176 +1,215 @@
-//! The grammar of a board's text, as a state machine.
+//! The grammar of a board's text, as a state machine: a size line, and then the rows.
 
-use super::pieces::{missing_piece, piece_for, place};
-use crate::spot::SIDE;
-use crate::{Board, Location, ParseError};
+use super::size_line::SizeLine;
+use super::{is_space, tidy};
+use crate::{Board, Location, ParseError, Position, Tile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub(super) enum Stage {
-    BeforeRowCount,
-    RowCount,
-    BeforeColumnCount,
-    ColumnCount,
-    AfterSize,
-    Rows,
+enum Stage {
+    Size(SizeLine),
+    Row(Row),
     Complete,
 }
 
-/// How far the text has been read. The board that it fills is kept apart, to spare a copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+struct Row {
+    index: u8,
+    /// Cells so far, even those beyond the board's width.
+    cells: u32,
+    /// The text column to blame when this line ends, or 0. The verdict waits until then because
+    /// a row that is too long also seems to have a gap in its border.
+    suspect: u32,
+}
+
+/// How far the text has been read. After an error, neither it nor the draft is of any use.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(super) struct Cursor {
-    pub(super) stage: Stage,
-    pub(super) after_cr: bool,
+    stage: Stage,
+    after_cr: bool,
     /// The location of the next byte.
     at: Location,
-    row: u8,
-    /// Cells in this row so far, even those beyond the board's width.
-    cells: u32,
-    /// The text column to blame when this line ends, or 0. The verdict waits until then because,
-    /// for one, a row that is too long also seems to have a gap in its border.
-    suspect: u32,
 }
 
 impl Cursor {
     pub(super) const fn new() -> Self {
         Self {
-            stage: Stage::BeforeRowCount,
+            stage: Stage::Size(SizeLine::new()),
             after_cr: false,
             at: Location { line: 1, column: 1 },
-            row: 0,
-            cells: 0,
-            suspect: 0,
         }
     }
 
-    /// Takes one byte. After an error, neither the cursor nor the board is of any use.
-    #[inline(never)]
-    pub(super) const fn step(&mut self, byte: u8, board: &mut Board) -> Result<(), ParseError> {
-        let completes_crlf = self.after_cr && byte == b'\n';
-        self.after_cr = byte == b'\r';
-        if completes_crlf {
+    /// A cursor for the next board, which still knows the second half of a CRLF.
+    pub(super) const fn afresh(&self) -> Self {
+        Self {
+            after_cr: self.after_cr,
+            ..Self::new()
+        }
+    }
+
+    pub(super) const fn is_in_rows(&self) -> bool {
+        matches!(self.stage, Stage::Row(_))
+    }
+
+    pub(super) const fn is_complete(&self) -> bool {
+        matches!(self.stage, Stage::Complete)
+    }
+
+    /// Takes bytes from `text` until it runs out, or the board is complete.
+    pub(super) const fn read(
+        &mut self,
+        text: &mut &[u8],
+        draft: &mut Board,
+    ) -> Result<(), ParseError> {
+        loop {
+            let was_complete = self.is_complete();
+            self.read_runs(text, draft);
+            let [byte, rest @ ..] = *text else {
+                return Ok(());
+            };
+            if self.is_complete() && !was_complete {
+                return Ok(());
+            }
+            *text = rest;
+            if let Err(error) = self.step(*byte, draft) {
+                return Err(error);
+            }
+            if self.is_complete() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Ends the text. If that succeeds, the draft is a board.
+    pub(super) const fn finish(&mut self, draft: &mut Board) -> Result<(), ParseError> {
+        if self.is_complete() {
             return Ok(());
         }
-        let ends_line = matches!(byte, b'\r' | b'\n');
-        let result = match self.stage {
-            _ if ends_line => self.end_line(board),
-            Stage::RowCount if is_space(byte) => self.enter(Stage::BeforeColumnCount),
-            Stage::ColumnCount if is_space(byte) => self.enter(Stage::AfterSize),
-            _ if is_space(byte) => Ok(()),
-            Stage::Rows => self.push_cell(byte, board),
-            Stage::Complete => Err(ParseError::TrailingText { at: self.at }),
-            _ => self.push_digit(byte, board),
-        };
-        if ends_line {
-            self.at.line = self.at.line.saturating_add(1);
-            (self.at.column, self.cells, self.suspect) = (0, 0, 0);
-        }
-        self.at.column = self.at.column.saturating_add(1);
-        result
-    }
-
-    /// Ends the text. If that succeeds, the board is valid.
-    pub(super) const fn finish(&mut self, board: &mut Board) -> Result<(), ParseError> {
         let at = self.at;
-        match (self.step(b'\r', board), self.stage) {
+        match (self.step(b'\r', draft), self.stage) {
             (Err(error), _) => Err(error),
             (Ok(()), Stage::Complete) => Ok(()),
-            (Ok(()), Stage::Rows) => Err(ParseError::MissingRows {
+            (Ok(()), Stage::Size(_)) => Err(ParseError::ExpectedSize { at }),
+            (Ok(()), Stage::Row(row)) => Err(ParseError::MissingRows {
                 at,
-                expected: board.rows,
-                found: self.row,
+                expected: draft.rows(),
+                found: row.index,
             }),
-            (Ok(()), _) => Err(ParseError::ExpectedSize { at }),
         }
     }
 
-    const fn enter(&mut self, stage: Stage) -> Result<(), ParseError> {
-        self.stage = stage;
-        Ok(())
-    }
-
-    const fn push_digit(&mut self, byte: u8, board: &mut Board) -> Result<(), ParseError> {
-        if !byte.is_ascii_digit() || matches!(self.stage, Stage::AfterSize) {
-            return Err(ParseError::ExpectedSize { at: self.at });
-        }
-        match self.stage {
-            Stage::BeforeRowCount => (self.stage, self.suspect) = (Stage::RowCount, self.at.column),
-            Stage::BeforeColumnCount => {
-                self.stage = Stage::ColumnCount;
-                if is_side(board.rows) {
-                    self.suspect = self.at.column;
+    /// Takes what need not go a byte at a time: the size line's numbers, or tidy rows.
+    const fn read_runs(&mut self, text: &mut &[u8], draft: &mut Board) {
+        match &mut self.stage {
+            Stage::Size(line) => {
+                let taken = line.read(text, self.at.column);
+                if let Some(([_, ..], rest)) = text.split_at_checked(taken) {
+                    (*text, self.after_cr) = (rest, false);
+                    self.at.column = self.at.column.saturating_add(taken as u32);
+                }
+            }
+            &mut Stage::Row(Row {
+                index, cells: 0, ..
+            }) => {
+                if let Some((_, &[ending @ (b'\n' | b'\r'), ..])) =
+                    text.split_at_checked(draft.columns() as usize)
+                    && let next = tidy::read_rows(text, ending, index, draft)
+                    && next > index
+                {
+                    (self.stage, self.after_cr) = (Stage::at_row(next, draft), ending == b'\r');
+                    self.pass_lines(next - index);
                 }
             }
             _ => {}
         }
-        let side = match self.stage {
-            Stage::RowCount => &mut board.rows,
-            _ => &mut board.columns,
-        };
-        // Once too large it stays so, and never wraps round to a valid size.
-        if *side <= Board::MAX_SIDE {
-            *side = *side * 10 + (byte - b'0');
+    }
+
+    const fn step(&mut self, byte: u8, draft: &mut Board) -> Result<(), ParseError> {
+        let (at, after_cr) = (self.at, self.after_cr);
+        self.after_cr = byte == b'\r';
+        match byte {
+            b'\n' if after_cr => return Ok(()),
+            b'\r' | b'\n' => return self.end_line(draft),
+            _ => self.at.column = at.column.saturating_add(1),
         }
+        match &mut self.stage {
+            Stage::Size(_) => Err(ParseError::ExpectedSize { at }),
+            _ if is_space(byte) => Ok(()),
+            Stage::Row(row) => row.push(byte, at, draft),
+            Stage::Complete => Err(ParseError::TrailingText { at }),
+        }
+    }
+
+    const fn end_line(&mut self, draft: &mut Board) -> Result<(), ParseError> {
+        match &self.stage {
+            Stage::Size(line) if !line.is_blank() => match line.finish(self.at) {
+                Ok((rows, columns)) => {
+                    draft.set_size(rows, columns);
+                    self.stage = Stage::at_row(0, draft);
+                }
+                Err(error) => return Err(error),
+            },
+            Stage::Row(row) if row.cells > 0 => match row.finish(self.at, draft) {
+                Ok(()) => self.stage = Stage::at_row(row.index.wrapping_add(1), draft),
+                Err(error) => return Err(error),
+            },
+            _ => {}
+        }
+        self.pass_lines(1);
         Ok(())
     }
 
-    const fn push_cell(&mut self, byte: u8, board: &mut Board) -> Result<(), ParseError> {
-        let (at, row, column) = (self.at, self.row as usize, self.cells as usize);
-        let (rows, columns) = (board.rows as usize, board.columns as usize);
-        self.cells = self.cells.saturating_add(1);
-        if column == columns {
+    const fn pass_lines(&mut self, lines: u8) {
+        let line = self.at.line.saturating_add(lines as u32);
+        self.at = Location { line, column: 1 };
+    }
+}
+
+impl Stage {
+    const fn at_row(index: u8, draft: &Board) -> Self {
+        if index >= draft.rows() {
+            return Self::Complete;
+        }
+        Self::Row(Row {
+            index,
+            cells: 0,
+            suspect: 0,
+        })
+    }
+}
+
+impl Row {
+    const fn push(&mut self, byte: u8, at: Location, draft: &mut Board) -> Result<(), ParseError> {
+        let Some(tile) = Tile::from_symbol(byte as char) else {
+            return Err(ParseError::UnknownCell { at, found: byte });
+        };
+        let (column, columns) = (self.cells, draft.columns() as u32);
+        self.cells = column.saturating_add(1);
+        let position = Position::new(self.index, column as u8);
+        if column < columns && draft.is_inside(position) {
+            if let Err(piece) = draft.place(position, tile) {
+                return Err(ParseError::DuplicatePiece { at, piece });
+            }
+        } else if column == columns || self.suspect == 0 && !matches!(tile, Tile::Wall) {
             self.suspect = at.column;
         }
-        if byte == b'#' {
-            return Ok(());
-        }
-        let piece = piece_for(byte);
-        if piece.is_none() && byte != b'.' {
-            return Err(ParseError::UnknownCell { at, found: byte });
-        }
-        if row == 0 || row + 1 >= rows || column == 0 || column >= columns.wrapping_sub(1) {
-            if self.suspect == 0 {
-                self.suspect = at.column;
-            }
-        } else if let (false, Some(piece)) = (place(board, byte, row * SIDE + column), piece) {
-            return Err(ParseError::DuplicatePiece { at, piece });
-        }
         Ok(())
     }
 
-    const fn end_line(&mut self, board: &Board) -> Result<(), ParseError> {
-        match self.stage {
-            Stage::RowCount | Stage::BeforeColumnCount => {
-                Err(ParseError::ExpectedSize { at: self.at })
-            }
-            Stage::ColumnCount | Stage::AfterSize => self.end_size_line(board),
-            Stage::Rows if self.cells > 0 => self.end_row(board),
-            Stage::BeforeRowCount | Stage::Rows | Stage::Complete => Ok(()),
-        }
-    }
-
-    const fn end_size_line(&mut self, board: &Board) -> Result<(), ParseError> {
-        let at = self.suspect();
-        let side = if is_side(board.rows) {
-            board.columns
-        } else {
-            board.rows
+    const fn finish(&self, end: Location, draft: &Board) -> Result<(), ParseError> {
+        let (expected, found) = (draft.columns(), self.cells);
+        let suspect = Location {
+            column: self.suspect,
+            ..end
         };
-        match side {
-            ..Board::MIN_SIDE => Err(ParseError::TooSmall { at }),
-            Board::MIN_SIDE..=Board::MAX_SIDE => self.enter(Stage::Rows),
-            _ => Err(ParseError::TooLarge { at }),
-        }
-    }
-
-    const fn end_row(&mut self, board: &Board) -> Result<(), ParseError> {
-        let (expected, found) = (board.columns, self.cells);
         if found != expected as u32 {
             let at = if found < expected as u32 {
-                self.at
+                end
             } else {
-                self.suspect()
+                suspect
             };
             return Err(ParseError::RowLength {
                 at,
@@ -178,31 +217,12 @@ impl Cursor {
                 found,
             });
         }
-        if self.suspect != 0 {
-            return Err(ParseError::OpenBorder { at: self.suspect() });
-        }
-        self.row = self.row.wrapping_add(1);
-        if self.row < board.rows {
-            return Ok(());
-        }
-        match missing_piece(board) {
-            Some(piece) => Err(ParseError::MissingPiece { at: self.at, piece }),
-            None => self.enter(Stage::Complete),
+        match draft.missing_piece() {
+            _ if self.suspect != 0 => Err(ParseError::OpenBorder { at: suspect }),
+            Some(piece) if self.index.wrapping_add(1) == draft.rows() => {
+                Err(ParseError::MissingPiece { at: end, piece })
+            }
+            _ => Ok(()),
         }
     }
-
-    const fn suspect(&self) -> Location {
-        Location {
-            line: self.at.line,
-            column: self.suspect,
-        }
-    }
-}
-
-const fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t')
-}
-
-const fn is_side(cells: u8) -> bool {
-    matches!(cells, Board::MIN_SIDE..=Board::MAX_SIDE)
 }

@@ -1,61 +1,45 @@
-//! A short cut for the usual text: LF endings, and nothing spare.
+//! A short cut for the usual rows: all there, valid, and with nothing spare.
 //!
-//! It accepts only what the cursor would read as the same board, in a fraction of the time. It
-//! gives up on anything else and never says why, which is the cursor's job.
+//! It does to the draft only what the cursor would, in a fraction of the time. It stops at any
+//! other row and never says why; the cursor then reads that row from its start.
 
-use super::pieces::{missing_piece, place};
-use crate::spot::{SIDE, SPOTS, Spot};
-use crate::{Board, Cell};
+use crate::spot::{SIDE, Spot};
+use crate::{Board, Cell, Position, Tile};
 
-/// Reads `text` into an empty `board`, and tells whether that worked.
-pub(super) const fn read(text: &[u8], board: &mut Board) -> bool {
-    let Some(text) = read_side(text, b' ', &mut board.rows) else {
-        return false;
-    };
-    let Some(mut text) = read_side(text, b'\n', &mut board.columns) else {
-        return false;
-    };
-    let (rows, columns) = (board.rows as usize, board.columns as usize);
-    let mut row = 0;
-    while let Some(([b'#', inner @ .., b'#'], [b'\n', rest @ ..])) = text.split_at_checked(columns)
+/// Takes rows that end in `ending` from `text`, the first being number `row`. Gives the number
+/// of the next.
+#[inline(never)] // Its own registers save 15 instructions, and 20 bytes of stack.
+pub(super) const fn read_rows(text: &mut &[u8], ending: u8, mut row: u8, draft: &mut Board) -> u8 {
+    let (length, mut unread) = (draft.columns() as usize + 1, *text);
+    while let Some(([Tile::WALL, inner @ .., Tile::WALL, end], rest)) =
+        unread.split_at_checked(length)
+        && *end == ending
+        && read_row(inner, row as usize, draft)
     {
-        let is_fine = if row == 0 || row + 1 >= rows {
-            is_all_wall(inner)
-        } else {
-            read_cells(inner, board, row * SIDE)
-        };
-        if !is_fine {
-            return false;
-        }
-        text = rest;
-        row += 1;
+        (row, unread) = (row.wrapping_add(1), rest);
     }
-    text.is_empty() && row == rows && missing_piece(board).is_none()
+    *text = unread;
+    row
 }
 
-#[inline(never)]
-const fn read_side<'a>(text: &'a [u8], separator: u8, side: &mut u8) -> Option<&'a [u8]> {
-    let (value, end, rest) = match text {
-        [b'1', b'0', end, rest @ ..] => (10, *end, rest),
-        [digit @ b'3'..=b'9', end, rest @ ..] => (*digit - b'0', *end, rest),
-        _ => return None,
-    };
-    *side = value;
-    if end == separator { Some(rest) } else { None }
-}
-
-/// Reads the cells that follow the wall at `wall`.
-#[inline(never)] // On its own it fits the Cortex-M0's eight registers.
-const fn read_cells(text: &[u8], board: &mut Board, wall: Spot) -> bool {
-    if wall > SPOTS - SIDE || text.len() >= SIDE {
+/// Reads the cells between a row's two walls.
+const fn read_row(text: &[u8], row: usize, draft: &mut Board) -> bool {
+    // Never so, but it spares the loops their bounds checks.
+    if row >= SIDE || text.len() >= SIDE {
         return false;
+    }
+    let rows = draft.rows() as usize;
+    if row == 0 || row + 1 >= rows {
+        return is_all_wall(text)
+            && (row == 0 || row + 1 == rows && draft.missing_piece().is_none());
     }
     let mut column = text.len();
     while column > 0 {
         let byte = text[column - 1];
-        if byte == b'.' {
-            board.cells.as_flattened_mut()[wall + column] = Cell::Floor;
-        } else if byte != b'#' && !place(board, byte, wall + column) {
+        if byte == Tile::FLOOR {
+            draft.set_cell(Spot(row * SIDE + column), Cell::Floor);
+        } else if byte != Tile::WALL && !read_piece(byte, row, column, draft) {
+            draft.forget_pieces(row as u8);
             return false;
         }
         column -= 1;
@@ -63,8 +47,17 @@ const fn read_cells(text: &[u8], board: &mut Board, wall: Spot) -> bool {
     true
 }
 
+const fn read_piece(byte: u8, row: usize, column: usize, draft: &mut Board) -> bool {
+    match Tile::from_symbol(byte as char) {
+        Some(tile) => draft
+            .place(Position::new(row as u8, column as u8), tile)
+            .is_ok(),
+        None => false,
+    }
+}
+
 const fn is_all_wall(mut text: &[u8]) -> bool {
-    while let [b'#', rest @ ..] = text {
+    while let [Tile::WALL, rest @ ..] = text {
         text = rest;
     }
     text.is_empty()

@@ -3,8 +3,6 @@
 use core::str::FromStr;
 
 use super::cursor::Cursor;
-use super::pieces::EMPTY;
-use super::tidy;
 use crate::{Board, ParseError};
 
 impl Board {
@@ -12,32 +10,18 @@ impl Board {
     ///
     /// # Errors
     /// Says what is wrong with the text and where.
-    #[inline] // Lets the board be built where the caller wants it.
-    pub const fn parse(text: &[u8]) -> Result<Self, ParseError> {
-        let mut result = Ok(EMPTY);
-        if let Ok(board) = &mut result
-            && let Err(error) = read(text, board)
-        {
-            result = Err(error);
+    pub const fn parse(mut text: &[u8]) -> Result<Self, ParseError> {
+        let (mut cursor, mut draft) = (Cursor::new(), Self::BLANK);
+        while !text.is_empty() {
+            if let Err(error) = cursor.read(&mut text, &mut draft) {
+                return Err(error);
+            }
         }
-        result
-    }
-}
-
-#[inline(never)]
-const fn read(mut text: &[u8], board: &mut Board) -> Result<(), ParseError> {
-    if tidy::read(text, board) {
-        return Ok(());
-    }
-    *board = EMPTY;
-    let mut cursor = Cursor::new();
-    while let [byte, rest @ ..] = text {
-        if let Err(error) = cursor.step(*byte, board) {
-            return Err(error);
+        match cursor.finish(&mut draft) {
+            Ok(()) => Ok(draft),
+            Err(error) => Err(error),
         }
-        text = rest;
     }
-    cursor.finish(board)
 }
 
 impl FromStr for Board {

@@ -2,9 +2,10 @@
 
 mod load;
 
-use super::state::{FALLEN, Lane, NO_LANE, SHARED, State, axis, crossing, rarely};
+use super::lane::Lane;
+use super::state::{State, rarely};
 use crate::Direction;
-use crate::spot::{SIDE, SPOTS, Spot};
+use crate::spot::{Axis, SPOTS, Spot};
 
 /// The end of a lane that a tilt lowers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,89 +19,79 @@ pub(super) enum End {
 impl End {
     pub(super) const BOTH: [Self; 2] = [Self::First, Self::Last];
 
-    /// The tilt that lowers this end of `lane`.
-    pub(super) const fn tilt(self, lane: Lane) -> Direction {
-        match (axis(lane), self) {
-            (0, Self::First) => Direction::Left,
-            (0, Self::Last) => Direction::Right,
-            (_, Self::First) => Direction::Up,
-            (_, Self::Last) => Direction::Down,
+    /// The tilt that lowers this end of the lanes on `axis`.
+    pub(super) const fn tilt(self, axis: Axis) -> Direction {
+        match (axis, self) {
+            (Axis::Horizontal, Self::First) => Direction::Left,
+            (Axis::Horizontal, Self::Last) => Direction::Right,
+            (Axis::Vertical, Self::First) => Direction::Up,
+            (Axis::Vertical, Self::Last) => Direction::Down,
         }
     }
 
-    /// The cell that comes before `spot` on the way to this end of `lane`.
-    const fn before(self, spot: Spot, lane: Lane) -> Spot {
-        let step = if axis(lane) == 0 { 1 } else { SIDE };
+    /// The cell that comes before `spot` on the way to this end.
+    const fn before(self, spot: Spot, axis: Axis) -> Spot {
         match self {
-            Self::First => spot.wrapping_add(step),
-            Self::Last => spot.wrapping_sub(step),
+            Self::First => spot.next(axis),
+            Self::Last => spot.previous(axis),
         }
     }
 }
 
 #[derive(Clone)]
-#[repr(C)] // `ends` first, where the search reaches it without an offset.
 pub(super) struct Lanes {
-    /// By end and lane: the lane that crosses there, or [`FALLEN`] if the hole comes next.
+    /// By end and lane: the lane that crosses there, or [`Lane::FALLEN`] if the hole comes next.
     /// Entries for lanes that the board lacks are stale, and never read.
-    ends: [[u8; SHARED]; 2],
+    ends: [[Lane; Lane::REAL]; 2],
     /// By spot and axis: the lane through a floor cell.
-    through: [[u8; 2]; SPOTS],
+    through: [[Lane; 2]; SPOTS],
 }
 
 impl Lanes {
     pub(super) const fn new() -> Self {
         Self {
-            ends: [[0; SHARED]; 2],
-            through: [[0; 2]; SPOTS],
+            ends: [[Lane::NONE; Lane::REAL]; 2],
+            through: [[Lane::NONE; 2]; SPOTS],
         }
     }
 
     /// Whether one tilt wins from `state`: red's lane leads to the hole, and blue is in another.
     /// No second lane can lead there from the same side.
-    #[inline(always)]
-    pub(super) fn can_win(&self, state: State) -> bool {
-        let red = state.red();
+    pub(super) fn can_win(&self, State { red, blue }: State) -> bool {
         let (Some(first), Some(last)) = (self.across(red, End::First), self.across(red, End::Last))
         else {
             return false;
         };
-        // One test for both ends: of all these numbers, only `FALLEN` has an eighth bit.
-        (first | last) >= 0x80 && {
+        first.either_is_fallen(last) && {
             rarely();
-            state.blue() < SHARED
+            blue.is_real()
         }
     }
 
     /// Where lowering `end` leads from `state`.
-    #[inline(always)]
     pub(super) fn tilt(&self, state: State, end: End) -> State {
-        match (
-            self.across(state.red(), end),
-            self.across(state.blue(), end),
-        ) {
+        match (self.across(state.red, end), self.across(state.blue, end)) {
             // Parallel lanes count up from line to line, so their order is the marbles'.
-            (Some(red), Some(blue)) => State::of(red, blue, state.red() < state.blue()),
+            (Some(red), Some(blue)) => State::of(red, blue, state.red < state.blue),
             _ => self.tilt_sharing(state, end),
         }
     }
 
-    /// [`Self::tilt`] for callers that would rather be small than fast; `None` if the tilt wins.
-    #[inline(never)]
+    /// [`Self::tilt`], or `None` if the tilt wins.
+    #[inline(never)] // One copy for the path and the sweep saves 200 bytes.
     pub(super) fn tilt_or_win(&self, state: State, end: End) -> Option<State> {
-        Some(self.tilt(state, end)).filter(|next| next.red() != FALLEN)
+        Some(self.tilt(state, end)).filter(|next| next.red != Lane::FALLEN)
     }
 
     /// With both marbles in one lane, they fall together, or the one behind stops a cell short.
     #[cold]
-    #[inline(never)]
     fn tilt_sharing(&self, state: State, end: End) -> State {
-        let lane = state.red().min(state.blue());
-        let Some(front @ ..FALLEN) = self.across(lane, end) else {
-            return State::new(NO_LANE, FALLEN);
+        let lane = state.red.min(state.blue);
+        let Some(front) = self.across(lane, end).filter(|&it| it != Lane::FALLEN) else {
+            return State::new(Lane::NONE, Lane::FALLEN);
         };
-        let behind = self.lane(end.before(crossing(lane, front), lane), axis(front));
-        let red_is_first = lane == state.red();
+        let behind = self.lane(end.before(lane.crossing(front), lane.axis()), front.axis());
+        let red_is_first = lane == state.red;
         if red_is_first == (end == End::First) {
             State::new(front, behind)
         } else {
@@ -108,14 +99,13 @@ impl Lanes {
         }
     }
 
-    /// What lies at `end` of `lane`; `None` for [`SHARED`].
-    #[inline(always)]
+    /// What lies at `end` of `lane`; `None` for a [shared](Lane::shared) one.
     fn across(&self, lane: Lane, end: End) -> Option<Lane> {
-        self.ends[end as usize].get(lane).map(|&lane| lane.into())
+        self.ends[end as usize].get(lane.index()).copied()
     }
 
-    fn lane(&self, spot: Spot, axis: usize) -> Lane {
-        let lanes = self.through.get(spot);
-        lanes.map_or(NO_LANE, |lanes| lanes[axis % 2].into())
+    fn lane(&self, spot: Spot, axis: Axis) -> Lane {
+        let lanes = self.through.get(spot.0);
+        lanes.map_or(Lane::NONE, |lanes| lanes[axis as usize])
     }
 }

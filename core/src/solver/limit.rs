@@ -2,8 +2,6 @@
 
 use core::fmt;
 
-use crate::message::Message;
-
 /// The most tilts that a solution may take. It displays as the number, or as `none`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -27,7 +25,7 @@ impl Limit {
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Tilts(tilts) => Message::new("%", &[tilts.into()]).fmt(f),
+            Self::Tilts(tilts) => write!(f, "{tilts}"),
             Self::None => f.write_str("none"),
         }
     }

@@ -4,8 +4,9 @@ use core::iter::FusedIterator;
 
 use super::Solver;
 use super::lanes::End;
+use super::memory::Memory;
 use super::state::State;
-use crate::Direction;
+use crate::{Board, Direction};
 
 /// The tilts of a shortest solution, from [`Solver::shortest_path`].
 ///
@@ -15,24 +16,14 @@ use crate::Direction;
 #[must_use = "a path finds its tilts only when it is iterated"]
 pub struct Path<'a> {
     solver: &'a mut Solver,
-    /// Wins in `tilts_left` tilts, and in no fewer.
-    state: State,
-    tilts_left: u16,
+    trail: Trail,
 }
 
 impl<'a> Path<'a> {
-    pub(super) fn new(solver: &'a mut Solver, starts: [State; 2], tilts: u16) -> Self {
-        let [horizontal, vertical] = starts;
-        let state = if solver.wins_within(horizontal, tilts) {
-            horizontal
-        } else {
-            vertical
-        };
-        Self {
-            solver,
-            state,
-            tilts_left: tilts,
-        }
+    /// `solver` has just found that `board` takes this many tilts.
+    pub(crate) fn new(solver: &'a mut Solver, board: &Board, tilts: u16) -> Self {
+        let trail = Trail::new(&mut solver.0, board, tilts);
+        Self { solver, trail }
     }
 }
 
@@ -40,17 +31,7 @@ impl Iterator for Path<'_> {
     type Item = Direction;
 
     fn next(&mut self) -> Option<Direction> {
-        self.tilts_left = self.tilts_left.checked_sub(1)?;
-        let from = self.state;
-        // One of the two tilts is on a shortest path: if not the first, then the other.
-        let mut end = End::First;
-        let mut next = self.solver.lanes.tilt_or_win(from, end);
-        if next.is_some_and(|next| !self.solver.wins_within(next, self.tilts_left)) {
-            end = End::Last;
-            next = self.solver.lanes.tilt_or_win(from, end);
-        }
-        self.state = next.unwrap_or(from);
-        Some(end.tilt(from.red()))
+        self.trail.next(&mut self.solver.0)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -60,7 +41,7 @@ impl Iterator for Path<'_> {
 
 impl ExactSizeIterator for Path<'_> {
     fn len(&self) -> usize {
-        self.tilts_left.into()
+        self.trail.tilts_left.into()
     }
 }
 
@@ -69,6 +50,43 @@ impl FusedIterator for Path<'_> {}
 #[cfg(feature = "defmt")]
 impl defmt::Format for Path<'_> {
     fn format(&self, f: defmt::Formatter<'_>) {
-        defmt::write!(f, "Path {{ len: {=u16}, .. }}", self.tilts_left);
+        defmt::write!(f, "Path {{ len: {=u16}, .. }}", self.trail.tilts_left);
+    }
+}
+
+/// How far along a path is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Trail {
+    /// Wins in `tilts_left` tilts, and in no fewer.
+    state: State,
+    tilts_left: u16,
+}
+
+impl Trail {
+    pub(super) fn new<const N: usize>(memory: &mut Memory<N>, board: &Board, tilts: u16) -> Self {
+        let [horizontal, vertical] = memory.lanes.starts(board);
+        let state = if memory.wins_within(horizontal, tilts) {
+            horizontal
+        } else {
+            vertical
+        };
+        Self {
+            state,
+            tilts_left: tilts,
+        }
+    }
+
+    pub(super) fn next<const N: usize>(&mut self, memory: &mut Memory<N>) -> Option<Direction> {
+        self.tilts_left = self.tilts_left.checked_sub(1)?;
+        let from = self.state;
+        // One of the two tilts is on a shortest path: if not the first, then the other.
+        let mut end = End::First;
+        let mut next = memory.lanes.tilt_or_win(from, end);
+        if next.is_some_and(|next| !memory.wins_within(next, self.tilts_left)) {
+            end = End::Last;
+            next = memory.lanes.tilt_or_win(from, end);
+        }
+        self.state = next.unwrap_or(from);
+        Some(end.tilt(from.red.axis()))
     }
 }

@@ -101,7 +101,7 @@ impl fmt::Display for Frame<Request> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.body {
             Request::Hello => FrameWriter::begin(f, Request::SIGN, self.sequence, HELLO)?.end(),
-            Request::Solve(Question { problem, limit }, board) => {
+            Request::Solve(Question { problem, limit, .. }, board) => {
                 let mut frame = FrameWriter::begin(f, Request::SIGN, self.sequence, SOLVE)?;
                 write!(OneLine(&mut frame), " {problem} {limit} {board}")?;
                 frame.end()

@@ -110,7 +110,7 @@ impl<'a, Tx: serial::Write> Replier<'a, Tx> {
 
     fn ask(&mut self, question: Question) -> fmt::Result {
         self.question = question;
-        let Question { problem, limit } = question;
+        let Question { problem, limit, .. } = question;
         write!(self.tx, "ok: problem {problem}, limit {limit}")
     }
 

@@ -12,7 +12,8 @@ use core::hash::{Hash, Hasher};
 use core::hint::black_box;
 
 use marble_core::{
-    Board, Cell, Direction, Limit, Location, Outcome, ParseError, Parser, Piece, Position, Solver,
+    Answer, Board, BoardError, Cell, Direction, Limit, Location, Outcome, ParseError, Parser,
+    Piece, Position, Problem, Question, Solver, Tile,
 };
 
 #[unsafe(no_mangle)]
@@ -20,6 +21,13 @@ extern "C" fn _start() {
     board(any());
     parser(any());
     solver(any(), any());
+    question(*any(), any(), any());
+    black_box((
+        Tile::from_symbol(*any()),
+        any::<Tile>().symbol(),
+        any::<Tile>().piece(),
+    ));
+    black_box(any::<BoardError>().position());
     let error: &ParseError = any();
     black_box((error.location(), error.source()));
     display(&error.reason());
@@ -29,6 +37,9 @@ extern "C" fn _start() {
     value::<Board>();
     value::<Outcome>();
     value::<ParseError>();
+    value::<BoardError>();
+    value::<Problem>();
+    value::<Tile>();
     value::<Cell>();
     value::<Piece>();
     ordered::<Direction>();
@@ -45,6 +56,8 @@ fn board(board: &Board) {
     black_box((board.rows(), board.columns(), board.cell(*any())));
     black_box((board.red(), board.blue(), board.hole()));
     black_box((board.with_marbles(*any(), *any()), board.tilt(*any())));
+    black_box((board.tile(*any()), board.with_tile(*any(), *any()).ok()));
+    black_box(Board::from_fn(*any(), *any(), |_| *any()).ok());
     for cell in board.cells() {
         black_box(cell);
     }
@@ -59,6 +72,7 @@ fn parser(parser: &mut Parser) {
     ));
     black_box((
         parser.feed(*any()).ok(),
+        parser.feed_slice(any()).ok(),
         parser.size(),
         parser.finish().ok(),
     ));
@@ -74,6 +88,32 @@ fn solver(solver: &mut Solver, board: &Board) {
         let path = black_box(&mut path);
         black_box((path.len(), path.size_hint(), path.next()));
     }
+}
+
+fn question(question: Question, solver: &mut Solver, board: &Board) {
+    let problem: Problem = *any();
+    black_box((
+        problem.number(),
+        problem.limit(),
+        Problem::from_number(*any()),
+    ));
+    black_box((
+        Question::new(problem).with_limit(*any()),
+        Question::default(),
+    ));
+    black_box(
+        question
+            .answer(board, solver, any::<&str>(), &mut Sink)
+            .ok(),
+    );
+    let answer: Answer<_> = black_box(question.solve(board, solver));
+    black_box(answer.tilts());
+    black_box(
+        answer
+            .map_path(black_box)
+            .write(any::<&str>(), &mut Sink)
+            .ok(),
+    );
 }
 
 fn value<T: Clone + Display + Eq + Hash + 'static>() {

@@ -1,10 +1,8 @@
-//! What can be asked about a board, and how the answer is written.
+//! What can be asked about a board.
 
 use core::fmt::{self, Write};
 
-use marble_core::{Board, Limit, Solver};
-
-use crate::digits::write_decimal;
+use crate::{Answer, Board, Limit, Path, Solver};
 
 /// One of the Baekjoon problems about the puzzle. It displays as its number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -60,21 +58,24 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_decimal(f, self.number().into())
+        write!(f, "{}", self.number())
     }
 }
 
 /// A problem, with its own limit or another.
 ///
 /// ```
-/// use marble_core::{Solver, board};
-/// use marble_firmware::{Problem, Question};
+/// use marble_core::{Answer, Problem, Question, Solver, board};
 ///
 /// let board = board!("5 5\n#####\n#R..#\n#B#.#\n##.O#\n#####");
-/// let mut answer = String::new();
-/// Question::new(Problem::ShortestPath).answer(&board, &mut Solver::new(), "\n", &mut answer)?;
+/// let mut solver = Solver::new();
 ///
-/// assert_eq!(answer, "2\nRD");
+/// let answer = Question::new(Problem::FewestTilts).solve(&board, &mut solver);
+/// assert!(matches!(answer, Answer::Tilts(2)));
+///
+/// let mut text = String::new();
+/// Question::new(Problem::ShortestPath).solve(&board, &mut solver).write("\n", &mut text)?;
+/// assert_eq!(text, "2\nRD");
 /// # Ok::<(), core::fmt::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -103,8 +104,13 @@ impl Question {
         Self { limit, ..self }
     }
 
-    /// Solves `board`, writes what the problem prints and gives the fewest tilts. Where there
-    /// are two lines, `separator` stands between them; nothing follows the last.
+    /// Solves `board`.
+    pub fn solve<'a>(self, board: &Board, solver: &'a mut Solver) -> Answer<Path<'a>> {
+        self.count_and_answer(board, solver).1
+    }
+
+    /// [Solves](Self::solve) `board`, [writes](Answer::write) the answer, and gives the fewest
+    /// tilts whatever the problem.
     ///
     /// # Errors
     /// Only those of `out`.
@@ -115,23 +121,25 @@ impl Question {
         separator: &str,
         out: &mut dyn Write,
     ) -> Result<Option<u16>, fmt::Error> {
-        let (tilts, path) = if self.problem == Problem::ShortestPath {
-            let path = solver.shortest_path(board, self.limit);
-            (path.as_ref().map(|path| path.len() as u16), path)
-        } else {
-            (solver.min_tilts(board, self.limit), None)
+        let (tilts, answer) = self.count_and_answer(board, solver);
+        answer.write(separator, out).map(|()| tilts)
+    }
+
+    fn count_and_answer<'a>(
+        self,
+        board: &Board,
+        solver: &'a mut Solver,
+    ) -> (Option<u16>, Answer<Path<'a>>) {
+        let tilts = solver.min_tilts(board, self.limit);
+        let answer = match (self.problem, tilts) {
+            (Problem::Solvable, _) => Answer::Solvable(tilts.is_some()),
+            (_, None) => Answer::NoSolution,
+            (Problem::ShortestPath, Some(tilts)) => {
+                Answer::Path(tilts, Path::new(solver, board, tilts))
+            }
+            (_, Some(tilts)) => Answer::Tilts(tilts),
         };
-        match (self.problem, tilts) {
-            (Problem::Solvable, Some(_)) => out.write_str("1")?,
-            (Problem::Solvable, None) => out.write_str("0")?,
-            (_, Some(tilts)) => write_decimal(out, tilts.into())?,
-            (_, None) => out.write_str("-1")?,
-        }
-        if let Some(mut path) = path {
-            out.write_str(separator)?;
-            path.try_for_each(|tilt| out.write_char(tilt.letter()))?;
-        }
-        Ok(tilts)
+        (tilts, answer)
     }
 }
 

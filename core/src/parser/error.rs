@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use crate::Board;
-use crate::message::Message;
+use super::message::{Message, Part, Phrase};
+use crate::{Board, Piece};
 
 /// A place in a board's text. It displays as `line 3, column 4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,42 +16,20 @@ pub struct Location {
 }
 
 impl Location {
-    const fn message(self) -> Message {
-        Message::new("line %, column %", &[self.line, self.column])
+    const fn phrase(self) -> Phrase {
+        use Part::{Number, Text};
+        Phrase([
+            Text("line "),
+            Number(self.line),
+            Text(", column "),
+            Number(self.column),
+        ])
     }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.message().fmt(f)
-    }
-}
-
-/// Something of which a board has exactly one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum Piece {
-    /// `R`.
-    Red,
-    /// `B`.
-    Blue,
-    /// `O`.
-    Hole,
-}
-
-impl Piece {
-    const fn name(self) -> &'static str {
-        match self {
-            Self::Red => "red marble (R)",
-            Self::Blue => "blue marble (B)",
-            Self::Hole => "hole (O)",
-        }
-    }
-}
-
-impl fmt::Display for Piece {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        self.phrase().fmt(f)
     }
 }
 
@@ -168,59 +146,93 @@ impl ParseError {
     /// What is wrong, in printable ASCII and without the location.
     #[must_use]
     pub fn reason(&self) -> impl fmt::Display + use<> {
-        let mut message = Message::new("", &[]);
-        self.append_reason(&mut message);
-        message
+        self.phrase()
     }
 
     /// What `Display` writes, for [`board!`](crate::board!) to fail the build with.
     #[doc(hidden)]
     #[must_use]
     pub const fn __message(&self) -> Message {
-        let mut message = self.location().message();
-        message.append(": ", &[]);
-        self.append_reason(&mut message);
-        message
+        Message::join(&[self.location().phrase(), Phrase::text(": "), self.phrase()])
     }
 
-    const fn append_reason(&self, message: &mut Message) {
-        let (template, values) = match *self {
+    const fn phrase(&self) -> Phrase {
+        use Part::{Number, Symbol, Text};
+        const NOTHING: Part = Text("");
+        const fn two(text: &'static str, one: u32, between: &'static str, other: u32) -> Phrase {
+            Phrase([Text(text), Number(one), Text(between), Number(other)])
+        }
+
+        let (least, most) = (Board::MIN_SIDE as u32, Board::MAX_SIDE as u32);
+        let unknown = Text("expected one of # . O R B, found ");
+        match *self {
             Self::ExpectedSize { .. } => {
-                ("expected the size line: rows and columns, like 5 7", [0; 2])
+                Phrase::text("expected the size line: rows and columns, like 5 7")
             }
-            Self::TooSmall { .. } => ("the board is smaller than %x%", [Board::MIN_SIDE as _; 2]),
-            Self::TooLarge { .. } => ("the board is larger than %x%", [Board::MAX_SIDE as _; 2]),
+            Self::TooSmall { .. } => two("the board is smaller than ", least, "x", least),
+            Self::TooLarge { .. } => two("the board is larger than ", most, "x", most),
             Self::UnknownCell { found, .. } if found.is_ascii_graphic() => {
-                ("expected one of # . O R B, found '$'", [found as _, 0])
+                Phrase([unknown, Text("'"), Symbol(found), Text("'")])
             }
             Self::UnknownCell { found, .. } => {
-                ("expected one of # . O R B, found byte %", [found as _, 0])
+                Phrase([unknown, Text("byte "), Number(found as u32), NOTHING])
             }
             Self::RowLength {
                 expected, found, ..
-            } => (
-                "expected % cells in this row, found %",
-                [expected as _, found],
+            } => two(
+                "expected ",
+                expected as u32,
+                " cells in this row, found ",
+                found,
             ),
             Self::MissingRows {
                 expected, found, ..
-            } => ("expected % rows, found %", [expected as _, found as _]),
-            Self::OpenBorder { .. } => ("expected # here: the border is all wall", [0; 2]),
-            Self::DuplicatePiece { .. } => ("the board has a second ", [0; 2]),
-            Self::MissingPiece { .. } => ("the board has no ", [0; 2]),
-            Self::TrailingText { .. } => ("expected nothing after the last row", [0; 2]),
-        };
-        message.append(template, &values);
-        if let Self::DuplicatePiece { piece, .. } | Self::MissingPiece { piece, .. } = self {
-            message.append(piece.name(), &[]);
+            } => two("expected ", expected as u32, " rows, found ", found as u32),
+            Self::OpenBorder { .. } => Phrase::text("expected # here: the border is all wall"),
+            Self::DuplicatePiece { piece, .. } => Phrase([
+                Text("the board has a second "),
+                Text(piece.name()),
+                NOTHING,
+                NOTHING,
+            ]),
+            Self::MissingPiece { piece, .. } => Phrase([
+                Text("the board has no "),
+                Text(piece.name()),
+                NOTHING,
+                NOTHING,
+            ]),
+            Self::TrailingText { .. } => Phrase::text("expected nothing after the last row"),
         }
     }
 }
 
 impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.__message().fmt(f)
+        write!(f, "{}: {}", self.location(), self.reason())
     }
 }
 
 impl core::error::Error for ParseError {}
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+    use std::string::ToString;
+
+    use super::*;
+
+    #[test]
+    fn a_build_fails_with_the_words_that_a_run_would() {
+        for text in [
+            "x",
+            "2 10",
+            "3 5\n#x",
+            "3 5\n#\x7f",
+            "3 10\n#",
+            "3 3\n###\n#R#\n###",
+        ] {
+            let error = Board::parse(text.as_bytes()).unwrap_err();
+            assert_eq!(error.__message().as_str(), error.to_string());
+        }
+    }
+}
