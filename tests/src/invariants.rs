@@ -46,6 +46,19 @@ pub fn parser_is_sound(text: &[u8]) {
     let fed = rest.find_map(|&byte| parser.feed(byte).transpose());
     let fed = fed.unwrap_or_else(|| parser.finish());
 
+    // In pieces of any size too, up to the same byte.
+    for size in [7, 23, usize::MAX] {
+        let (mut parser, mut taken) = (Parser::new(), 0);
+        let result = text.chunks(size).find_map(|piece| {
+            let mut unread = piece;
+            let result = parser.feed_slice(&mut unread);
+            taken += piece.len() - unread.len();
+            result.transpose()
+        });
+        let result = result.unwrap_or_else(|| parser.finish());
+        assert_eq!((result, taken), (fed, text.len() - rest.len()));
+    }
+
     match (Board::parse(text), fed) {
         (Ok(whole), fed) => {
             assert_eq!(fed, Ok(whole));

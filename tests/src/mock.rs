@@ -5,10 +5,17 @@ use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::rc::Rc;
 
+use crc::{CRC_32_ISO_HDLC, Crc};
 use embedded_hal::digital::{self, OutputPin};
 use embedded_hal_nb::{nb, serial};
 use marble_core::Solver;
 use marble_firmware::{LineFault, Server};
+
+/// A frame's line as the protocol's page describes it, made without the protocol's code.
+pub fn sealed(text: &str) -> String {
+    let crc = Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(text.as_bytes());
+    format!("{text} *{crc:08x}\r\n")
+}
 
 /// A transmitter that hands each byte to a closure.
 pub struct Tx<'a>(pub Box<dyn FnMut(u8) + 'a>);

@@ -6,8 +6,11 @@
 mod command;
 mod support;
 
+mod editing;
 mod emulated;
 mod images;
+mod inbox;
+mod layers;
 mod line_timing;
 mod noisy_line;
 mod parser;

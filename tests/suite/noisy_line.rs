@@ -111,7 +111,7 @@ fn ask(client: &mut Client<Shared>, rng: &mut Rng) -> Result<(), LinkError> {
     };
     let mut expected = String::new();
     question
-        .answer(&board, &mut Solver::new(), "\n", &mut expected)
+        .answer(&board, &mut Solver::new(), " ", &mut expected)
         .unwrap();
     assert_eq!(
         client.ask(question, &board)?,

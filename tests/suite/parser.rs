@@ -145,6 +145,7 @@ fn an_enormous_row_keeps_its_count() {
 fn damaged_boards_are_refused_or_read_for_what_they_are() {
     let mut rng = Rng::with_seed(4);
     for _ in 0..40_000 {
-        parser_is_sound(&boards::damaged(&boards::any(&mut rng), &mut rng));
+        let text = boards::any(&mut rng).replace('\n', ["\n", "\r", "\r\n"][rng.usize(..3)]);
+        parser_is_sound(&boards::damaged(&text, &mut rng));
     }
 }

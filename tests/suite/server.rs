@@ -1,12 +1,11 @@
 //! The firmware's serve loop, on pretend hardware.
 
-use crc::{CRC_32_ISO_HDLC, Crc};
 use fastrand::Rng;
 use marble_core::Board;
 use marble_firmware::LineFault;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::invariants::server_recovers;
-use marble_tests::mock::Device;
+use marble_tests::mock::{Device, sealed};
 
 /// Boards that are wrong in one way each.
 pub const BAD_BOARDS: &[&str] = &[
@@ -41,14 +40,6 @@ fn outline(said: &str) -> Vec<&str> {
             }
         })
         .collect()
-}
-
-/// A line as the protocol's page describes it, made without the protocol's code.
-fn sealed(text: &str) -> String {
-    format!(
-        "{text} *{:08x}\r\n",
-        Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(text.as_bytes())
-    )
 }
 
 #[test]

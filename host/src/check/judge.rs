@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use marble_core::{Board, Solver};
-use marble_firmware::{Problem, Question};
+use marble_core::{Board, Problem, Question, Solver};
 
 use crate::base::failure::Result;
-use crate::cli::answers::Answerer;
-use crate::puzzle::replay::{Replay, parse_tilts};
+use crate::device::link::Device;
+use crate::puzzle::answer::{self, Answer, Misprint};
+use crate::puzzle::replay::Replay;
 
 /// A solver under test.
 pub trait Subject {
@@ -15,11 +15,12 @@ pub trait Subject {
     fn respond(&mut self, question: Question, board: &Board) -> Result<Response>;
 }
 
-impl<A: Answerer> Subject for A {
+impl Subject for Device {
     fn respond(&mut self, question: Question, board: &Board) -> Result<Response> {
-        let mut response = Response::default();
-        self.answer(question, board, &mut response.output)?;
-        Ok(response)
+        Ok(Response {
+            output: self.ask(question, board)?,
+            ..Response::default()
+        })
     }
 }
 
@@ -63,7 +64,7 @@ impl std::fmt::Display for Verdict {
 pub struct Fault {
     pub board: Board,
     pub verdict: Verdict,
-    pub expected: String,
+    pub expected: Answer,
     pub response: Response,
 }
 
@@ -75,8 +76,7 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// `None` if the solver is right.
     pub fn try_board(&mut self, board: &Board) -> Result<Option<Fault>> {
-        let mut expected = String::new();
-        Solver::new().answer(self.question, board, &mut expected)?;
+        let expected = answer::solve(self.question, board, &mut Solver::new());
         let response = self.subject.respond(self.question, board)?;
         let verdict = (response.mishap.clone())
             .or_else(|| compare(self.question.problem, board, &expected, &response.output));
@@ -89,48 +89,25 @@ impl Judge<'_> {
     }
 }
 
-/// Like an online judge, this ignores how the words are spaced.
-fn compare(problem: Problem, board: &Board, expected: &str, actual: &str) -> Option<Verdict> {
-    let expected: Vec<_> = expected.split_whitespace().collect();
-    let actual: Vec<_> = actual.split_whitespace().collect();
-    let most_words = if problem == Problem::ShortestPath {
-        2
-    } else {
-        1
-    };
-    let Some(count) = actual
-        .first()
-        .filter(|count| count.parse::<i64>().is_ok() && actual.len() <= most_words)
-    else {
-        return Some(Verdict::Unreadable);
-    };
-    if *count != expected[0] {
-        return Some(Verdict::WrongAnswer);
+fn compare(problem: Problem, board: &Board, expected: &Answer, output: &str) -> Option<Verdict> {
+    match answer::read(problem, output) {
+        Err(Misprint::Unreadable) => Some(Verdict::Unreadable),
+        Err(Misprint::Path(tilts, reason)) if tilts == expected.tilts() => {
+            Some(Verdict::WrongPath(reason))
+        }
+        // Any shortest path is right.
+        Ok(Answer::Path(tilts, path)) if Some(tilts) == expected.tilts() => {
+            let replay = Replay::new(board, path);
+            (!replay.is_won()).then(|| Verdict::WrongPath(replay.ending()))
+        }
+        Ok(actual) if actual == *expected => None,
+        _ => Some(Verdict::WrongAnswer),
     }
-    match (expected.get(1), actual.get(1)) {
-        (None, None) => None,
-        (None, Some(_)) => Some("nothing may follow -1".into()),
-        (Some(_), None) => Some("it is missing".into()),
-        (Some(shortest), Some(path)) => path_fault(board, shortest.len(), path),
-    }
-    .map(Verdict::WrongPath)
-}
-
-fn path_fault(board: &Board, length: usize, path: &str) -> Option<String> {
-    let tilts = match parse_tilts(path) {
-        Ok(tilts) if path.bytes().all(|letter| letter.is_ascii_uppercase()) => tilts,
-        _ => return Some("it may hold only L, R, U and D".into()),
-    };
-    if tilts.len() != length {
-        return Some(format!("its length is {}, not {length}", tilts.len()));
-    }
-    let replay = Replay::new(board, tilts);
-    (!replay.is_won()).then(|| replay.ending())
 }
 
 #[cfg(test)]
 mod tests {
-    use marble_core::board;
+    use marble_core::{Direction, board};
 
     use super::*;
 
@@ -138,7 +115,8 @@ mod tests {
     const BOARD: Board = board!("5 7\n#######\n#R..#B#\n#.#.###\n#..O###\n#######");
 
     fn judge_path(actual: &str) -> Option<String> {
-        compare(Problem::ShortestPath, &BOARD, "2\nRD", actual).map(|verdict| verdict.to_string())
+        let expected = Answer::Path(2, vec![Direction::Right, Direction::Down]);
+        compare(Problem::ShortestPath, &BOARD, &expected, actual).map(|verdict| verdict.to_string())
     }
 
     #[test]
@@ -170,7 +148,7 @@ mod tests {
 
     #[test]
     fn a_count_stands_alone() {
-        let judge = |actual| compare(Problem::FewestTilts, &BOARD, "2", actual);
+        let judge = |actual| compare(Problem::FewestTilts, &BOARD, &Answer::Tilts(2), actual);
         assert_eq!(judge("2\r\n"), None);
         assert_eq!(judge("-1"), Some(Verdict::WrongAnswer));
         for unreadable in ["", "two", "2 2", "answer: 2"] {

@@ -7,8 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use marble_core::Board;
-use marble_firmware::Question;
+use marble_core::{Board, Question};
 
 use super::judge::{Response, Subject, Verdict};
 use crate::base::child::Child;

@@ -3,9 +3,11 @@
 use std::mem::discriminant;
 use std::time::{Duration, Instant};
 
+use marble_core::{Board, Tile};
+
 use super::{Fault, Judge};
 use crate::base::failure::Result;
-use crate::puzzle::sketch::{FLOOR, Sketch, WALL};
+use crate::puzzle::edit::{self, Size};
 
 /// No new board is tried after this long, so that a slow solver still gets its verdict soon.
 const BUDGET: Duration = Duration::from_secs(5);
@@ -15,14 +17,13 @@ pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault) -> Result<Fault> {
     // Each round goes on from where the last one succeeded, so as not to repeat its failures.
     let mut position = 0;
     'rounds: loop {
-        let candidates = smaller(Sketch::from(&fault.board));
+        let candidates = smaller(fault.board);
         for offset in 0..candidates.len() {
             if start.elapsed() > BUDGET {
                 break;
             }
             let index = (position + offset) % candidates.len();
-            if let Some(board) = candidates[index].board()
-                && let Some(smaller) = judge.try_board(&board)?
+            if let Some(smaller) = judge.try_board(&candidates[index])?
                 && discriminant(&smaller.verdict) == discriminant(&fault.verdict)
             {
                 (fault, position) = (smaller, index);
@@ -33,22 +34,14 @@ pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault) -> Result<Fault> {
     }
 }
 
-/// With a row less, a column less, or a floor cell walled up. Not all of them are boards.
-fn smaller(sketch: Sketch) -> Vec<Sketch> {
-    let narrower = sketch
-        .transposed()
-        .without_each_row()
-        .map(|it| it.transposed());
-    let walled = sketch
+/// With a row less, a column less, or a floor cell walled up.
+fn smaller(board: Board) -> Vec<Board> {
+    let narrower = edit::without_each_row(edit::transposed(&board)).map(|it| edit::transposed(&it));
+    let floor = Size::of(&board)
         .inside()
-        .filter(|&spot| sketch[spot] == FLOOR)
-        .map(|spot| {
-            let mut walled = sketch;
-            walled[spot] = WALL;
-            walled
-        });
-    sketch
-        .without_each_row()
+        .filter(|&at| board.tile(at) == Tile::Floor);
+    let walled = floor.filter_map(|at| board.with_tile(at, Tile::Wall).ok());
+    edit::without_each_row(board)
         .chain(narrower)
         .chain(walled)
         .collect()

@@ -3,8 +3,8 @@
 use marble_core::Board;
 
 use crate::input::reader::{BoardReader, Entry};
+use crate::puzzle::edit::{self, Size};
 use crate::puzzle::generate::{self, Goal};
-use crate::puzzle::sketch::{Size, Sketch};
 
 /// Boards that aim at the rules and the limit, in all eight orientations, so that a mistake in
 /// one direction or in one order of directions has nowhere to hide.
@@ -12,18 +12,20 @@ pub fn built_in() -> Vec<Board> {
     let entries = BoardReader::new(include_bytes!("suite.txt").as_slice())
         .into_iter()
         .flatten();
-    let mut sketches: Vec<_> = entries
+    let mut turned: Vec<_> = entries
         .filter_map(|entry| match entry {
-            Ok(Entry::Board(board, _)) => Some(Sketch::from(&board)),
+            Ok(Entry::Board(board, _)) => Some(board),
             _ => None,
         })
         .collect();
     let mut boards = Vec::new();
     // Transposing and flipping by turns goes through all eight.
-    for turn in [Sketch::transposed, Sketch::flipped].repeat(4) {
-        for sketch in &mut sketches {
-            boards.extend(sketch.board().filter(|board| !boards.contains(board)));
-            *sketch = turn(sketch);
+    for turn in [edit::transposed, edit::flipped].repeat(4) {
+        for board in &mut turned {
+            if !boards.contains(board) {
+                boards.push(*board);
+            }
+            *board = turn(board);
         }
     }
     boards

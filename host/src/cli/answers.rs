@@ -4,27 +4,30 @@ use std::cell::RefCell;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use indicatif::ProgressBar;
-use marble_core::{Board, Solver};
-use marble_firmware::{Problem, Question};
+use marble_core::{Board, Problem, Question, Solver};
 use serde_json::json;
 
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
+use crate::device::link::Device;
 use crate::input::files::{Inputs, Place, Visitor};
 use crate::input::reader::Complaint;
+use crate::puzzle::answer::{self, Answer};
 
 /// Something that solves boards.
 pub trait Answerer {
-    /// Adds to `answer` what the problem prints, without the last line's ending.
-    fn answer(&mut self, question: Question, board: &Board, answer: &mut String) -> Result;
+    fn answer(&mut self, question: Question, board: &Board) -> Result<Answer>;
 }
 
 impl Answerer for Solver {
-    fn answer(&mut self, question: Question, board: &Board, answer: &mut String) -> Result {
-        let written = question.answer(board, self, "\n", answer);
-        written
-            .map(drop)
-            .map_err(|error| io::Error::other(error).into())
+    fn answer(&mut self, question: Question, board: &Board) -> Result<Answer> {
+        Ok(answer::solve(question, board, self))
+    }
+}
+
+impl Answerer for Device {
+    fn answer(&mut self, question: Question, board: &Board) -> Result<Answer> {
+        Device::answer(self, question, board)
     }
 }
 
@@ -48,7 +51,6 @@ pub fn print(
         answerer,
         progress,
         out: &out,
-        answer: String::new(),
         count: 0,
     };
     // Whoever writes a board may be waiting for its answer. A failure shows at the next write.
@@ -57,23 +59,30 @@ pub fn print(
     result
 }
 
+fn json(answer: &Answer) -> String {
+    let path = match answer {
+        Answer::Path(_, path) => Some(String::from_iter(path.iter().map(|tilt| tilt.letter()))),
+        _ => None,
+    };
+    json!({ "tilts": answer.tilts(), "path": path }).to_string()
+}
+
 struct Printer<'a> {
     question: Question,
     as_json: bool,
     answerer: &'a mut dyn Answerer,
     progress: Option<ProgressBar>,
     out: &'a RefCell<BufWriter<StdoutLock<'static>>>,
-    answer: String,
     /// Boards so far, good or bad.
     count: u64,
 }
 
 impl Printer<'_> {
-    fn write(&mut self) -> Result {
+    fn write(&mut self, mut line: String) -> Result {
         self.count += 1;
-        self.answer.push('\n');
+        line.push('\n');
         let mut out = self.out.borrow_mut();
-        let mut write = || out.write_all(self.answer.as_bytes());
+        let mut write = || out.write_all(line.as_bytes());
         match &self.progress {
             Some(bar) => {
                 write()?;
@@ -86,27 +95,26 @@ impl Printer<'_> {
 
 impl Visitor for Printer<'_> {
     fn board(&mut self, board: &Board, Place { file, line }: Place<'_>) -> Result {
-        self.answer.clear();
-        match self.answerer.answer(self.question, board, &mut self.answer) {
+        let answer = match self.answerer.answer(self.question, board) {
             Err(Failure::Device(reason)) => {
                 let (done, next) = (terminal::count(self.count, "board"), self.count + 1);
                 let stop = format!("{done} done, and board {next} ({file}:{line}) was next");
                 return Err(Failure::Device(format!("{reason}; {stop}")));
             }
             result => result?,
-        }
-        if self.as_json {
-            let path = self.answer.split_once('\n').map(|(_, path)| path);
-            self.answer = json!({ "tilts": path.map(str::len), "path": path }).to_string();
-        }
+        };
         if let Some(bar) = &self.progress {
             bar.inc(1);
         }
-        self.write()
+        self.write(if self.as_json {
+            json(&answer)
+        } else {
+            answer::text(answer, "\n")
+        })
     }
 
     fn bad_board(&mut self, complaint: &Complaint, file: &str) -> Result {
-        self.answer = if self.as_json {
+        let line = if self.as_json {
             let Complaint {
                 line,
                 column,
@@ -122,7 +130,7 @@ impl Visitor for Printer<'_> {
         } else {
             "error".into()
         };
-        self.write()
+        self.write(line)
     }
 
     fn progress(&self) -> Option<&ProgressBar> {

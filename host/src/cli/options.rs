@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use marble_core::Limit;
-use marble_firmware::{Problem, Question};
+use marble_core::{Limit, Problem, Question};
 
 use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use marble_core::{Board, Limit, Solver};
 use rayon::prelude::*;
 
-use crate::puzzle::sketch::{Size, Sketch};
+use super::edit::{self, Size};
 use anneal::Annealer;
 pub use hardest::hardest;
 
@@ -97,7 +97,7 @@ impl Iterator for Boards {
 pub fn attempt(goal: Goal, size: Size, rng: &mut Rng) -> (Option<Board>, u32) {
     let Goal::Tilts(wanted) = goal else {
         let is_solvable = |board: &Board| Solver::new().min_tilts(board, Limit::None).is_some();
-        let board = Sketch::random(size, rng).board();
+        let board = Some(edit::random(size, rng));
         return (
             board.filter(|board| goal == Goal::Any || !is_solvable(board)),
             0,

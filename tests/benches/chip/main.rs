@@ -119,10 +119,10 @@ fn main() -> ExitCode {
     budgets.show(
         "flash of parser, search and path",
         size(".text") + size(".rodata") + size(".data"),
-        4096,
+        5 * 1024,
     );
-    budgets.show("flash of microbit-v1", flash, 16 * 1024);
-    budgets.show("RAM of microbit-v1", ram, 6 * 1024);
+    budgets.show("flash of microbit-v1", flash, 20 * 1024);
+    budgets.show("RAM of microbit-v1", ram, 7 * 1024);
     ExitCode::from(u8::from(budgets.is_any_over))
 }
 

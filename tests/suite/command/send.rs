@@ -1,7 +1,7 @@
 //! `marble send` and `marble check --port`, through a real pseudo-terminal to pretend devices.
 
 use marble_tests::boards::{self, EASY};
-use marble_tests::mock::Device;
+use marble_tests::mock::{Device, sealed};
 
 use crate::support::marble::{command, marble, marble_on, run};
 use crate::support::terminal::FakePort;
@@ -122,6 +122,50 @@ fn a_missing_emulator_gets_its_install_command() {
     ran.assert_fails(3, "install it with");
     marble(&["emulate", "--board", "pico"]).assert_fails(2, "one of: microbit-v1, nucleo-f401re");
     marble(&["emulate", "--elf", "ladder.txt"]).assert_fails(2, "not an ELF file");
+}
+
+/// The real serve loop, but for one answer that it turns into another.
+fn wrong_device(right: &'static str, wrong: &'static str) -> FakePort {
+    FakePort::new(move || {
+        let mut device = Device::boot();
+        move |heard: &[u8]| {
+            let said = device.hear(heard);
+            let replies = said.lines().filter_map(|line| line.rsplit_once(" *"));
+            let replies = replies.map(|(words, _)| match words.strip_suffix(right) {
+                Some(start) => sealed(&format!("{start}{wrong}")),
+                None => sealed(words),
+            });
+            Some(replies.collect::<String>().into())
+        }
+    })
+}
+
+#[test]
+fn check_catches_a_device_that_is_wrong() {
+    for (problem, right, wrong, verdict) in [
+        ("13460", "answer 10", "answer -1", "wrong answer"),
+        ("15644", "answer 1 R", "answer 1 U", "wrong path"),
+        ("13459", "answer 0", "answer no", "unreadable output"),
+    ] {
+        let port = wrong_device(right, wrong);
+        let ran = marble(&["check", "--problem", problem, "--port", &port.path]);
+        assert!(
+            ran.code == Some(1) && ran.out.starts_with(verdict),
+            "{ran:#?}"
+        );
+        assert!(
+            ran.out.contains(&right.replace("answer", "expected:")),
+            "{ran:#?}"
+        );
+    }
+}
+
+#[test]
+fn send_never_prints_what_is_no_answer() {
+    let port = wrong_device("answer 1", "answer \x1b[2J");
+    let ran = marble_on(EASY, &["send", "--port", &port.path]);
+    ran.assert_fails(3, "sent `\u{fffd}[2J`, which is no answer to 13460");
+    assert_eq!(ran.out, "");
 }
 
 #[test]

@@ -7,14 +7,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::ArgGroup;
-use marble_core::{Board, Limit};
-use marble_firmware::Question;
+use marble_core::{Board, Limit, Question};
 
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal::{self, count, printable};
 use crate::check::{Fault, Judge, Program, Subject, shrink, suite};
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::input::files::{Inputs, Place, Visitor};
+use crate::puzzle::answer;
 use crate::puzzle::picture::text;
 use crate::puzzle::replay::Replay;
 
@@ -147,7 +147,7 @@ fn describe(fault: &Fault, out: &mut impl Write) -> io::Result<()> {
         response,
     } = fault;
     writeln!(out, "{verdict} on this board:\n\n{board}")?;
-    writeln!(out, "expected: {}", expected.replace('\n', " "))?;
+    writeln!(out, "expected: {}", answer::text(expected.clone(), " "))?;
     writeln!(out, "actual:   {}", excerpt(&response.output))?;
     let messages: Vec<_> = response.messages.lines().collect();
     for message in &messages[messages.len().saturating_sub(5)..] {

@@ -6,8 +6,8 @@ use std::time::Duration;
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal::{self, count};
 use crate::cli::options::parse_seconds;
+use crate::puzzle::edit::Size;
 use crate::puzzle::generate::{self, Boards, Goal};
-use crate::puzzle::sketch::Size;
 
 #[derive(clap::Args)]
 pub struct Generate {

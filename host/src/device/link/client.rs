@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 use std::{fmt, io, mem};
 
-use marble_core::Board;
-use marble_firmware::Question;
+use marble_core::{Board, Question};
 use marble_firmware::protocol::{CANCEL, Frame, Reply, Request};
 
 /// At one fault in 1,000 bytes, one try in six fails; twenty in a row never do.
@@ -83,10 +82,9 @@ impl<W: Wire> Client<W> {
         Ok(client)
     }
 
-    /// What the problem prints for `board`, without the last line's ending.
+    /// The text of the device's answer.
     pub fn ask(&mut self, question: Question, board: &Board) -> Result<String, LinkError> {
-        let answer = self.exchange(Request::Solve(question, *board), ANSWER_PATIENCE)?;
-        Ok(crate::base::terminal::printable(&answer).replacen(' ', "\n", 1))
+        self.exchange(Request::Solve(question, *board), ANSWER_PATIENCE)
     }
 
     fn exchange(&mut self, request: Request, patience: Duration) -> Result<String, LinkError> {

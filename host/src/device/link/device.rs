@@ -1,13 +1,12 @@
 //! A board on a serial port, real or emulated, that answers questions.
 
-use marble_core::Board;
-use marble_firmware::Question;
+use marble_core::{Board, Question};
 
 use super::serial::Serial;
 use super::{Client, LinkError};
 use crate::base::failure::{Failure, Result};
-use crate::cli::answers::Answerer;
 use crate::device::emulator::Emulator;
+use crate::puzzle::answer::{self, Answer};
 
 pub struct Device {
     client: Client<Serial>,
@@ -44,14 +43,22 @@ impl Device {
             emulator: None,
         })
     }
-}
 
-impl Answerer for Device {
-    fn answer(&mut self, question: Question, board: &Board, answer: &mut String) -> Result {
+    /// What the device says of `board`, be it an answer or not.
+    pub fn ask(&mut self, question: Question, board: &Board) -> Result<String> {
         let reply = self.client.ask(question, board);
         // First, because an emulator's own account of a failure says more.
         self.emulator.as_mut().map_or(Ok(()), Emulator::poll)?;
-        *answer += &reply.map_err(|error| Failure::Device(format!("{} {error}", self.name)))?;
-        Ok(())
+        reply.map_err(|error| Failure::Device(format!("{} {error}", self.name)))
+    }
+
+    pub fn answer(&mut self, question: Question, board: &Board) -> Result<Answer> {
+        let (text, problem) = (self.ask(question, board)?, question.problem);
+        answer::read(problem, &text).map_err(|_| {
+            Failure::Device(format!(
+                "{} sent `{text}`, which is no answer to {problem}",
+                self.name
+            ))
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use marble_core::{Board, ParseError};
 
 use super::Complaint;
-use super::line::{ALL_PIECES, Line};
+use super::line::{ALL_PIECES, Line, RED};
 
 #[derive(Debug)]
 pub(super) struct Row {
@@ -28,16 +28,7 @@ impl Draft {
 
     /// The rows and columns that the size line gives, if a board can have them.
     pub(super) fn size(&self) -> Option<(usize, usize)> {
-        let sides = Board::MIN_SIDE.into()..=Board::MAX_SIDE.into();
-        let mut numbers = self.size_line.as_ref()?.words().map(|word| {
-            let number = word
-                .iter()
-                .map(|&(_, digit)| digit)
-                .collect::<String>()
-                .parse();
-            number.ok().filter(|side| sides.contains(side))
-        });
-        Some((numbers.next()??, numbers.next()??))
+        self.size_line.as_ref()?.size()
     }
 
     /// How many blank lines stand between its rows as a rule.
@@ -67,7 +58,7 @@ impl Draft {
             .collect();
 
         let size_line = match &self.size_line {
-            Some(line) => spaced(line),
+            Some(line) => line.spaced(),
             None => format!("{} {}", rows.len(), usual_width(&rows)),
         };
         let mut text = size_line.into_bytes();
@@ -129,7 +120,7 @@ impl Draft {
         let reds = self
             .rows
             .iter()
-            .filter(|row| row.line.pieces() & 1 != 0)
+            .filter(|row| row.line.pieces() & RED != 0)
             .count();
         let has_inner_border = self
             .rows
@@ -177,15 +168,4 @@ fn usual_width(rows: &[&[(usize, char)]]) -> usize {
     widths
         .min_by_key(|&width| Reverse(count(width)))
         .unwrap_or(0)
-}
-
-/// The line's symbols at their own distances, with plain spaces between them.
-fn spaced(line: &Line) -> String {
-    let mut text = String::new();
-    for &(column, symbol) in &line.symbols {
-        let indent = column - line.symbols[0].0;
-        text.extend(std::iter::repeat_n(' ', indent - text.len()));
-        text.push(symbol);
-    }
-    text
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use marble_core::{ParseError, Parser, Piece, Tile};
+
 /// What may open a line of a board that stands in a comment, a quote, a string or a web page.
 const OPENERS: &[&str] = &[
     "/", "*", "!", "--", "- ", ";", "%", ">", "|", "\"", "'", "`", "[", "(", "{", "<!--", "<pre>",
@@ -55,15 +57,35 @@ impl Line {
         self.symbols.chunk_by(|left, right| left.0 + 1 == right.0)
     }
 
+    /// Its symbols at their own distances, with plain spaces between them.
+    pub(super) fn spaced(&self) -> String {
+        let (mut text, mut next) = (
+            String::new(),
+            self.symbols.first().map_or(0, |first| first.0),
+        );
+        for &(column, symbol) in &self.symbols {
+            text.extend(std::iter::repeat_n(' ', column - next));
+            text.push(symbol);
+            next = column + 1;
+        }
+        text
+    }
+
+    /// The rows and columns that it gives, if a board can have them.
+    pub(super) fn size(&self) -> Option<(usize, usize)> {
+        let (rows, columns) = read_size(&self.spaced()).ok()??;
+        Some((rows.into(), columns.into()))
+    }
+
+    /// Whether it is two numbers, even if they are no size.
     fn is_size(&self) -> bool {
-        let is_number = |word: &[(usize, char)]| {
-            let digits = match word {
-                [(_, '-' | '+'), digits @ ..] => digits,
-                _ => word,
-            };
-            !digits.is_empty() && digits.iter().all(|(_, digit)| digit.is_ascii_digit())
-        };
-        self.words().count() == 2 && self.words().all(is_number)
+        let unsigned = format!(" {}", self.spaced())
+            .replace(" -", " 0")
+            .replace(" +", " 0");
+        !matches!(
+            read_size(&unsigned),
+            Ok(None) | Err(ParseError::ExpectedSize { .. })
+        )
     }
 
     fn is_row(&self) -> bool {
@@ -89,19 +111,23 @@ impl Line {
     }
 }
 
+fn read_size(line: &str) -> Result<Option<(u8, u8)>, ParseError> {
+    let mut parser = Parser::new();
+    parser.feed_slice(&mut line.as_bytes())?;
+    parser.feed(b'\n')?;
+    Ok(parser.size())
+}
+
+pub(super) const RED: u8 = 1 << Piece::Red as u8;
 pub(super) const ALL_PIECES: u8 = 0b111;
 
 fn piece_bit(symbol: char) -> u8 {
-    match symbol.to_ascii_uppercase() {
-        'R' => 0b001,
-        'B' => 0b010,
-        'O' | '0' => 0b100,
-        _ => 0,
-    }
+    let piece = Tile::from_symbol(symbol).and_then(Tile::piece);
+    piece.map_or(0, |piece| 1 << piece as u8)
 }
 
 fn is_cell(symbol: char) -> bool {
-    matches!(symbol, '#' | '.') || piece_bit(symbol) != 0
+    Tile::from_symbol(symbol).is_some()
 }
 
 /// Every space, and the marks that show as nothing: zero widths, byte order, end of file.

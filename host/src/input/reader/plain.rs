@@ -1,41 +1,28 @@
 //! A short cut for boards that need no cleaning up. Most don't, and this is several times as fast
 //! as going line by line.
 
-use marble_core::Board;
+use marble_core::{Board, Parser};
 
-/// Room for the largest board with LF endings.
-const MAX_LEN: usize = 128;
+/// Room for the largest board with CRLF endings.
+const MAX_LEN: usize = 127;
 
-/// The board that `text` starts with, and its length, if all its lines are bare and end alike.
+/// The board that `text` starts with, and its length, if it has a line to each row and no other.
 pub(super) fn plain_board(text: &[u8]) -> Option<(Board, usize)> {
-    let (rows, [b' ', rest @ ..]) = side(text)? else {
-        return None;
+    let text = &text[..text.len().min(MAX_LEN)];
+    let mut rest = text;
+    let board = Parser::new().feed_slice(&mut rest).ok()??;
+    // The parser stops at the CR of a CRLF.
+    let mut length = text.len() - rest.len();
+    length += usize::from(text[length - 1] == b'\r' && rest.starts_with(b"\n"));
+
+    let text = &text[..length];
+    let count = |ending| {
+        text.iter()
+            .map(|&byte| u8::from(byte == ending))
+            .sum::<u8>()
     };
-    let (columns, rest) = side(rest)?;
-    let size_line = &text[..text.len() - rest.len()];
-    // At this length, any spare byte pushes out one that the parser needs.
-    let length = |ending: usize| size_line.len() + ending + rows * (columns + ending);
-
-    if rest.starts_with(b"\n") {
-        let text = text.get(..length(1)).filter(|text| text.ends_with(b"\n"))?;
-        return Some((Board::parse(text).ok()?, text.len()));
-    }
-    // The parser takes CRLF too, but LF faster.
-    let (first, rows) = text.get(..length(2))?.split_at(size_line.len() + 2);
-    let (mut copy, mut end) = ([b'\n'; MAX_LEN], 0);
-    for line in [first].into_iter().chain(rows.chunks(columns + 2)) {
-        let bare = line.strip_suffix(b"\r\n")?;
-        copy[end..][..bare.len()].copy_from_slice(bare);
-        end += bare.len() + 1;
-    }
-    Some((Board::parse(&copy[..end]).ok()?, length(2)))
-}
-
-/// A number of up to 10, and what follows it.
-fn side(text: &[u8]) -> Option<(usize, &[u8])> {
-    match text {
-        [b'1', b'0', rest @ ..] => Some((10, rest)),
-        [digit @ b'0'..=b'9', rest @ ..] => Some(((digit - b'0').into(), rest)),
-        _ => None,
-    }
+    let is_crlf = |pair: &&[u8]| *pair == b"\r\n";
+    let has_lone_cr =
+        count(b'\r') > 0 && text.windows(2).filter(is_crlf).count() < count(b'\r').into();
+    (count(b'\n') == board.rows() + 1 && !has_lone_cr).then_some((board, length))
 }

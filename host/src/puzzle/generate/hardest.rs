@@ -7,7 +7,7 @@ use marble_core::Board;
 
 use super::anneal::Annealer;
 use super::stream;
-use crate::puzzle::sketch::Size;
+use crate::puzzle::edit::Size;
 
 /// Runs start afresh, because each settles into one family of boards. This is about as long as
 /// one keeps improving.

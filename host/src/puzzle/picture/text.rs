@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use marble_core::{Cell, Position};
+use marble_core::{Cell, Position, Tile};
 
 use crate::puzzle::replay::{Moment, Replay};
 
@@ -70,8 +70,8 @@ pub fn draw(replay: &Replay, width: usize, out: &mut impl Write) -> io::Result<(
 fn cell(replay: &Replay, moment: &Moment, at: Position) -> String {
     let cell = replay.board.cell(at);
     let (style, symbol): (_, &dyn std::fmt::Display) = match cell {
-        _ if moment.red == Some(at) => (RED, &'R'),
-        _ if moment.blue == Some(at) => (BLUE, &'B'),
+        _ if moment.red == Some(at) => (RED, &Tile::Red),
+        _ if moment.blue == Some(at) => (BLUE, &Tile::Blue),
         Cell::Hole if moment.blue.is_none() => (BLUE, &cell),
         Cell::Hole if moment.red.is_none() => (RED, &cell),
         Cell::Hole => (HOLE, &cell),

@@ -1,0 +1,100 @@
+//! Answers as the host keeps them: worked out here, or read from what another solver printed.
+
+use marble_core::{Board, Direction, Problem, Question, Solver};
+
+use super::replay::parse_tilts;
+
+/// An answer that owns its path.
+pub type Answer = marble_core::Answer<Vec<Direction>>;
+
+/// Why some text is not an answer to a problem.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Misprint {
+    /// It is not a number, or more words follow than the problem has.
+    Unreadable,
+    /// It is a number that the problem never prints.
+    ImpossibleNumber,
+    /// The count, `None` for -1, is readable. This is what is wrong with the rest.
+    Path(Option<u16>, String),
+}
+
+pub fn solve(question: Question, board: &Board, solver: &mut Solver) -> Answer {
+    question.solve(board, solver).map_path(Vec::from_iter)
+}
+
+/// What the problem prints, with `separator` between its lines.
+pub fn text(answer: Answer, separator: &str) -> String {
+    let mut text = String::new();
+    // A `String` takes anything.
+    let _ = answer.write(separator, &mut text);
+    text
+}
+
+/// The inverse of [`text`]. Like an online judge, it ignores how the words are spaced.
+pub fn read(problem: Problem, text: &str) -> Result<Answer, Misprint> {
+    let has_path = problem == Problem::ShortestPath;
+    let mut words = text.split_whitespace();
+    let (count, path) = (words.next().unwrap_or_default(), words.next());
+    let number: i64 = count.parse().map_err(|_| Misprint::Unreadable)?;
+    if words.next().is_some() || path.is_some() && !has_path {
+        return Err(Misprint::Unreadable);
+    }
+    let tilts = match (problem, number) {
+        // A judge compares text, so `+2` and `02` are not 2.
+        _ if number.to_string() != count => return Err(Misprint::ImpossibleNumber),
+        (Problem::Solvable, 0 | 1) => return Ok(Answer::Solvable(number == 1)),
+        (Problem::Solvable, _) => return Err(Misprint::ImpossibleNumber),
+        (_, -1) => None,
+        _ => Some(u16::try_from(number).map_err(|_| Misprint::ImpossibleNumber)?),
+    };
+    match (tilts, path) {
+        (None, None) => Ok(Answer::NoSolution),
+        (None, Some(_)) => Err("nothing may follow -1".into()),
+        (Some(tilts), None) if !has_path => Ok(Answer::Tilts(tilts)),
+        (Some(_), None) => Err("it is missing".into()),
+        (Some(tilts), Some(path)) => read_path(tilts, path),
+    }
+    .map_err(|reason| Misprint::Path(tilts, reason))
+}
+
+fn read_path(tilts: u16, letters: &str) -> Result<Answer, String> {
+    let path = parse_tilts(letters).ok();
+    match path.filter(|_| letters.bytes().all(|letter| letter.is_ascii_uppercase())) {
+        Some(path) if path.len() == usize::from(tilts) => Ok(Answer::Path(tilts, path)),
+        Some(path) => Err(format!("its length is {}, not {tilts}", path.len())),
+        None => Err("it may hold only L, R, U and D".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use marble_core::{Limit, board};
+
+    use super::*;
+
+    #[test]
+    fn what_is_written_reads_back() {
+        let board = board!("5 5\n#####\n#R..#\n#B#.#\n##.O#\n#####");
+        for &problem in Problem::ALL {
+            for limit in [Limit::Tilts(1), Limit::None] {
+                let question = Question::new(problem).with_limit(limit);
+                let answer = solve(question, &board, &mut Solver::new());
+                assert_eq!(read(problem, &text(answer.clone(), "\r\n")), Ok(answer));
+            }
+        }
+    }
+
+    #[test]
+    fn a_number_that_is_never_printed_is_no_answer() {
+        for text in ["-2", "+2", "02", "65536"] {
+            assert_eq!(
+                read(Problem::Unlimited, text),
+                Err(Misprint::ImpossibleNumber)
+            );
+        }
+        assert_eq!(
+            read(Problem::Solvable, "-1"),
+            Err(Misprint::ImpossibleNumber)
+        );
+    }
+}
