@@ -1,5 +1,6 @@
-//! What every part needs: failures, messages and child processes.
+//! What every part needs: failures, messages, child processes and signals.
 
 pub mod child;
 pub mod failure;
+pub mod stop;
 pub mod terminal;

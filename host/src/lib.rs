@@ -23,13 +23,15 @@ use clap::Parser;
 #[must_use]
 pub fn main() -> ExitCode {
     let result = cli::Cli::parse().command.run();
-    result.map_or_else(base::failure::Failure::report, |()| ExitCode::SUCCESS)
+    result.map_or_else(|failure| failure.report().into(), |()| ExitCode::SUCCESS)
 }
 
 /// Not part of the API: what the project's own tests and benchmarks reach into.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::device::dev_board::{DEV_BOARDS, DevBoard};
+    pub use crate::device::dev_board::{DEV_BOARDS, DevBoard, Qemu};
+    #[cfg(unix)]
+    pub use crate::device::emulator::{Debugger, Machine, Pty};
     pub use crate::device::image::Image;
     pub use crate::device::link::{Client, LinkError, Wire};
     pub use crate::input::reader::{BoardReader, Entry};

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 
 use marble_host::__private::Image;
-use object::{Object, ObjectSymbol};
 
 fn main() {
     let paths: Vec<_> = std::env::args_os().skip(1).collect();
@@ -30,11 +29,6 @@ fn main() {
     }
 }
 
-/// defmt keeps each message, with its level, in a symbol's name.
-fn log_messages(image: &Image) -> BTreeSet<String> {
-    let file = object::File::parse(&*image.elf).unwrap();
-    let names = file.symbols().filter_map(|symbol| symbol.name().ok());
-    names
-        .filter_map(|name| Some(name.split_once(r#","disambiguator""#)?.0.to_owned()))
-        .collect()
+fn log_messages(image: &Image) -> BTreeSet<&str> {
+    image.log_strings().into_values().collect()
 }

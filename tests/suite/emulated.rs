@@ -2,7 +2,7 @@
 
 #![cfg(unix)]
 
-mod qemu;
+pub mod qemu;
 
 use std::fs::File;
 use std::os::fd::{FromRawFd, IntoRawFd};

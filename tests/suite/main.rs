@@ -8,6 +8,7 @@ mod support;
 
 mod editing;
 mod emulated;
+mod flashing;
 mod images;
 mod inbox;
 mod layers;

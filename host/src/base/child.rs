@@ -2,13 +2,12 @@
 
 use std::io;
 use std::process::{self, Command};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::stop;
 
 /// The children that are running, each the leader of its own process group.
 static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
-
-/// What a shell reports for a command that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
 
 /// A process that is killed, with all that it started, when this is dropped or `marble` is told
 /// to stop.
@@ -16,18 +15,8 @@ pub struct Child(pub process::Child);
 
 impl Child {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
-        static HANDLER: Once = Once::new();
-        HANDLER.call_once(|| {
-            system::adopt_orphans();
-            // Without the handler, dropping a `Child` still kills it.
-            let _ = ctrlc::set_handler(|| {
-                // The lock is held to the end, so nothing new starts and no verdict is reached.
-                let running = running();
-                running.iter().copied().for_each(system::kill_group);
-                system::kill_orphans();
-                process::exit(INTERRUPTED);
-            });
-        });
+        stop::watch();
+        system::adopt_orphans();
         system::isolate(command);
         let mut running = running();
         let child = command.spawn()?;
@@ -48,6 +37,17 @@ impl Drop for Child {
             system::kill_orphans();
         }
     }
+}
+
+/// No child starts or ends for as long as the result is held.
+pub(super) fn kill_all() -> impl Sized {
+    let running = running();
+    running.iter().copied().for_each(system::kill_group);
+    // With no child of ours, none is an orphan of ours.
+    if !running.is_empty() {
+        system::kill_orphans();
+    }
+    running
 }
 
 fn running() -> MutexGuard<'static, Vec<u32>> {

@@ -1,12 +1,14 @@
 //! How a command ends when it does not succeed, and the exit code for each way.
 
 use std::io;
-use std::process::ExitCode;
 
 use crate::base::terminal;
 
 /// What a command gives back.
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
+
+/// What a shell reports for a command that Ctrl-C ended.
+pub(super) const INTERRUPTED: u8 = 130;
 
 /// Why a command did not succeed. Each message is one line that says what to do.
 #[derive(Debug)]
@@ -21,15 +23,19 @@ pub enum Failure {
     Device(String),
     /// Standard output failed.
     Output(io::Error),
+    /// A signal asked it to stop, and it has tidied up.
+    Interrupted,
 }
 
 impl Failure {
-    pub(crate) fn report(self) -> ExitCode {
+    /// Says why, and gives the exit code.
+    pub(crate) fn report(self) -> u8 {
         let (code, message) = match self {
             Self::WrongAnswer => (1, None),
             Self::BadInput => (2, None),
             Self::Usage(message) => (2, Some(message)),
             Self::Device(message) => (3, Some(message)),
+            Self::Interrupted => (INTERRUPTED, None),
             // Whoever was reading has seen enough.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => (0, None),
             Self::Output(error) => (2, Some(format!("can't write the output: {error}"))),
@@ -37,7 +43,7 @@ impl Failure {
         if let Some(message) = message {
             terminal::note(&format!("error: {message}"));
         }
-        ExitCode::from(code)
+        code
     }
 }
 

@@ -127,6 +127,14 @@ pub struct ProbeOptions {
     pub probe: Option<String>,
 }
 
+#[cfg(feature = "flash")]
+impl ProbeOptions {
+    pub fn find(&self, given: Option<&Image>) -> Result<crate::device::probe::Target> {
+        let of_image = given.and_then(|image| image.dev_board);
+        crate::device::probe::Target::find(self.probe.as_deref(), self.firmware.dev_board, of_image)
+    }
+}
+
 #[cfg(not(feature = "flash"))]
 pub fn without_probe_rs() -> Failure {
     Failure::Usage(

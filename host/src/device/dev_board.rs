@@ -19,6 +19,8 @@ pub struct DevBoard {
     pub usb_ids: &'static [(u16, u16)],
     /// What tells it from other boards with those ids.
     pub identity: Identity,
+    /// Whether probe-rs can unlock its chip, by erasing it.
+    pub can_unlock: bool,
     /// How QEMU runs it, if it does.
     pub qemu: Option<Qemu>,
 }
@@ -62,6 +64,7 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         ram: RAM..RAM + 16 * KIB,
         usb_ids: DAPLINK,
         identity: Identity::SerialNumber(&["9900", "9901"]),
+        can_unlock: false,
         qemu: Some(Qemu {
             machine: "microbit",
             serial_port: 0,
@@ -75,6 +78,7 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         ram: RAM..RAM + 128 * KIB,
         usb_ids: DAPLINK,
         identity: Identity::SerialNumber(&["9903", "9904", "9905", "9906"]),
+        can_unlock: true,
         qemu: None,
     },
     DevBoard {
@@ -89,6 +93,7 @@ pub static DEV_BOARDS: &[DevBoard] = &[
             mask: 0xfff,
             value: 0x433,
         },
+        can_unlock: false,
         qemu: Some(Qemu {
             machine: "netduinoplus2",
             serial_port: 1,
@@ -106,6 +111,7 @@ pub static DEV_BOARDS: &[DevBoard] = &[
             mask: 0x0fff_ffff,
             value: 0x0000_2927,
         },
+        can_unlock: false,
         qemu: None,
     },
 ];

@@ -3,15 +3,19 @@
 #[cfg(unix)]
 mod debugger;
 #[cfg(unix)]
+mod machine;
+#[cfg(unix)]
 mod pace;
 #[cfg(unix)]
 mod pty;
 #[cfg(unix)]
-mod qemu;
+mod rtt;
+#[cfg(unix)]
+mod running;
 #[cfg(not(unix))]
 #[path = "emulator/unsupported.rs"]
-mod qemu;
-#[cfg(unix)]
-mod rtt;
+mod running;
 
-pub use qemu::Emulator;
+pub use running::Emulator;
+#[cfg(unix)]
+pub use {debugger::Debugger, machine::Machine, pty::Pty};

@@ -3,6 +3,7 @@
 mod build;
 mod sources;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
@@ -103,6 +104,20 @@ impl Image {
         let file = parse(&self.elf)?;
         let section = file.section_by_name(name)?;
         Some(section.address()..section.address() + section.size())
+    }
+
+    /// Its defmt strings, each with its level, by their numbers in the log.
+    #[must_use]
+    pub fn log_strings(&self) -> BTreeMap<u64, &str> {
+        let Some(file) = parse(&self.elf) else {
+            return BTreeMap::new();
+        };
+        // defmt keeps each in a symbol's name. What follows it there differs from build to build.
+        let strings = file.symbols().filter_map(|symbol| {
+            let (string, _) = symbol.name().ok()?.rsplit_once(r#","disambiguator""#)?;
+            Some((symbol.address(), string))
+        });
+        strings.collect()
     }
 
     /// A symbol's address.

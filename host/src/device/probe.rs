@@ -1,10 +1,14 @@
 //! Debug probes, through probe-rs.
 
+mod advice;
 mod choice;
 mod dry_run;
 mod flash;
 mod logs;
+mod stamp;
+mod stm32;
 mod target;
+mod watchdog;
 
 pub use dry_run::dry_run;
 pub use flash::flash;
@@ -13,15 +17,9 @@ pub use target::Target;
 
 use std::error::Error;
 
-/// An error and its causes, on one line.
-fn causes(error: &dyn Error) -> String {
-    let chain = std::iter::successors(Some(error), |&error| error.source());
-    let parts: Vec<_> = chain
-        .map(|error| error.to_string().replace('\n', " "))
-        .collect();
-    parts
-        .iter()
-        .map(|part| part.trim_end_matches('.'))
-        .collect::<Vec<_>>()
-        .join(": ")
+/// The root of an error, on one line. The layers above it only name probe-rs's modules.
+fn cause(error: &dyn Error) -> String {
+    let root = std::iter::successors(Some(error), |&error| error.source()).last();
+    let words = root.unwrap_or(error).to_string().replace('\n', " ");
+    words.trim_end_matches('.').to_owned()
 }

@@ -16,7 +16,7 @@ use crate::support::terminal::Terminal;
 const IN_QEMU: [&str; 2] = ["microbit-v1", "nucleo-f401re"];
 
 /// The image's file with one word of its vector table changed.
-fn with_vector(image: &Image, index: usize, value: u64) -> Vec<u8> {
+pub fn with_vector(image: &Image, index: usize, value: u64) -> Vec<u8> {
     let table: Vec<u8> = vectors(image)
         .iter()
         .flat_map(|&word| (word as u32).to_le_bytes())
@@ -58,7 +58,7 @@ fn crash(elf: &[u8], text: &str) -> String {
     error().unwrap()
 }
 
-fn uart_vector(image: &Image) -> usize {
+pub fn uart_vector(image: &Image) -> usize {
     let handler = ["UART0", "USART2"]
         .iter()
         .find_map(|name| image.symbol(name))

@@ -1,7 +1,8 @@
 //! Runs the `marble` command.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{Read, Write};
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -9,6 +10,9 @@ use marble_tests::boards;
 
 /// How long to wait for something that should be immediate, on the slowest machine.
 pub const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Enough to build an image as well.
+const LONGEST_COMMAND: Duration = Duration::from_secs(300);
 
 /// What a finished command left.
 #[derive(Debug)]
@@ -62,18 +66,39 @@ pub fn marble_on(input: &str, arguments: &[&str]) -> Ran {
 }
 
 pub fn run(command: &mut Command, input: &str) -> Ran {
-    let mut child = command.spawn().unwrap();
-    let mut stdin = child.stdin.take().unwrap();
-    let output = thread::scope(|scope| {
+    let mut running = Running::start(command);
+    let mut stdin = running.0.stdin.take().unwrap();
+    thread::scope(|scope| {
         // A command that fails early does not read its input.
         scope.spawn(move || drop(stdin.write_all(input.as_bytes())));
-        child.wait_with_output().unwrap()
+        running.finish()
+    })
+}
+
+/// Kills the process if `wait` takes too long, so that a hang fails its test.
+fn patiently<T>(process: u32, wait: impl FnOnce() -> T) -> T {
+    let (done, waiting) = mpsc::channel::<()>();
+    thread::spawn(move || {
+        if waiting.recv_timeout(LONGEST_COMMAND) == Err(RecvTimeoutError::Timeout) {
+            eprintln!("process {process} hangs");
+            #[cfg(unix)]
+            signal("KILL", process);
+        }
     });
-    Ran {
-        code: output.status.code(),
-        out: String::from_utf8(output.stdout).unwrap(),
-        err: String::from_utf8(output.stderr).unwrap(),
-    }
+    let result = wait();
+    drop(done);
+    result
+}
+
+/// A byte at a time, so that nothing of the next line is lost.
+fn read_line(process: u32, pipe: &mut impl Read) -> String {
+    let (mut line, mut byte) = (Vec::new(), [0]);
+    patiently(process, || {
+        while pipe.read(&mut byte).unwrap() > 0 && byte != *b"\n" {
+            line.extend(byte);
+        }
+    });
+    String::from_utf8(line).unwrap().trim_end().to_owned()
 }
 
 /// A process that runs beside a test, and is killed after it.
@@ -86,11 +111,28 @@ impl Running {
 
     /// Its next line of standard output, without the ending.
     pub fn read_line(&mut self) -> String {
-        let mut line = String::new();
-        BufReader::with_capacity(1, self.0.stdout.as_mut().unwrap())
-            .read_line(&mut line)
-            .unwrap();
-        line.trim_end().to_owned()
+        read_line(self.0.id(), self.0.stdout.as_mut().unwrap())
+    }
+
+    /// Its next line of standard error.
+    pub fn read_message(&mut self) -> String {
+        read_line(self.0.id(), self.0.stderr.as_mut().unwrap())
+    }
+
+    /// Waits for its end.
+    pub fn finish(mut self) -> Ran {
+        fn text(pipe: Option<impl Read>) -> String {
+            pipe.map_or_else(String::new, |pipe| std::io::read_to_string(pipe).unwrap())
+        }
+        let (out, err) = (self.0.stdout.take(), self.0.stderr.take());
+        patiently(self.0.id(), || {
+            let err = thread::spawn(|| text(err));
+            Ran {
+                out: text(out),
+                err: err.join().unwrap(),
+                code: self.0.wait().unwrap().code(),
+            }
+        })
     }
 }
 

@@ -12,7 +12,7 @@ pub struct Flash {
     #[arg(long, conflicts_with_all = ["probe", "erase_locked"])]
     dry_run: bool,
 
-    /// If the chip is locked, unlock it by erasing all that it holds
+    /// If a microbit-v2 is locked, unlock it by erasing all that it holds
     #[arg(long)]
     erase_locked: bool,
 }
@@ -34,7 +34,7 @@ impl Flash {
             let reason = "that image is not marble's firmware for any known board; leave out --elf to build one";
             return Err(Failure::Usage(reason.into()));
         }
-        let find = || probe::Target::find(self.target.probe.as_deref(), firmware.dev_board);
+        let find = || self.target.find(given.as_ref());
         let target = (!self.dry_run).then(find).transpose()?;
         let dev_board = target.as_ref().map_or_else(
             || firmware.assumed_dev_board(given.as_ref()),
@@ -43,6 +43,12 @@ impl Flash {
         let image = Image::for_dev_board(dev_board, given)?;
 
         let done = if let Some(target) = &target {
+            if self.erase_locked && !dev_board.can_unlock {
+                terminal::note(&format!(
+                    "--erase-locked can't unlock a {}; flashing as usual",
+                    dev_board.name
+                ));
+            }
             probe::flash(target, &image, self.erase_locked)?;
             "flashed and verified; now try `marble send FILE`"
         } else {
@@ -55,6 +61,9 @@ impl Flash {
             dev_board.chip,
             image.flash_size()
         ));
+        if crate::base::stop::is_requested() {
+            return Err(Failure::Interrupted);
+        }
         Ok(())
     }
 

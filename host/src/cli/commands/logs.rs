@@ -15,9 +15,8 @@ impl Logs {
         use crate::device::image::Image;
         use crate::device::probe;
 
-        let firmware = &self.target.firmware;
-        let given = firmware.given_image()?;
-        let target = probe::Target::find(self.target.probe.as_deref(), firmware.dev_board)?;
+        let given = self.target.firmware.given_image()?;
+        let target = self.target.find(given.as_ref())?;
         probe::follow_logs(&target, &Image::for_dev_board(target.dev_board, given)?)
     }
 

@@ -6,15 +6,30 @@ use std::time::Duration;
 
 const INTERRUPT: u8 = 0x03;
 
-pub(super) struct Debugger(BufReader<UnixStream>);
+/// A connection to QEMU's GDB stub.
+pub struct Debugger(BufReader<UnixStream>);
 
 impl Debugger {
-    /// Takes over a chip that waits at reset, and lets it run.
-    pub(super) fn start(socket: UnixStream) -> io::Result<Self> {
+    pub(super) fn new(socket: UnixStream) -> io::Result<Self> {
         socket.set_read_timeout(Some(Duration::from_secs(5)))?;
-        let mut debugger = Self(BufReader::new(socket));
-        debugger.send("c")?;
-        Ok(debugger)
+        Ok(Self(BufReader::new(socket)))
+    }
+
+    /// Lets a halted chip run.
+    pub fn resume(&mut self) -> io::Result<()> {
+        self.send("c")
+    }
+
+    /// Halts a chip that was let run, and gives the stub's word on why it stopped.
+    pub fn halt(&mut self) -> io::Result<String> {
+        self.0.get_mut().write_all(&[INTERRUPT])?;
+        self.receive()
+    }
+
+    /// The stub's reply to a command. The chip must be halted.
+    pub fn ask(&mut self, command: &str) -> io::Result<String> {
+        self.send(command)?;
+        self.receive()
     }
 
     /// Halts the chip for as long as `work` takes.
@@ -22,10 +37,9 @@ impl Debugger {
         &mut self,
         work: impl FnOnce(&mut Halted<'_>) -> io::Result<T>,
     ) -> io::Result<T> {
-        self.0.get_mut().write_all(&[INTERRUPT])?;
-        self.receive()?;
+        self.halt()?;
         let result = work(&mut Halted(self));
-        self.send("c")?;
+        self.resume()?;
         result
     }
 
@@ -60,8 +74,7 @@ impl Halted<'_> {
         let mut bytes = Vec::new();
         for offset in (0..length).step_by(CHUNK as usize) {
             let (start, size) = (address + u64::from(offset), CHUNK.min(length - offset));
-            self.0.send(&format!("m{start:x},{size:x}"))?;
-            let hex = self.0.receive()?;
+            let hex = self.0.ask(&format!("m{start:x},{size:x}"))?;
             for index in (0..2 * size as usize).step_by(2) {
                 let byte = hex
                     .get(index..index + 2)
@@ -81,8 +94,7 @@ impl Halted<'_> {
     }
 
     pub(super) fn write_word(&mut self, address: u64, word: u32) -> io::Result<()> {
-        self.0
-            .send(&format!("M{address:x},4:{:08x}", word.swap_bytes()))?;
-        self.0.receive().map(drop)
+        let command = format!("M{address:x},4:{:08x}", word.swap_bytes());
+        self.0.ask(&command).map(drop)
     }
 }

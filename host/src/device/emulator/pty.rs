@@ -10,15 +10,17 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions};
 
-pub(super) struct Pty {
-    pub(super) path: String,
+/// The client's end of a serial line.
+pub struct Pty {
+    /// What a client opens.
+    pub path: String,
     /// Held open, so that the line stays up between clients.
     client_end: OwnedFd,
 }
 
 impl Pty {
     /// A raw pseudo-terminal, and the board's end of it.
-    pub(super) fn open() -> io::Result<(Self, OwnedFd)> {
+    pub fn open() -> io::Result<(Self, OwnedFd)> {
         let chip_end = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
         fcntl_setfd(&chip_end, FdFlags::CLOEXEC)?;
         pty::grantpt(&chip_end)?;

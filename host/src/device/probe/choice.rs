@@ -1,8 +1,10 @@
 //! Which probe to use.
 
-use probe_rs::probe::DebugProbeInfo;
+use probe_rs::probe::glasgow::GlasgowFactory;
 use probe_rs::probe::list::{Accessibility, ProbeListItem};
+use probe_rs::probe::{DebugProbeInfo, DebugProbeSelector};
 
+use super::advice::UDEV_RULES;
 use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::DevBoard;
 
@@ -21,7 +23,7 @@ pub(super) fn choose(probes: &[ProbeListItem], wanted: Option<&str>) -> Result<D
     Err(Failure::Device(match matches.as_slice() {
         [only] if only.accessibility == Accessibility::Accessible => return Ok(only.info.clone()),
         [only] => format!(
-            "permission denied for the probe {}; install probe-rs's udev rules and plug it in again",
+            "permission denied for the probe {}; {UDEV_RULES}",
             describe(&only.info)
         ),
         [] if probes.is_empty() => {
@@ -33,6 +35,25 @@ pub(super) fn choose(probes: &[ProbeListItem], wanted: Option<&str>) -> Result<D
             list(matches)
         ),
     }))
+}
+
+/// probe-rs's selector for a Glasgow probe on a socket, `VID:PID:unix:PATH`. No listing finds one.
+pub(super) fn on_socket(wanted: &str) -> Option<DebugProbeInfo> {
+    let selector: DebugProbeSelector = wanted.parse().ok()?;
+    let socket = selector
+        .serial_number
+        .filter(|it| it.starts_with("unix:"))?;
+    let (vendor, product) = (selector.vendor_id, selector.product_id);
+    let factory = &GlasgowFactory;
+    Some(DebugProbeInfo::new(
+        "Glasgow",
+        vendor,
+        product,
+        Some(socket),
+        factory,
+        None,
+        false,
+    ))
 }
 
 pub(super) fn dev_board_behind(probe: &DebugProbeInfo) -> Option<&'static DevBoard> {
@@ -66,12 +87,12 @@ fn list<'a>(probes: impl IntoIterator<Item = &'a ProbeListItem>) -> String {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use probe_rs::probe::cmsisdap::CmsisDapFactory;
 
     use super::*;
 
-    fn probe(vendor: u16, product: u16, serial_number: &str) -> ProbeListItem {
+    pub fn probe(vendor: u16, product: u16, serial_number: &str) -> ProbeListItem {
         let serial_number = Some(serial_number.to_owned());
         let info = DebugProbeInfo::new(
             "Probe",

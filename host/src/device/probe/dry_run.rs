@@ -10,7 +10,7 @@ use probe_rs::flashing::DownloadOptions;
 use probe_rs::integration::FakeProbe;
 use probe_rs::{CoreType, Permissions};
 
-use super::causes;
+use super::cause;
 use super::flash::load;
 use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::DevBoard;
@@ -21,7 +21,7 @@ pub fn dry_run(dev_board: &DevBoard, image: &Image) -> Result {
         Failure::Device(format!(
             "the {} would not take the image: {}",
             dev_board.chip,
-            causes(&*error)
+            cause(&*error)
         ))
     })
 }
@@ -34,7 +34,7 @@ fn pretend(dev_board: &DevBoard, image: &Image) -> Result<(), Box<dyn Error>> {
         .attach(chip, Permissions::new())?;
     let mut options = DownloadOptions::new();
     options.dry_run = true;
-    load(&mut session, image, options)
+    Ok(load(&mut session, image, options)?)
 }
 
 /// Keeps probe-rs from touching the core: the fake probe panics in the nRF52's own sequence,

@@ -1,54 +1,82 @@
 //! Writes an image into a chip.
 
-use std::io::Cursor;
+use std::error::Error;
 
 use probe_rs::Session;
 use probe_rs::flashing::{
-    DownloadOptions, ElfLoader, ElfOptions, FlashProgress, ProgressEvent, ProgressOperation,
+    DownloadOptions, FlashError, FlashProgress, ProgressEvent, ProgressOperation,
 };
 
-use super::{Target, causes};
+use super::stamp::Stamp;
+use super::watchdog::Watchdog;
+use super::{Target, cause};
 use crate::base::failure::{Failure, Result};
-use crate::base::terminal;
+use crate::base::{stop, terminal};
 use crate::device::image::Image;
 
 /// Programs the chip, verifies it and resets it.
 pub fn flash(target: &Target, image: &Image, may_erase: bool) -> Result {
-    let mut session = target.attach(may_erase)?;
-    let bar = terminal::progress(Some(image.flash_size() as u64), "bytes");
-    let mut totals = Vec::new();
+    let watchdog = Watchdog::start();
+    stop::defer(Some(
+        "finishing, so that the chip is not left half written; Ctrl-C again stops at once",
+    ));
+    let mut session = target.attach(may_erase, &watchdog)?;
+    if stop::is_requested() {
+        return Err(Failure::Interrupted);
+    }
     let mut options = DownloadOptions::new();
     options.verify = true;
-    options.progress = FlashProgress::new(move |event| match event {
-        ProgressEvent::AddProgressBar { operation, total } => totals.push((name(operation), total)),
-        ProgressEvent::Started(operation) => {
-            let total = totals.iter().find(|(other, _)| *other == name(operation));
-            bar.set_length(total.and_then(|(_, total)| *total).unwrap_or(0));
-            bar.set_position(0);
-            bar.set_message(name(operation));
+    options.progress = progress(image, watchdog.clone());
+    let loaded = load(&mut session, image, options);
+    // After a failure too, or the core would stay halted.
+    let reset = session.core(0).and_then(|mut core| core.reset());
+    let failure = |reason| Failure::Device(format!("flashing failed {reason}"));
+    let retry = |error: &dyn Error| {
+        failure(format!(
+            "({}); plug the board in again, and retry",
+            cause(error)
+        ))
+    };
+    match loaded {
+        Err(FlashError::Verify) => Err(failure("to verify: the chip does not hold what was written; retry, and if it fails again its flash may be worn or protected".into())),
+        Err(error) => Err(retry(&error)),
+        Ok(()) => reset.map_err(|error| retry(&error)),
+    }
+}
+
+fn progress(image: &Image, watchdog: Watchdog) -> FlashProgress<'static> {
+    let bar = terminal::progress(Some(image.flash_size() as u64), "bytes");
+    let mut totals = Vec::new();
+    FlashProgress::new(move |event| {
+        watchdog.feed();
+        match event {
+            ProgressEvent::AddProgressBar { operation, total } => {
+                totals.push((name(operation), total))
+            }
+            ProgressEvent::Started(operation) => {
+                let total = totals.iter().find(|(other, _)| *other == name(operation));
+                bar.set_length(total.and_then(|(_, total)| *total).unwrap_or(0));
+                bar.set_position(0);
+                bar.set_message(name(operation));
+            }
+            ProgressEvent::Progress { size, .. } => bar.inc(size),
+            _ => {}
         }
-        ProgressEvent::Progress { size, .. } => bar.inc(size),
-        _ => {}
-    });
-    load(&mut session, image, options)
-        .and_then(|()| Ok(session.core(0)?.reset()?))
-        .map_err(|error| {
-            Failure::Device(format!(
-                "flashing failed ({}); plug the board in again, and retry",
-                causes(&*error)
-            ))
-        })
+    })
 }
 
 pub(super) fn load(
     session: &mut Session,
     image: &Image,
     options: DownloadOptions<'_>,
-) -> Result<(), Box<dyn std::error::Error>> {
+) -> Result<(), FlashError> {
     let mut loader = session.target().flash_loader();
-    let format = ElfLoader(ElfOptions::default());
-    loader.load_image(session, &mut Cursor::new(&image.elf), format, None)?;
-    Ok(loader.commit(session, options)?)
+    for (address, bytes) in &image.segments {
+        loader.add_data(*address, bytes)?;
+    }
+    let stamp = Stamp::of(image);
+    loader.add_data(stamp.address, &stamp.bytes)?;
+    loader.commit(session, options)
 }
 
 fn name(operation: ProgressOperation) -> &'static str {

@@ -1,50 +1,96 @@
-//! Follows a running board's log through its probe.
+//! Follows a running dev board's log through its probe.
 
-use std::error::Error;
 use std::io::{self, Write};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use probe_rs::MemoryInterface;
-use probe_rs::rtt::Rtt;
+use probe_rs::rtt::{self, Rtt};
+use probe_rs::{Core, CoreStatus, MemoryInterface, Session};
 
-use super::{Target, causes};
+use super::stamp::Stamp;
+use super::watchdog::Watchdog;
+use super::{Target, cause};
 use crate::base::failure::{Failure, Result};
-use crate::base::terminal::printable;
+use crate::base::stop;
+use crate::base::terminal::{self, printable};
 use crate::device::image::Image;
 use crate::device::log_decoder::LogDecoder;
 
 const POLL: Duration = Duration::from_millis(10);
 
-/// A reset makes the log unreadable for a moment. This many failures in a row are something else.
-const MAX_FAILURES: u32 = 100;
+/// A reset makes the log unreadable for a moment. This long is something else.
+const START_UP: Duration = Duration::from_secs(2);
 
-/// Prints log lines until it is stopped. It does not reset the board.
-pub fn follow_logs(target: &Target, image: &Image) -> Result {
-    let lost = |error: &dyn Error| {
-        Failure::Device(format!(
-            "can't read the log ({}); reset the board, and retry",
-            causes(error)
-        ))
-    };
-    let mut decoder = LogDecoder::new(image)?;
-    let mut session = target.attach(false)?;
-    let mut core = session.core(0).map_err(|error| lost(&error))?;
+/// A micro:bit's probe powers the debug port down for as long as RESET is held.
+const LONGEST_PRESS: Duration = Duration::from_secs(20);
 
-    // Another image's log would decode to the wrong words.
-    for (address, expected) in &image.segments {
-        let mut found = vec![0; expected.len()];
-        core.read(*address, &mut found)
-            .map_err(|error| lost(&error))?;
-        if found != *expected {
-            let reason =
-                "the board runs other firmware; run `marble flash`, or pass its image as --elf";
-            return Err(Failure::Device(reason.into()));
-        }
+/// Why a session ended.
+enum End {
+    /// The chip no longer answers, but may again.
+    Lost(probe_rs::Error),
+    Failed(Failure),
+}
+
+impl From<probe_rs::Error> for End {
+    fn from(error: probe_rs::Error) -> Self {
+        Self::Lost(error)
     }
+}
 
-    let mut failures = 0;
+/// Prints log lines until it is stopped. It does not reset a chip that runs.
+pub fn follow_logs(target: &Target, image: &Image) -> Result {
+    let mut decoder = LogDecoder::new(image)?;
+    let watchdog = Watchdog::start();
+    // So that the session is closed, and the chip left as it was found.
+    stop::defer(None);
+    let mut session = target.attach(false, &watchdog)?;
+    let mut lost_since = None;
     loop {
+        let Err(end) = follow(session, image, &mut decoder, &watchdog, &mut lost_since);
+        let error = match end {
+            End::Lost(error) => error,
+            End::Failed(failure) => return Err(failure),
+        };
+        let since = *lost_since.get_or_insert_with(|| {
+            terminal::note("lost the chip, as when RESET is held; attaching again");
+            Instant::now()
+        });
+        session = loop {
+            if stop::is_requested() {
+                return Err(Failure::Interrupted);
+            }
+            if since.elapsed() > LONGEST_PRESS {
+                return Err(Failure::Device(format!(
+                    "the chip has not come back ({}); check its power and wiring",
+                    cause(&error)
+                )));
+            }
+            thread::sleep(10 * POLL);
+            if let Ok(session) = target.attach(false, &watchdog) {
+                break session;
+            }
+        };
+    }
+}
+
+fn follow(
+    mut session: Session,
+    image: &Image,
+    decoder: &mut LogDecoder,
+    watchdog: &Watchdog,
+    lost_since: &mut Option<Instant>,
+) -> Result<std::convert::Infallible, End> {
+    let fail = |reason: &str| End::Failed(Failure::Device(reason.into()));
+    let mut core = session.core(0)?;
+    if !holds(&mut core, image, watchdog)? {
+        return Err(fail(
+            "the board runs other firmware; run `marble flash`, or pass its image as --elf",
+        ));
+    }
+    let mut last_seen = Instant::now();
+    while !stop::is_requested() {
+        watchdog.feed();
+        keep_running(&mut core)?;
         let mut bytes = [0; 1024];
         let read = Rtt::attach_at(&mut core, decoder.control_block).and_then(|mut rtt| {
             rtt.up_channel(0)
@@ -52,14 +98,50 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
         });
         match read {
             Ok(length) => {
-                failures = 0;
-                for line in decoder.decode(&bytes[..length]) {
-                    writeln!(io::stdout(), "{}", printable(&line))?;
-                }
+                let lines = decoder.decode(&bytes[..length]);
+                let print = |line: &String| writeln!(io::stdout(), "{}", printable(line));
+                let printed = watchdog.paused(|| lines.iter().try_for_each(print));
+                printed.map_err(|error| End::Failed(error.into()))?;
+                (last_seen, *lost_since) = (Instant::now(), None);
             }
-            Err(error) if failures >= MAX_FAILURES => return Err(lost(&error)),
-            Err(_) => failures += 1,
+            Err(rtt::Error::Probe(error)) => return Err(End::Lost(error)),
+            Err(_) if last_seen.elapsed() > START_UP => {
+                return Err(fail(
+                    "the firmware has not started its log; reset the board, or run `marble flash`",
+                ));
+            }
+            Err(_) => {}
         }
         thread::sleep(POLL);
     }
+    Err(End::Failed(Failure::Interrupted))
+}
+
+/// Another image's log would decode to the wrong words.
+fn holds(core: &mut Core<'_>, image: &Image, watchdog: &Watchdog) -> Result<bool, probe_rs::Error> {
+    let mut read = |address, length| {
+        watchdog.feed();
+        let mut found = vec![0; length];
+        core.read(address, &mut found).map(|()| found)
+    };
+    for (address, expected) in &image.segments {
+        if read(*address, expected.len())? != *expected {
+            return Ok(false);
+        }
+    }
+    let stamp = Stamp::of(image);
+    let matches = stamp.matches(&read(stamp.address, stamp.bytes.len())?);
+    Ok(matches.unwrap_or_else(|| {
+        terminal::note("the code matches, but its log's words can't be checked until `marble flash` writes it through a probe");
+        true
+    }))
+}
+
+/// A halted core logs nothing. It may have stopped in a flash algorithm, so it can't just go on.
+fn keep_running(core: &mut Core<'_>) -> Result<(), probe_rs::Error> {
+    if matches!(core.status()?, CoreStatus::Halted(_)) {
+        terminal::note("the core was halted, so it was reset");
+        core.reset()?;
+    }
+    Ok(())
 }

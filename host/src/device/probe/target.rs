@@ -1,92 +1,119 @@
-//! The board behind a probe, and a session with its chip.
+//! The dev board behind a probe, and a session with its chip.
 
-use probe_rs::architecture::arm::ArmError;
-use probe_rs::probe::DebugProbeInfo;
+use probe_rs::config::Registry;
 use probe_rs::probe::list::Lister;
-use probe_rs::{Error, MemoryInterface, Permissions, Session};
+use probe_rs::probe::{DebugProbeInfo, Probe};
+use probe_rs::{MemoryInterface, Permissions, Session};
 
-use super::{causes, choice};
+use super::watchdog::Watchdog;
+use super::{advice, cause, choice, stm32};
 use crate::base::failure::{Failure, Result};
+use crate::base::terminal;
 use crate::device::dev_board::{self, DEV_BOARDS, DevBoard, Identity};
 
-/// A probe, and the board that it is wired to.
+/// A probe, and the dev board that it is wired to.
 pub struct Target {
     probe: DebugProbeInfo,
     pub dev_board: &'static DevBoard,
+    /// The user's word stands. Anything else is a guess, which the chip has to bear out.
+    is_named: bool,
 }
 
 impl Target {
-    /// Finds the probe. The board is the `named` one, or else what the probe or the chip tells.
-    pub fn find(probe: Option<&str>, named: Option<&'static DevBoard>) -> Result<Self> {
-        let probe = choice::choose(&Lister::new().list_all_with_access(), probe)?;
+    /// Finds the probe. The dev board is the `named` one, or else the probe's usual one, or else
+    /// the one `of_image`.
+    pub fn find(
+        wanted: Option<&str>,
+        named: Option<&'static DevBoard>,
+        of_image: Option<&'static DevBoard>,
+    ) -> Result<Self> {
+        let probe = match wanted.and_then(choice::on_socket) {
+            Some(probe) => probe,
+            None => choice::choose(&Lister::new().list_all_with_access(), wanted)?,
+        };
         let usual = choice::dev_board_behind(&probe);
-        let unknown = || {
+        // A probe that tells its board by its serial number is soldered to it.
+        if let (Some(named), Some(usual)) = (named, usual)
+            && matches!(usual.identity, Identity::SerialNumber(_))
+            && named.name != usual.name
+        {
+            let (usual, named) = (usual.name, named.name);
+            return Err(Failure::Usage(format!(
+                "this is a {usual}, not a {named}; leave out --board"
+            )));
+        }
+        let dev_board = named.or(usual).or(of_image).ok_or_else(|| {
             let (probe, names) = (choice::describe(&probe), dev_board::names(DEV_BOARDS));
             Failure::Device(format!(
                 "can't tell the board behind {probe}; pass --board with one of: {names}"
             ))
-        };
-        let dev_board = named.or(usual).ok_or_else(unknown)?;
-        let target = Self {
-            probe: probe.clone(),
+        })?;
+        Ok(Self {
+            probe,
             dev_board,
-        };
-
-        match (named, usual.map(|usual| (usual.name, &usual.identity))) {
-            // Such a probe is soldered to its board.
-            (Some(named), Some((usual, Identity::SerialNumber(_)))) if named.name != usual => {
-                Err(Failure::Usage(format!(
-                    "this is a {usual}, not a {}; leave out --board",
-                    named.name
-                )))
-            }
-            (
-                None,
-                Some((
-                    _,
-                    &Identity::ChipId {
-                        address,
-                        mask,
-                        value,
-                    },
-                )),
-            ) => {
-                let mut session = target.attach(false)?;
-                let id = session
-                    .core(0)
-                    .and_then(|mut core| core.read_word_32(address));
-                if id.is_ok_and(|id| id & mask == value) {
-                    Ok(target)
-                } else {
-                    Err(unknown())
-                }
-            }
-            _ => Ok(target),
-        }
+            is_named: named.is_some(),
+        })
     }
 
-    /// Connects to the chip. A locked one is erased if `may_erase`, and refused if not.
-    pub(super) fn attach(&self, may_erase: bool) -> Result<Session> {
-        let probe = self.probe.open().map_err(|error| {
-            let (probe, reason) = (choice::describe(&self.probe), causes(&error));
-            Failure::Device(format!(
-                "can't open the probe {probe} ({reason}); close any debugger that uses it"
-            ))
-        })?;
-        let permissions = Permissions::new();
-        let permissions = if may_erase {
-            permissions.allow_erase_all()
-        } else {
-            permissions
+    /// Connects to the chip, which halts it for a moment. A locked one is erased if `may_erase`.
+    pub(super) fn attach(&self, may_erase: bool, watchdog: &Watchdog) -> Result<Session> {
+        let chip = Registry::from_builtin_families().get_target_by_name(self.dev_board.chip);
+        let mut chip = chip.map_err(|error| Failure::Device(cause(&error)))?;
+        let may_be_asleep = stm32::is_stm32(&chip);
+        if may_be_asleep {
+            stm32::keep_debug_in_sleep(&mut chip);
+        }
+        let permissions = || match Permissions::new() {
+            permissions if may_erase => permissions.allow_erase_all(),
+            permissions => permissions,
         };
-        let chip = self.dev_board.chip;
-        probe.attach(chip, permissions).map_err(|error| {
-            Failure::Device(match error {
-                Error::MissingPermissions(_) | Error::Arm(ArmError::MissingPermissions(_)) => format!(
-                    "the {chip} is locked; `marble flash --erase-locked` unlocks it by erasing all that it holds"
-                ),
-                _ => format!("can't reach the {chip} ({}); check its power and wiring, and --board", causes(&error)),
-            })
-        })
+
+        let mut attached = self.open(watchdog)?.attach(chip.clone(), permissions());
+        if attached.is_err() && may_be_asleep {
+            match self.open(watchdog)?.attach_under_reset(chip, permissions()) {
+                Ok(session) => {
+                    terminal::note("the chip was asleep, so it was reset to reach it");
+                    attached = Ok(session);
+                }
+                // probe-rs gives up with the reset line still held.
+                Err(_) => _ = self.open(watchdog)?.target_reset_deassert(),
+            }
+        }
+        watchdog.feed();
+        let cant_reach =
+            |error| Failure::Device(advice::cant_reach(&self.probe, self.dev_board.chip, &error));
+        let mut session = attached.map_err(cant_reach)?;
+        if let (
+            Identity::ChipId {
+                address,
+                mask,
+                value,
+            },
+            false,
+        ) = (&self.dev_board.identity, self.is_named)
+        {
+            let id = session
+                .core(0)
+                .and_then(|mut core| core.read_word_32(*address));
+            let id = id.map_err(cant_reach)? & mask;
+            if id != *value {
+                return Err(self.wrong_chip(id, *value));
+            }
+        }
+        Ok(session)
+    }
+
+    fn open(&self, watchdog: &Watchdog) -> Result<Probe> {
+        watchdog.feed();
+        let probe = self.probe.open();
+        probe.map_err(|error| Failure::Device(advice::cant_open(&self.probe, &error)))
+    }
+
+    fn wrong_chip(&self, id: u32, expected: u32) -> Failure {
+        let DevBoard { name, chip, .. } = self.dev_board;
+        Failure::Device(format!(
+            "the chip's id is {id:#x}, but a {name}'s {chip} has {expected:#x}; \
+             pass --board if it is another of ours, or see \"Add a board\" in docs/boards.md"
+        ))
     }
 }

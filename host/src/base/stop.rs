@@ -1,0 +1,43 @@
+//! Ctrl-C and its like. They end the command at once, unless it is busy with a chip.
+
+use std::process;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Once, OnceLock};
+
+use super::failure::INTERRUPTED;
+use super::{child, terminal};
+
+static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
+static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
+static EXCUSE: OnceLock<&str> = OnceLock::new();
+
+/// From now on, a signal takes the command's children with it.
+pub(super) fn watch() {
+    static HANDLER: Once = Once::new();
+    // Without the handler, dropping a `Child` still kills it.
+    HANDLER.call_once(|| drop(ctrlc::set_handler(on_signal)));
+}
+
+fn on_signal() {
+    if IS_DEFERRED.load(SeqCst) && !IS_REQUESTED.swap(true, SeqCst) {
+        return EXCUSE.get().copied().map_or((), terminal::note);
+    }
+    // Held to the end, so that nothing new starts and no verdict is reached.
+    let _children = child::kill_all();
+    process::exit(INTERRUPTED.into());
+}
+
+/// From now on, the first signal only sets [`is_requested`], and shows the `excuse`.
+#[cfg(feature = "flash")]
+pub fn defer(excuse: Option<&'static str>) {
+    if let Some(excuse) = excuse {
+        EXCUSE.get_or_init(|| excuse);
+    }
+    IS_DEFERRED.store(true, SeqCst);
+    watch();
+}
+
+#[cfg(feature = "flash")]
+pub fn is_requested() -> bool {
+    IS_REQUESTED.load(SeqCst)
+}

@@ -1,0 +1,115 @@
+//! What helps when a probe won't open, or a chip won't answer.
+
+use std::io::ErrorKind::PermissionDenied;
+
+use probe_rs::Error;
+use probe_rs::architecture::arm::ArmError;
+use probe_rs::probe::{DebugProbeError, DebugProbeInfo, ProbeCreationError};
+
+use super::{cause, choice};
+
+pub(super) const UDEV_RULES: &str = "install probe-rs's udev rules and plug it in again";
+
+pub(super) fn cant_open(probe: &DebugProbeInfo, error: &DebugProbeError) -> String {
+    use DebugProbeError::{ProbeCouldNotBeCreated, Usb};
+
+    let (name, reason) = (choice::describe(probe), cause(error));
+    let is_denied = match error {
+        // The listing has just found it, so this is how a denied hidraw node comes out.
+        ProbeCouldNotBeCreated(ProbeCreationError::NotFound) => cfg!(target_os = "linux"),
+        ProbeCouldNotBeCreated(ProbeCreationError::Usb(error)) | Usb(error) => {
+            error.kind() == PermissionDenied && cfg!(target_os = "linux")
+        }
+        _ => false,
+    };
+    if is_denied {
+        return format!(
+            "permission denied for the probe {name}, or for its hidraw node; {UDEV_RULES}"
+        );
+    }
+    let remedy = update(probe, &reason).unwrap_or("close any debugger that uses it");
+    format!("can't open the probe {name} ({reason}); {remedy}")
+}
+
+pub(super) fn cant_reach(probe: &DebugProbeInfo, chip: &str, error: &Error) -> String {
+    if is_locked(error) {
+        return format!(
+            "the {chip} is locked; `marble flash --erase-locked` unlocks it by erasing all that it holds"
+        );
+    }
+    let reason = cause(error);
+    let remedy = update(probe, &reason).unwrap_or("check its power and wiring, and --board");
+    format!("can't reach the {chip} ({reason}); {remedy}")
+}
+
+/// Only a chip that probe-rs can unlock is reported so.
+fn is_locked(error: &Error) -> bool {
+    matches!(
+        error,
+        Error::MissingPermissions(_) | Error::Arm(ArmError::MissingPermissions(_))
+    )
+}
+
+/// How to update a probe whose firmware is too old. Only its words tell: the type is private.
+fn update(probe: &DebugProbeInfo, reason: &str) -> Option<&'static str> {
+    reason
+        .contains("outdated")
+        .then_some(match probe.vendor_id {
+            0x2e8a => {
+                "hold the probe's own BOOTSEL button while you plug it in, \
+             and copy Raspberry Pi's latest debugprobe.uf2 to its drive"
+            }
+            0x0483 => "update it with ST's firmware upgrade tool, STSW-LINK007",
+            _ => "update the probe's firmware with its maker's tool",
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{fmt, io};
+
+    use probe_rs::probe::ProbeError;
+
+    use super::*;
+    use crate::device::probe::choice::tests::probe;
+
+    /// Stands for the drivers' private errors.
+    #[derive(Debug)]
+    struct Outdated;
+
+    impl fmt::Display for Outdated {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("The firmware on the probe is outdated")
+        }
+    }
+
+    impl std::error::Error for Outdated {}
+    impl ProbeError for Outdated {}
+
+    fn advice(vendor: u16, error: ProbeCreationError) -> String {
+        cant_open(&probe(vendor, 1, "7").info, &error.into())
+    }
+
+    #[test]
+    fn an_outdated_probe_is_told_how_to_update() {
+        assert!(advice(0x2e8a, Outdated.into()).ends_with("debugprobe.uf2 to its drive"));
+        assert!(advice(0x0483, Outdated.into()).ends_with("STSW-LINK007"));
+        let at_attach = Error::Probe(Outdated.into());
+        assert!(cant_reach(&probe(0x0483, 1, "7").info, "X", &at_attach).ends_with("STSW-LINK007"));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_denied_node_needs_udev_rules() {
+        let denied = ProbeCreationError::Usb(PermissionDenied.into());
+        for error in [ProbeCreationError::NotFound, denied] {
+            assert!(advice(0x0d28, error).ends_with(UDEV_RULES));
+        }
+    }
+
+    #[test]
+    fn only_a_busy_probe_blames_a_debugger() {
+        let busy = ProbeCreationError::Usb(io::ErrorKind::ResourceBusy.into());
+        assert!(advice(0x0d28, busy).ends_with("close any debugger that uses it"));
+    }
+}

@@ -1,0 +1,140 @@
+//! The wire from the probe to the chip, and the mishaps that a test can ask for.
+//!
+//! | command | does |
+//! |---|---|
+//! | `state` | replies with the core's state, `debugged` or `free`, and the wire's state |
+//! | `cut`, `freeze`, `mend` | no transfer gets through; the probe itself hangs; all is well again |
+//! | `after CALLS COMMAND` | puts it off until so many more calls of the flash algorithm |
+//! | `press`, `release` | a micro:bit's RESET button, which also powers the debug port down |
+//! | `halt` | leaves the core as a debugger does that dies |
+//! | `lock` | an nRF52's access protection |
+//! | `doze` | an STM32's firmware sleeps without DBG_SLEEP, until it is replaced |
+//! | `peek ADDRESS`, `poke ADDRESS WORD` | memory, in hex |
+//! | `stick ADDRESS WORD` | the probe reads this word there, whatever the chip holds |
+
+use crate::chip::{self, Absent};
+use crate::cpu::{Cpu, State};
+use crate::dap::{Dap, Request};
+
+/// An RP2040's two cores and its rescue port share the line.
+const RP2040_PORTS: [u32; 3] = [0x0100_2927, 0x1100_2927, 0xf100_2927];
+
+/// The first 13 bits of a write to TARGETSEL, which nothing acknowledges.
+const SELECT_TARGET: u32 = 0x1f99;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Wire {
+    Whole,
+    Cut,
+    Frozen,
+}
+
+pub struct Rig {
+    /// The first leads to the emulated core.
+    ports: Vec<Dap>,
+    selected: usize,
+    last_sequence: u32,
+    wire: Wire,
+    /// probe-rs's driver loses its place when a batch fails, so then the rest of a connection
+    /// fails too. A real debug port also stays down until the next attach.
+    is_down: bool,
+    later: Option<(u32, String)>,
+}
+
+impl Rig {
+    /// Also gives the path of the chip's serial port.
+    pub fn new(dev_board: &str) -> (Self, String) {
+        let (chip, port) = chip::start(dev_board);
+        let mut ports = vec![Dap::new(0, Cpu::new(chip))];
+        if dev_board == "pico" {
+            ports[0].target_id = RP2040_PORTS[0];
+            let idle = |&id| Dap::new(id, Cpu::new(Box::new(Absent)));
+            ports.extend(RP2040_PORTS[1..].iter().map(idle));
+        }
+        let rig = Self {
+            ports,
+            selected: 0,
+            last_sequence: 0,
+            wire: Wire::Whole,
+            is_down: false,
+            later: None,
+        };
+        (rig, port)
+    }
+
+    pub fn connect(&mut self) {
+        self.is_down = false;
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.wire == Wire::Frozen
+    }
+
+    pub fn hold_reset(&mut self, is_held: bool) {
+        match (is_held, &mut self.ports[0].cpu) {
+            (true, cpu) => cpu.hold_in_reset(),
+            (false, cpu) if cpu.state == State::InReset => cpu.reset(),
+            (false, _) => {}
+        }
+    }
+
+    /// Raw bits on the line. Those that select a port come in two pieces.
+    pub fn sequence(&mut self, bits: u32) {
+        if self.last_sequence & 0x1fff == SELECT_TARGET {
+            let id = self.last_sequence >> 13 | bits << 19;
+            let port = self.ports.iter().position(|port| port.target_id == id);
+            self.selected = port.unwrap_or(self.ports.len());
+        }
+        self.last_sequence = bits;
+    }
+
+    pub fn transfer(&mut self, request: Request) -> Option<u32> {
+        let calls = self.ports[0].cpu.calls;
+        if let Some((_, command)) = self.later.take_if(|(due, _)| calls >= *due) {
+            self.obey(&command);
+        }
+        let port = self.ports.get_mut(self.selected);
+        let result = port
+            .filter(|_| self.wire != Wire::Cut && !self.is_down)
+            .and_then(|port| port.transfer(request));
+        self.is_down |= result.is_none() && request.is_ap;
+        result
+    }
+
+    pub fn obey(&mut self, command: &str) -> String {
+        let hex = |word| u32::from_str_radix(word, 16).unwrap();
+        let cpu = &mut self.ports[0].cpu;
+        match command.split(' ').collect::<Vec<_>>()[..] {
+            ["state"] => {
+                let debug = if cpu.is_debugged() {
+                    "debugged"
+                } else {
+                    "free"
+                };
+                return format!("{:?} {debug} {:?}", cpu.state, self.wire);
+            }
+            ["cut"] => self.wire = Wire::Cut,
+            ["freeze"] => self.wire = Wire::Frozen,
+            ["mend"] => self.wire = Wire::Whole,
+            ["after", calls, later] => {
+                self.later = Some((cpu.calls + calls.parse::<u32>().unwrap(), later.into()));
+            }
+            ["press"] => {
+                (self.wire, self.is_down) = (Wire::Cut, true);
+                self.hold_reset(true);
+            }
+            ["release"] => {
+                self.wire = Wire::Whole;
+                self.hold_reset(false);
+            }
+            ["halt"] => cpu.halt_for_good(),
+            ["lock"] => self.ports[0].is_locked = true,
+            ["doze"] => cpu.chip.doze(),
+            ["peek", address] => return format!("{:08x}", cpu.chip.read(hex(address), 4)),
+            ["poke", address, word] => cpu.chip.write(hex(address), 4, hex(word)),
+            ["stick", address, word] => _ = cpu.words.insert(hex(address), hex(word)),
+            _ => panic!("unknown command {command:?}"),
+        }
+        "ok".into()
+    }
+}
