@@ -43,7 +43,7 @@ add_target() {
     rustup target add "$1" >&2
 }
 
-need_arm_target() {
+need_bare_target() {
     add_target "$1" || build_target "$1"
     has_target "$1" || give_up "the Rust target $1 is missing; run: rustup target add $1"
 }

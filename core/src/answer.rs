@@ -3,6 +3,7 @@
 use core::fmt::{self, Write};
 
 use crate::Direction;
+use crate::decimal::Decimal;
 
 /// What a problem asks for. `P` holds the tilts of a path: the solver gives a lazy
 /// [`Path`](crate::Path), and [`Self::map_path`] keeps them in something else.
@@ -66,9 +67,9 @@ impl<P> Answer<P> {
             Self::Solvable(true) => out.write_str("1"),
             Self::Solvable(false) => out.write_str("0"),
             Self::NoSolution => out.write_str("-1"),
-            Self::Tilts(tilts) => write!(out, "{tilts}"),
+            Self::Tilts(tilts) => Decimal(tilts.into()).write(out),
             Self::Path(tilts, path) => {
-                write!(out, "{tilts}")?;
+                Decimal(tilts.into()).write(out)?;
                 out.write_str(separator)?;
                 path.into_iter()
                     .try_for_each(|tilt| out.write_char(tilt.letter()))

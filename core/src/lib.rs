@@ -34,6 +34,7 @@
 
 mod answer;
 mod board;
+mod decimal;
 mod direction;
 mod parser;
 mod position;
@@ -49,13 +50,14 @@ pub use direction::Direction;
 pub use parser::{Location, ParseError, Parser};
 pub use position::Position;
 pub use problem::{Problem, Question};
-pub use solver::{Limit, Path, Solver};
+pub use solver::{Bookmark, Limit, Path, Solver};
 pub use tile::{Cell, Piece, Tile};
 pub use tilt::Outcome;
 
-/// Not part of the API: what [`board!`] and the `marble` command's build need.
+/// Not part of the API: what [`board!`], the firmware and the `marble` command's build need.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::decimal::Decimal;
     pub use crate::parser::Message;
 
     pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");

@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Write};
 
+use crate::decimal::Decimal;
 use crate::{Answer, Board, Limit, Path, Solver};
 
 /// One of the Baekjoon problems about the puzzle. It displays as its number.
@@ -58,7 +59,7 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.number())
+        Decimal(self.number().into()).write(f)
     }
 }
 

@@ -22,7 +22,7 @@ use core::fmt;
 use crate::{Board, Direction};
 pub use limit::Limit;
 use memory::Memory;
-pub use path::Path;
+pub use path::{Bookmark, Path};
 
 /// Working memory for finding shortest solutions; nothing carries over from board to board.
 ///
@@ -78,6 +78,29 @@ impl Solver {
     pub fn shortest_path(&mut self, board: &Board, limit: Limit) -> Option<Path<'_>> {
         let tilts = self.min_tilts(board, limit)?;
         Some(Path::new(self, board, tilts))
+    }
+
+    /// The rest of a path of `board` that was [paused](Path::pause). The solver may have done
+    /// other work since. With another board, the tilts mean nothing.
+    ///
+    /// ```
+    /// use marble_core::{Direction, Limit, Solver, board};
+    ///
+    /// let board = board!("5 5\n#####\n#R..#\n#B#.#\n##.O#\n#####");
+    /// let mut solver = Solver::new();
+    /// let mut path = solver.shortest_path(&board, Limit::None).unwrap();
+    /// assert_eq!(path.next(), Some(Direction::Right));
+    /// let bookmark = path.pause();
+    ///
+    /// assert_eq!(solver.min_tilts(&board!("3 5\n#####\n#ROB#\n#####"), Limit::None), Some(1));
+    /// assert!(solver.resume(&board, bookmark).eq([Direction::Down]));
+    /// ```
+    pub fn resume(&mut self, board: &Board, bookmark: Bookmark) -> Path<'_> {
+        self.0.lanes.load(board);
+        Path {
+            solver: self,
+            bookmark,
+        }
     }
 }
 

@@ -4,7 +4,8 @@ use core::fmt;
 
 use embedded_hal_nb::nb;
 use embedded_hal_nb::serial::{self, ErrorKind};
-use heapless::spsc::{Consumer, Producer, Queue};
+
+use crate::ring::Ring;
 
 /// 89 ms of a full line, or eight of the largest boards.
 const SLOTS: usize = 1024;
@@ -65,30 +66,35 @@ impl From<ErrorKind> for LineFault {
 }
 
 /// About 1 KiB of received bytes, with a [`LineFault`] in place of any that were lost.
-#[derive(Debug, Default)]
-pub struct Inbox(Queue<u8, SLOTS>);
+#[derive(Debug)]
+pub struct Inbox(Ring<SLOTS>);
+
+impl Default for Inbox {
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 impl Inbox {
     /// An empty inbox. It is all zeros, so in a `static` it costs no flash.
     #[must_use]
     pub const fn new() -> Self {
-        Self(Queue::new())
+        Self(Ring::new())
     }
 
     /// The interrupt's end and the main loop's.
     pub fn split(&mut self) -> (Feeder<'_>, Reader<'_>) {
-        let (queue, consumer) = self.0.split();
         let feeder = Feeder {
-            queue,
+            ring: &self.0,
             is_overflowing: false,
         };
-        (feeder, Reader(consumer))
+        (feeder, Reader(&self.0))
     }
 }
 
 /// The end of an [`Inbox`] that the receive interrupt fills.
 pub struct Feeder<'a> {
-    queue: Producer<'a, u8>,
+    ring: &'a Ring<SLOTS>,
     is_overflowing: bool,
 }
 
@@ -106,7 +112,7 @@ impl Feeder<'_> {
 
     /// Adds one byte, or the news that some are missing.
     pub fn push(&mut self, received: Result<u8, LineFault>) {
-        let room = self.queue.capacity() - self.queue.len();
+        let room = SLOTS - self.ring.len();
         // Waiting for real room makes one long gap out of what would be many short ones.
         if self.is_overflowing && room < SLOTS / 2 {
             return;
@@ -118,19 +124,20 @@ impl Feeder<'_> {
             Ok(byte) => byte.min(HIGHEST_BYTE),
             Err(fault) => fault.marker(),
         };
-        // There is room, as just seen.
-        let _ = self.queue.enqueue(entry);
+        if room > 0 {
+            self.ring.push(entry);
+        }
     }
 }
 
 /// The end of an [`Inbox`] that the main loop reads.
-pub struct Reader<'a>(Consumer<'a, u8>);
+pub struct Reader<'a>(&'a Ring<SLOTS>);
 
 impl Reader<'_> {
     /// Whether there is nothing to read, so that the main loop may sleep.
     #[must_use]
     pub fn is_empty(&self) -> bool {
-        !self.0.ready()
+        self.0.len() == 0
     }
 }
 
@@ -140,7 +147,7 @@ impl serial::ErrorType for Reader<'_> {
 
 impl serial::Read for Reader<'_> {
     fn read(&mut self) -> nb::Result<u8, LineFault> {
-        let entry = self.0.dequeue().ok_or(nb::Error::WouldBlock)?;
+        let entry = self.0.pop().ok_or(nb::Error::WouldBlock)?;
         match LineFault::ALL.into_iter().find(|it| it.marker() == entry) {
             Some(fault) => Err(fault.into()),
             None => Ok(entry),

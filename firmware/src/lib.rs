@@ -1,13 +1,21 @@
 //! A device that takes tilt-puzzle boards over a serial line and answers them.
 //!
+//! The [`Service`] answers pasted boards, line commands and the checked requests of [`protocol`].
+//! It owns no I/O, and any of these can drive it:
+//!
+//! | your UART has | use |
+//! |---|---|
+//! | embedded-io | [`Service::serve`] |
+//! | embedded-io-async | `Service::serve_async`, with the `async` feature |
+//! | embedded-hal-nb, and an interrupt | an [`Inbox`] and a [`Server`], as below |
+//! | anything else | [`Service::receive`] and [`Service::reply`] |
+//!
+//! The project's own images take the third way. The inbox keeps the bytes that arrive during a
+//! solve, and records where any were lost.
+//!
 //! ```text
 //! UART interrupt -> Feeder -> Inbox -> Reader -> Server -> UART
 //! ```
-//!
-//! The [`Inbox`] keeps the bytes that arrive during a solve, and records where any were lost.
-//! The [`Server`] answers pasted boards, line commands and the checked requests of [`protocol`].
-//! Both are generic over the embedded-hal traits, so a board's binary is only wiring, and the
-//! same code runs in tests on the host.
 //!
 //! ```
 //! # use core::convert::Infallible;
@@ -47,14 +55,21 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
-mod digits;
 mod inbox;
+mod io;
+mod log;
 pub mod protocol;
+mod ring;
 mod server;
+mod service;
 
 pub use inbox::{Feeder, Inbox, LineFault, Reader};
 pub use marble_core::{Problem, Question};
 pub use server::Server;
+pub use service::Service;
+
+/// How much of a reply is sent at a time. Most fit.
+const PIECE: usize = 32;
 
 /// Not part of the API: what the `marble` command's build needs.
 #[doc(hidden)]

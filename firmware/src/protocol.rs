@@ -21,7 +21,7 @@ mod request;
 mod words;
 
 pub use frame::Frame;
-pub(crate) use frame::FrameWriter;
+pub(crate) use frame::{Checksum, write_head};
 pub use reply::Reply;
 pub use request::{Request, RequestError};
 pub(crate) use words::Words;

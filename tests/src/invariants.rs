@@ -80,30 +80,73 @@ pub fn parser_is_sound(text: &[u8]) {
     }
 }
 
-/// The device says only lines of text, and a good board is answered after anything.
-pub fn server_recovers(input: &[u8]) {
-    let mut solver = Solver::new();
-    let mut device = Device::new(&mut solver);
-    let events = input.iter().map(|&byte| {
+/// What a fuzzer's bytes stand for: 0xff is a line fault.
+fn events(input: &[u8]) -> impl Iterator<Item = Result<u8, LineFault>> {
+    let event = |&byte| {
         if byte == 0xff {
             Err(LineFault::Overrun)
         } else {
             Ok(byte)
         }
-    });
-    let said = device.receive(events) + &device.hear("\nproblem 13460\n");
-    for line in said.split_terminator("\r\n") {
+    };
+    input.iter().map(event)
+}
+
+/// After any `garbage`, the device has said only text, is never silent, and can't be kept talking.
+pub fn server_recovers(garbage: &[u8]) {
+    let solver = &mut Solver::new();
+    let mut after_garbage = |next: &str| {
+        let mut device = Device::new(solver);
+        let said = device.receive(events(garbage));
+        let is_text = |byte| matches!(byte, b' '..=b'~' | b'\r' | b'\n' | b'\x08');
+        assert!(said.bytes().all(is_text), "{said:?}");
+        let reply = device.hear(next);
+        assert_dies_out(&mut device, &[said.as_str(), &reply].concat());
+        (said, reply)
+    };
+    let shown = garbage.escape_ascii();
+
+    // On a line of its own, each gets its own reply.
+    let (_, reply) = after_garbage("\nversion\n");
+    assert!(reply.ends_with("marble 0.1.0 mock\r\n"), "{shown}: {reply}");
+    let (_, reply) = after_garbage(&format!("\nproblem 13460\n{TWO_TILTS}"));
+    assert!(reply.ends_with("\n2\r\n"), "{shown}: {reply}");
+
+    // Run on from the garbage, it may be past saving, but the device says so. Only a line that
+    // starts as the device's own lines do is let pass.
+    let last_line = garbage
+        .rsplit(|byte| b"\r\n".contains(byte))
+        .next()
+        .unwrap_or_default();
+    for next in ["version\n", "limit 3\n", TWO_TILTS] {
+        let (said, reply) = after_garbage(next);
+        let is_own = |start: &[u8]| last_line.windows(start.len()).any(|it| it == start);
+        let has_had_its_error = last_line.contains(&0xff) && said.contains("error: overrun");
+        let mut lines = reply
+            .lines()
+            .filter(|line| !next.lines().any(|echo| line.ends_with(echo)));
         assert!(
-            line.bytes().all(|byte| (b' '..=b'~').contains(&byte)),
-            "{line:?}"
+            lines.next().is_some()
+                || reply.contains("ok: ")
+                || has_had_its_error
+                || [b"error: ".as_slice(), b"ok: ", b"marble 0."]
+                    .into_iter()
+                    .any(is_own),
+            "{shown} then {next:?}: {reply:?}"
         );
     }
-    // A board that was still open gets its error now.
-    let said = device.hear(TWO_TILTS);
-    let answer = said
-        .strip_prefix("error: ")
-        .and_then(|rest| Some(rest.split_once('\n')?.1));
-    assert_eq!(answer.unwrap_or(&said), "2\r\n");
+}
+
+/// Feeds the device its own words, as a tty that echoes does, until it has no more to say.
+pub fn assert_dies_out(device: &mut Device<'_>, said: &str) -> String {
+    let (mut all, mut said) = (String::new(), said.to_owned());
+    while !said.is_empty() {
+        // A tty turns CR into LF on the way in, and LF into CRLF on the way out.
+        said = device.hear(said.replace('\r', "\n").replace('\n', "\r\n"));
+        all += &said;
+        assert!(all.len() < 100_000, "it goes on and on: {}", &all[..2000]);
+    }
+    all
 }
 
 /// The reader finds something, the same however the bytes arrive, and the next board is whole.

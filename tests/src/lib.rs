@@ -5,6 +5,7 @@
 pub mod boards;
 pub mod flaws;
 pub mod invariants;
+pub mod layers;
 pub mod mock;
 pub mod reference;
 

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use crc::{CRC_32_ISO_HDLC, Crc};
 use embedded_hal::digital::{self, OutputPin};
 use embedded_hal_nb::{nb, serial};
+use embedded_io::ErrorKind;
 use marble_core::Solver;
 use marble_firmware::{LineFault, Server};
 
@@ -17,21 +18,78 @@ pub fn sealed(text: &str) -> String {
     format!("{text} *{crc:08x}\r\n")
 }
 
-/// A transmitter that hands each byte to a closure.
-pub struct Tx<'a>(pub Box<dyn FnMut(u8) + 'a>);
+/// A transmitter that takes one byte at a time, is busy every other time, and holds what it has
+/// taken until it is flushed. All its clones are the same one.
+#[derive(Clone, Default)]
+pub struct Tx(Rc<RefCell<Transmitter>>);
 
-impl serial::ErrorType for Tx<'_> {
+#[derive(Default)]
+struct Transmitter {
+    is_busy: bool,
+    held: Vec<u8>,
+    flushed: Vec<u8>,
+}
+
+impl Tx {
+    /// What has been flushed since the last call.
+    pub fn take(&self) -> String {
+        let flushed = std::mem::take(&mut self.0.borrow_mut().flushed);
+        String::from_utf8(flushed).expect("the device sends text")
+    }
+
+    /// What it has taken, and still holds.
+    pub fn held(&self) -> Vec<u8> {
+        self.0.borrow().held.clone()
+    }
+
+    fn when_ready(&self, act: impl FnOnce(&mut Transmitter)) -> nb::Result<(), Infallible> {
+        let tx = &mut *self.0.borrow_mut();
+        tx.is_busy = !tx.is_busy;
+        if tx.is_busy {
+            return Err(nb::Error::WouldBlock);
+        }
+        act(tx);
+        Ok(())
+    }
+}
+
+impl serial::ErrorType for Tx {
     type Error = Infallible;
 }
 
-impl serial::Write for Tx<'_> {
+impl serial::Write for Tx {
     fn write(&mut self, byte: u8) -> nb::Result<(), Infallible> {
-        self.0(byte);
-        Ok(())
+        self.when_ready(|tx| tx.held.push(byte))
     }
 
     fn flush(&mut self) -> nb::Result<(), Infallible> {
-        Ok(())
+        self.when_ready(|tx| tx.flushed.append(&mut tx.held))
+    }
+}
+
+impl embedded_io::ErrorType for Tx {
+    type Error = Infallible;
+}
+
+impl embedded_io::Write for Tx {
+    /// Like stm32f4xx-hal's, it takes nothing while it is busy.
+    fn write(&mut self, bytes: &[u8]) -> Result<usize, Infallible> {
+        Ok(serial::Write::write(self, bytes[0]).is_ok().into())
+    }
+
+    fn flush(&mut self) -> Result<(), Infallible> {
+        nb::block!(serial::Write::flush(self))
+    }
+}
+
+/// It never makes its task wait, so any yield is the service's own.
+impl embedded_io_async::Write for Tx {
+    async fn write(&mut self, bytes: &[u8]) -> Result<usize, Infallible> {
+        nb::block!(serial::Write::write(self, bytes[0])).map(|()| 1)
+    }
+
+    async fn flush(&mut self) -> Result<(), Infallible> {
+        embedded_io::Write::flush(self)
     }
 }
 
@@ -45,6 +103,28 @@ impl serial::ErrorType for Rx {
 impl serial::Read for Rx {
     fn read(&mut self) -> nb::Result<u8, LineFault> {
         Ok(self.0.pop_front().ok_or(nb::Error::WouldBlock)??)
+    }
+}
+
+impl embedded_io::ErrorType for Rx {
+    type Error = ErrorKind;
+}
+
+impl embedded_io::Read for Rx {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, ErrorKind> {
+        match self.0.pop_front() {
+            None => return Ok(0),
+            Some(Ok(byte)) => buffer[0] = byte,
+            Some(Err(LineFault::Framing)) => return Err(ErrorKind::InvalidData),
+            Some(Err(_)) => return Err(ErrorKind::Other),
+        }
+        Ok(1)
+    }
+}
+
+impl embedded_io_async::Read for Rx {
+    async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, ErrorKind> {
+        embedded_io::Read::read(self, buffer)
     }
 }
 
@@ -70,8 +150,8 @@ impl OutputPin for Led {
 
 /// The serve loop, just after a reset.
 pub struct Device<'a> {
-    server: Server<'a, Tx<'static>, Led>,
-    sent: Rc<RefCell<Vec<u8>>>,
+    server: Server<'a, Tx, Led>,
+    tx: Tx,
     /// Its LED.
     pub led: Led,
 }
@@ -79,17 +159,15 @@ pub struct Device<'a> {
 impl<'a> Device<'a> {
     /// A device that calls itself `mock`.
     pub fn new(solver: &'a mut Solver) -> Self {
-        let (sent, led) = (Rc::new(RefCell::new(Vec::new())), Led::default());
-        let line = Rc::clone(&sent);
-        let tx = Tx(Box::new(move |byte| line.borrow_mut().push(byte)));
-        let server = Server::new("mock", solver, tx, led.clone());
-        Self { server, sent, led }
+        let (tx, led) = (Tx::default(), Led::default());
+        let server = Server::new("mock", solver, tx.clone(), led.clone());
+        Self { server, tx, led }
     }
 
     /// What it says to these bytes and faults.
     pub fn receive(&mut self, events: impl IntoIterator<Item = Result<u8, LineFault>>) -> String {
         self.server.serve(&mut Rx(events.into_iter().collect()));
-        String::from_utf8(self.sent.take()).expect("the device sends text")
+        self.tx.take()
     }
 
     /// What it says to this text.

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod embassy;
 pub mod qemu;
 
 use std::fs::File;
@@ -73,6 +74,7 @@ fn answers_a_person(name: &str) {
     let mut terminal = Terminal::open(&dev_board.port);
     assert_eq!(terminal.ask(EASY), "1");
     assert_eq!(terminal.ask("version\n"), format!("marble 0.1.0 {name}"));
+    assert_eq!(terminal.ask("\x1b[A3 5 ##### #RX\x7fOB# #####\n"), "1");
     assert_eq!(terminal.ask("4 5\n#####\ncancel\n"), "ok");
     assert_eq!(
         terminal.ask("problem 15644\n"),

@@ -43,6 +43,6 @@ fn a_full_inbox_ends_with_the_news() {
     let (last, kept) = read.split_last().unwrap();
     assert_eq!(
         (last, kept),
-        (&Err(LineFault::BufferFull), &[Ok(b'.'); 1022][..])
+        (&Err(LineFault::BufferFull), &[Ok(b'.'); 1023][..])
     );
 }

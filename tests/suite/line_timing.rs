@@ -2,11 +2,13 @@
 //! UART does.
 
 use std::cell::RefCell;
+use std::convert::Infallible;
 
+use embedded_hal_nb::{nb, serial};
 use marble_core::Solver;
 use marble_firmware::{Feeder, Inbox, Server};
 use marble_tests::boards::{self, answer_13460};
-use marble_tests::mock::{Led, Tx};
+use marble_tests::mock::Led;
 
 /// In microseconds, at 115200 baud.
 const BYTE_TIME: usize = 87;
@@ -29,6 +31,24 @@ impl Sender<'_> {
     }
 }
 
+/// A transmitter that hands each byte to a closure.
+struct Tx<F>(F);
+
+impl<F> serial::ErrorType for Tx<F> {
+    type Error = Infallible;
+}
+
+impl<F: FnMut(u8)> serial::Write for Tx<F> {
+    fn write(&mut self, byte: u8) -> nb::Result<(), Infallible> {
+        self.0(byte);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> nb::Result<(), Infallible> {
+        Ok(())
+    }
+}
+
 /// The lines that come back when all of `text` is pasted at once.
 fn paste(text: &str, solve_time: usize) -> Vec<String> {
     let (mut inbox, mut solver, mut said) = (Inbox::new(), Solver::new(), Vec::new());
@@ -39,19 +59,18 @@ fn paste(text: &str, solve_time: usize) -> Vec<String> {
         now: 0,
         feeder,
     });
-    let tx = Tx(Box::new(|byte| {
+    let tx = Tx(|byte| {
         // An answer's first byte comes after its solve, and sending blocks for each byte.
         let is_answer = matches!(said.last(), None | Some(b'\n')) && byte != b'e';
         line.borrow_mut()
             .pass(BYTE_TIME + if is_answer { solve_time } else { 0 });
         said.push(byte);
-    }));
+    });
     let mut server = Server::new("mock", &mut solver, tx, Led::default());
     while line.borrow().arrived < text.len() {
         line.borrow_mut().pass(BYTE_TIME);
         server.serve(&mut reader);
     }
-    drop(server);
     String::from_utf8(said)
         .unwrap()
         .lines()

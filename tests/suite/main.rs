@@ -9,12 +9,15 @@ mod support;
 mod editing;
 mod emulated;
 mod flashing;
+mod host_parts;
 mod images;
 mod inbox;
 mod layers;
 mod line_timing;
 mod noisy_line;
 mod parser;
+#[cfg(unix)]
+mod python_client;
 mod reader;
 mod rules;
 mod server;

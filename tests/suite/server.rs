@@ -4,7 +4,7 @@ use fastrand::Rng;
 use marble_core::Board;
 use marble_firmware::LineFault;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
-use marble_tests::invariants::server_recovers;
+use marble_tests::invariants::{assert_dies_out, server_recovers};
 use marble_tests::mock::{Device, sealed};
 
 /// Boards that are wrong in one way each.
@@ -94,7 +94,8 @@ fn any_one_damaged_cell_gives_one_line() {
         let cells: Vec<_> = (5..text.len())
             .filter(|&at| b"#.RBO".contains(&text[at]))
             .collect();
-        text[cells[rng.usize(..cells.len())]] = rng.u8(b' '..);
+        text[cells[rng.usize(..cells.len())]] =
+            [rng.u8(b' '..0x7f), rng.u8(0x80..)][rng.usize(..2)];
         let is_good = Board::parse(&text).is_ok();
         let said = Device::boot().hear([&text, EASY.as_bytes()].concat());
         let lines = outline(&said);
@@ -145,7 +146,7 @@ fn commands_choose_the_problem_and_the_limit() {
 #[test]
 fn help_lists_every_command() {
     let help = Device::boot().hear("help\r");
-    for command in ["problem", "limit", "version", "cancel", "help"] {
+    for command in ["problem", "limit", "echo", "version", "cancel", "help"] {
         assert!(help.contains(&format!("\r\n{command} ")), "{help}");
     }
     assert_eq!(Device::boot().hear("version\r"), "marble 0.1.0 mock\r\n");
@@ -242,18 +243,90 @@ fn a_damaged_request_is_never_served() {
 }
 
 #[test]
-fn no_input_wedges_the_server() {
+fn after_any_garbage_it_is_never_silent_and_never_endless() {
     let mut rng = Rng::with_seed(6);
+    let (long, request) = (
+        "x".repeat(300),
+        sealed("@1 solve 15644 10 3 5/#####/#ROB#/#####"),
+    );
     let parts = [
         EASY,
         "limit 1\n",
         "help\n",
+        "echo on\n",
         "@1 hello *00000000\n",
         "10 10\n",
-        &"x".repeat(300),
+        "3 5\n#R\n",
+        "AT+GCAP\r",
+        "~\0x\u{f0}~",
+        "\x1b[A",
+        "\x1b[200~",
+        "a b c ",
+        "12",
+        "\x08\x7f",
+        &long,
+        &request,
     ];
     for _ in 0..3000 {
-        let mut part = || boards::damaged(parts[rng.usize(..parts.len())], &mut rng);
-        server_recovers(&[part(), part(), part()].concat());
+        let mut part = || {
+            let part = parts[rng.usize(..parts.len())];
+            match rng.u8(..5) {
+                0 => part.into(),
+                1 => part.as_bytes()[..rng.usize(..part.len())].into(),
+                2 => (0..rng.u8(..8)).map(|_| rng.u8(..)).collect(),
+                3 => vec![0xff],
+                _ => boards::damaged(part, &mut rng),
+            }
+        };
+        server_recovers(&[part(), part(), part(), part()].concat());
+    }
+}
+
+#[test]
+fn its_own_words_get_no_reply() {
+    let mut device = Device::boot();
+    let requests = [
+        "@1 hello",
+        "@2 solve 15644 10 3 5/#####/#ROB#/#####",
+        "@3 dance",
+    ]
+    .map(sealed);
+    let commands = [
+        "help\n",
+        "version\n",
+        "problem 15644\n",
+        "echo off\n",
+        "x\n",
+        "cancel\n",
+    ];
+    let requests = requests.iter().map(String::as_str);
+    let eleven = boards::needing(11);
+    let boards = BAD_BOARDS.iter().copied().chain([TWO_TILTS, &eleven]);
+    for input in requests.chain(commands).chain(boards) {
+        let said = device.hear(input);
+        assert_eq!(assert_dies_out(&mut device, &said), "", "{said}");
+    }
+}
+
+#[test]
+fn a_line_that_echoes_too_turns_echo_off() {
+    for typed in [
+        "x",
+        "\n",
+        "ab\x08",
+        "a title of sorts\n",
+        "version\n",
+        "echo on\n",
+        EASY,
+    ] {
+        let mut device = Device::boot();
+        device.hear("echo on\n");
+        let said = device.hear(typed);
+        assert_dies_out(&mut device, &said);
+        assert_eq!(
+            device.hear("\x03version\n"),
+            "marble 0.1.0 mock\r\n",
+            "{typed:?}"
+        );
     }
 }

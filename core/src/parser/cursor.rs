@@ -29,6 +29,8 @@ struct Row {
 pub(super) struct Cursor {
     stage: Stage,
     after_cr: bool,
+    /// Ends a line as CR and LF do.
+    pub(super) separator: u8,
     /// The location of the next byte.
     at: Location,
 }
@@ -38,6 +40,7 @@ impl Cursor {
         Self {
             stage: Stage::Size(SizeLine::new()),
             after_cr: false,
+            separator: b'\n',
             at: Location { line: 1, column: 1 },
         }
     }
@@ -83,6 +86,20 @@ impl Cursor {
         }
     }
 
+    /// Takes all of `text`.
+    pub(super) const fn read_all(
+        &mut self,
+        mut text: &[u8],
+        draft: &mut Board,
+    ) -> Result<(), ParseError> {
+        while !text.is_empty() {
+            if let Err(error) = self.read(&mut text, draft) {
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
     /// Ends the text. If that succeeds, the draft is a board.
     pub(super) const fn finish(&mut self, draft: &mut Board) -> Result<(), ParseError> {
         if self.is_complete() {
@@ -114,8 +131,8 @@ impl Cursor {
             &mut Stage::Row(Row {
                 index, cells: 0, ..
             }) => {
-                if let Some((_, &[ending @ (b'\n' | b'\r'), ..])) =
-                    text.split_at_checked(draft.columns() as usize)
+                if let Some((_, &[ending, ..])) = text.split_at_checked(draft.columns() as usize)
+                    && self.is_ending(ending)
                     && let next = tidy::read_rows(text, ending, index, draft)
                     && next > index
                 {
@@ -132,7 +149,7 @@ impl Cursor {
         self.after_cr = byte == b'\r';
         match byte {
             b'\n' if after_cr => return Ok(()),
-            b'\r' | b'\n' => return self.end_line(draft),
+            _ if self.is_ending(byte) => return self.end_line(draft),
             _ => self.at.column = at.column.saturating_add(1),
         }
         match &mut self.stage {
@@ -160,6 +177,10 @@ impl Cursor {
         }
         self.pass_lines(1);
         Ok(())
+    }
+
+    const fn is_ending(&self, byte: u8) -> bool {
+        byte == self.separator || byte == b'\n' || byte == b'\r'
     }
 
     const fn pass_lines(&mut self, lines: u8) {

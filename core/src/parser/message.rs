@@ -3,6 +3,8 @@
 
 use core::fmt::{self, Write};
 
+use crate::decimal::Decimal;
+
 #[derive(Clone, Copy)]
 pub(super) enum Part {
     Text(&'static str),
@@ -25,7 +27,7 @@ impl fmt::Display for Phrase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|part| match *part {
             Part::Text(text) => f.write_str(text),
-            Part::Number(number) => write!(f, "{number}"),
+            Part::Number(number) => Decimal(number).write(f),
             Part::Symbol(byte) => f.write_char(byte.into()),
         })
     }

@@ -3,24 +3,53 @@
 use core::str::FromStr;
 
 use super::cursor::Cursor;
-use crate::{Board, ParseError};
+use crate::{Board, ParseError, Tile};
 
 impl Board {
     /// Reads the one board in `text`, in any form that [`Parser`](crate::Parser) accepts.
     ///
     /// # Errors
     /// Says what is wrong with the text and where.
-    pub const fn parse(mut text: &[u8]) -> Result<Self, ParseError> {
+    pub const fn parse(text: &[u8]) -> Result<Self, ParseError> {
         let (mut cursor, mut draft) = (Cursor::new(), Self::BLANK);
-        while !text.is_empty() {
-            if let Err(error) = cursor.read(&mut text, &mut draft) {
-                return Err(error);
-            }
+        if let Err(error) = cursor.read_all(text, &mut draft) {
+            return Err(error);
         }
         match cursor.finish(&mut draft) {
             Ok(()) => Ok(draft),
             Err(error) => Err(error),
         }
+    }
+
+    /// Reads a board that stands on one line, with its size and its rows parted by `/`, or else
+    /// by spaces. An error is placed as if each of them had a line of its own.
+    ///
+    /// ```
+    /// use marble_core::{Board, board};
+    ///
+    /// let board = board!("3 5\n#####\n#ROB#\n#####");
+    /// assert_eq!(Board::parse_line(b"3 5/#####/#ROB#/#####"), Ok(board));
+    /// assert_eq!(Board::parse_line(b"3 5 ##### #ROB# #####"), Ok(board));
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Self::parse`].
+    pub fn parse_line(line: &[u8]) -> Result<Self, ParseError> {
+        let (mut cursor, mut draft, mut rows) = (Cursor::new(), Self::BLANK, line);
+        let first = line
+            .iter()
+            .position(|&byte| byte == b'/' || byte == Tile::WALL);
+        cursor.separator = b'/';
+        if let Some((size, rest @ [Tile::WALL, ..])) = line.split_at_checked(first.unwrap_or(0)) {
+            cursor.read_all(size, &mut draft)?;
+            cursor.read_all(b"\n", &mut draft)?;
+            rows = rest;
+            if rows.iter().all(|&byte| byte != b'/') {
+                cursor.separator = b' ';
+            }
+        }
+        cursor.read_all(rows, &mut draft)?;
+        cursor.finish(&mut draft).map(|()| draft)
     }
 }
 

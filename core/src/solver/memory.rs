@@ -52,7 +52,7 @@ mod tests {
     use std::vec::Vec;
 
     use super::*;
-    use crate::solver::path::Trail;
+    use crate::solver::path::Bookmark;
     use crate::{Board, Direction};
 
     macro_rules! boards {
@@ -72,8 +72,8 @@ mod tests {
         let (visited, queue) = (&mut memory.visited, &mut memory.queue);
         let was_full = search(&memory.lanes, visited, queue, starts, limit).is_err();
         let path = memory.tilts_from(starts, limit).map(|tilts| {
-            let mut trail = Trail::new(&mut memory, board, tilts);
-            core::iter::from_fn(|| trail.next(&mut memory)).collect()
+            let mut bookmark = Bookmark::new(&mut memory, board, tilts);
+            core::iter::from_fn(|| bookmark.next(&mut memory)).collect()
         });
         (path, was_full)
     }

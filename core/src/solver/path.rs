@@ -15,15 +15,21 @@ use crate::{Board, Direction};
 #[derive(Debug)]
 #[must_use = "a path finds its tilts only when it is iterated"]
 pub struct Path<'a> {
-    solver: &'a mut Solver,
-    trail: Trail,
+    pub(super) solver: &'a mut Solver,
+    pub(super) bookmark: Bookmark,
 }
 
 impl<'a> Path<'a> {
     /// `solver` has just found that `board` takes this many tilts.
     pub(crate) fn new(solver: &'a mut Solver, board: &Board, tilts: u16) -> Self {
-        let trail = Trail::new(&mut solver.0, board, tilts);
-        Self { solver, trail }
+        let bookmark = Bookmark::new(&mut solver.0, board, tilts);
+        Self { solver, bookmark }
+    }
+
+    /// Gives the solver back, and keeps the place for [`Solver::resume`].
+    #[must_use]
+    pub fn pause(self) -> Bookmark {
+        self.bookmark
     }
 }
 
@@ -31,7 +37,7 @@ impl Iterator for Path<'_> {
     type Item = Direction;
 
     fn next(&mut self) -> Option<Direction> {
-        self.trail.next(&mut self.solver.0)
+        self.bookmark.next(&mut self.solver.0)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -41,7 +47,7 @@ impl Iterator for Path<'_> {
 
 impl ExactSizeIterator for Path<'_> {
     fn len(&self) -> usize {
-        self.trail.tilts_left.into()
+        self.bookmark.tilts_left.into()
     }
 }
 
@@ -50,19 +56,26 @@ impl FusedIterator for Path<'_> {}
 #[cfg(feature = "defmt")]
 impl defmt::Format for Path<'_> {
     fn format(&self, f: defmt::Formatter<'_>) {
-        defmt::write!(f, "Path {{ len: {=u16}, .. }}", self.trail.tilts_left);
+        defmt::write!(f, "Path {{ len: {=u16}, .. }}", self.bookmark.tilts_left);
     }
 }
 
-/// How far along a path is.
+/// How far along a [`Path`] is.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Trail {
+pub struct Bookmark {
     /// Wins in `tilts_left` tilts, and in no fewer.
     state: State,
     tilts_left: u16,
 }
 
-impl Trail {
+#[cfg(feature = "defmt")]
+impl defmt::Format for Bookmark {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "Bookmark {{ tilts_left: {=u16}, .. }}", self.tilts_left);
+    }
+}
+
+impl Bookmark {
     pub(super) fn new<const N: usize>(memory: &mut Memory<N>, board: &Board, tilts: u16) -> Self {
         let [horizontal, vertical] = memory.lanes.starts(board);
         let state = if memory.wins_within(horizontal, tilts) {

@@ -3,11 +3,11 @@
 use core::fmt::{self, Write};
 
 use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
+use marble_core::__private::Decimal;
 
 use super::Words;
-use crate::digits::{write_decimal, write_hex};
 
-/// The CRC of zlib and Ethernet. A table would be faster than the line needs, and cost 1 KiB.
+/// The CRC of zlib and Ethernet.
 static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
 /// A request or a reply, with its sequence number. A reply has the number of its request.
@@ -44,39 +44,32 @@ impl<'a> Frame<Words<'a>> {
     }
 }
 
-/// Writes a frame piece by piece, so that a reply of any length needs no buffer.
-pub(crate) struct FrameWriter<'a> {
-    out: &'a mut dyn Write,
-    digest: Digest<'static, u32, NoTable>,
+/// Writes a frame up to its first word, and that word.
+pub(crate) fn write_head(out: &mut dyn Write, sign: u8, sequence: u32, verb: &str) -> fmt::Result {
+    out.write_char(sign.into())?;
+    Decimal(sequence).write(out)?;
+    out.write_str(" ")?;
+    out.write_str(verb)
 }
 
-impl<'a> FrameWriter<'a> {
-    /// Writes everything up to the first word, and that word.
-    pub(super) fn begin(
-        out: &'a mut dyn Write,
-        sign: u8,
-        sequence: u32,
-        verb: &str,
-    ) -> Result<Self, fmt::Error> {
-        let digest = CRC.digest();
-        let mut writer = Self { out, digest };
-        writer.write_char(sign.into())?;
-        write_decimal(&mut writer, sequence)?;
-        writer.write_str(" ")?;
-        writer.write_str(verb)?;
-        Ok(writer)
+/// The CRC of a frame that is written piece by piece, so that one of any length needs no buffer.
+pub(crate) struct Checksum(Digest<'static, u32, NoTable>);
+
+impl Checksum {
+    pub(crate) fn new() -> Self {
+        Self(CRC.digest())
     }
 
-    /// Writes the CRC, and no line ending.
-    pub(crate) fn end(self) -> fmt::Result {
-        self.out.write_str(" *")?;
-        write_hex(self.out, self.digest.finalize())
+    pub(crate) fn update(&mut self, piece: &[u8]) {
+        self.0.update(piece);
     }
-}
 
-impl Write for FrameWriter<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.digest.update(text.as_bytes());
-        self.out.write_str(text)
+    /// Writes the frame's end, less its line ending.
+    pub(crate) fn write(&self, out: &mut dyn Write) -> fmt::Result {
+        let crc = self.0.clone().finalize();
+        out.write_str(" *")?;
+        (0..8).rev().try_for_each(|place| {
+            out.write_char(b"0123456789abcdef"[(crc >> (4 * place)) as usize % 16].into())
+        })
     }
 }

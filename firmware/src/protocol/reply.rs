@@ -1,10 +1,6 @@
 //! From the device to the host.
 
-use core::fmt::{self, Write};
-
-use super::{Frame, FrameWriter};
-
-const SIGN: u8 = b'=';
+use super::Frame;
 
 /// What the device answers. The text is as the device sent it, and may hold any byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,20 +16,10 @@ pub enum Reply<'a> {
 }
 
 impl Reply<'_> {
+    pub(crate) const SIGN: u8 = b'=';
     pub(crate) const HELLO: &'static str = "hello";
     pub(crate) const ANSWER: &'static str = "answer";
     pub(crate) const ERROR: &'static str = "error";
-
-    /// Starts a reply with one of the verbs above; its text comes next.
-    pub(crate) fn begin<'w>(
-        out: &'w mut dyn Write,
-        sequence: u32,
-        verb: &str,
-    ) -> Result<FrameWriter<'w>, fmt::Error> {
-        let mut frame = FrameWriter::begin(out, SIGN, sequence, verb)?;
-        frame.write_char(' ')?;
-        Ok(frame)
-    }
 }
 
 impl<'a> Frame<Reply<'a>> {
@@ -41,8 +27,9 @@ impl<'a> Frame<Reply<'a>> {
     /// before it, such as a USB bridge's banner.
     #[must_use]
     pub fn parse(line: &'a [u8]) -> Option<Self> {
-        let mut starts = (0..line.len()).filter(|&start| line[start] == SIGN);
-        let Frame { sequence, mut body } = starts.find_map(|at| Frame::open(SIGN, &line[at..]))?;
+        let mut starts = (0..line.len()).filter(|&start| line[start] == Reply::SIGN);
+        let Frame { sequence, mut body } =
+            starts.find_map(|at| Frame::open(Reply::SIGN, &line[at..]))?;
         let reply = match str::from_utf8(body.word()).ok()? {
             Reply::HELLO => Reply::Hello(body.rest()),
             Reply::ANSWER => Reply::Answer(body.rest()),

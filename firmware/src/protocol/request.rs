@@ -2,16 +2,16 @@
 
 use core::fmt::{self, Write};
 
-use marble_core::{Board, ParseError, Parser};
+use marble_core::{Board, ParseError};
 
-use super::{Frame, FrameWriter, Words};
+use super::{Checksum, Frame, Words, write_head};
 use crate::Question;
 
 const HELLO: &str = "hello";
 const SOLVE: &str = "solve";
 
 /// Stands for a line ending, so that a board fits on the request's line.
-const ROW_END: u8 = b'/';
+const ROW_END: &str = "/";
 
 /// What the host asks. A request depends on no earlier one, so it can always be sent again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,8 @@ pub enum RequestError {
     BadBoard(ParseError),
     /// Something follows its board.
     TrailingText,
+    /// Its line has more than 192 bytes.
+    TooLong,
 }
 
 impl fmt::Display for RequestError {
@@ -46,6 +48,7 @@ impl fmt::Display for RequestError {
             Self::BadQuestion => f.write_str("expected a problem and a limit, like 13460 10"),
             Self::BadBoard(error) => error.fmt(f),
             Self::TrailingText => f.write_str("expected nothing after the last row"),
+            Self::TooLong => f.write_str("the request is too long: 192 bytes at most"),
         }
     }
 }
@@ -63,6 +66,7 @@ impl Request {
     pub(crate) fn parse(line: &[u8]) -> Option<Frame<Result<Self, RequestError>>> {
         let Frame { sequence, mut body } = Frame::open(Self::SIGN, line)?;
         let request = match body.word() {
+            _ if line.len() > Self::MAX_LEN => Err(RequestError::TooLong),
             verb if verb == HELLO.as_bytes() => Ok(Self::Hello),
             verb if verb == SOLVE.as_bytes() => parse_solve(body),
             _ => Err(RequestError::UnknownVerb),
@@ -75,48 +79,42 @@ fn parse_solve(mut words: Words<'_>) -> Result<Request, RequestError> {
     let (Some(problem), Some(limit)) = (words.problem(), words.limit()) else {
         return Err(RequestError::BadQuestion);
     };
-    let mut parser = Parser::new();
-    let mut text = words.rest().iter();
-    let board = loop {
-        let step = match text.next() {
-            Some(&ROW_END) => parser.feed(b'\n'),
-            Some(&byte) => parser.feed(byte),
-            None => parser.finish().map(Some),
-        };
-        if let Some(board) = step.map_err(RequestError::BadBoard)? {
-            break board;
-        }
-    };
-    match text.next() {
-        Some(_) => Err(RequestError::TrailingText),
-        None => Ok(Request::Solve(
+    match Board::parse_line(words.rest()) {
+        Ok(board) => Ok(Request::Solve(
             Question::new(problem).with_limit(limit),
             board,
         )),
+        Err(ParseError::TrailingText { .. }) => Err(RequestError::TrailingText),
+        Err(error) => Err(RequestError::BadBoard(error)),
     }
 }
 
 /// The request's line, without its ending.
 impl fmt::Display for Frame<Request> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut line = OneLine(f, Checksum::new());
         match self.body {
-            Request::Hello => FrameWriter::begin(f, Request::SIGN, self.sequence, HELLO)?.end(),
+            Request::Hello => write_head(&mut line, Request::SIGN, self.sequence, HELLO)?,
             Request::Solve(Question { problem, limit, .. }, board) => {
-                let mut frame = FrameWriter::begin(f, Request::SIGN, self.sequence, SOLVE)?;
-                write!(OneLine(&mut frame), " {problem} {limit} {board}")?;
-                frame.end()
+                write_head(&mut line, Request::SIGN, self.sequence, SOLVE)?;
+                write!(line, " {problem} {limit} {board}")?;
             }
         }
+        line.1.write(line.0)
     }
 }
 
-struct OneLine<W>(W);
+/// Keeps text on one line, and sums it.
+struct OneLine<W>(W, Checksum);
 
 impl<W: Write> Write for OneLine<W> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        text.chars().try_for_each(|symbol| match symbol {
-            '\n' => self.0.write_char(ROW_END.into()),
-            _ => self.0.write_char(symbol),
-        })
+        for (index, part) in text.split('\n').enumerate() {
+            for piece in [if index > 0 { ROW_END } else { "" }, part] {
+                self.1.update(piece.as_bytes());
+                self.0.write_str(piece)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use crate::support::terminal::FakePort;
 
 /// The real serve loop. Before each reply, `meddle` gets the number of replies so far, and may
 /// unplug it by returning false.
-fn device(
+pub fn device(
     mut meddle: impl FnMut(usize, &mut Device<'static>) -> bool + Send + 'static,
 ) -> FakePort {
     FakePort::new(move || {

@@ -101,8 +101,8 @@ fn the_log_is_decoded_whole() {
 fn a_stack_overflow_logs_and_resets() {
     for image in IN_QEMU.map(image) {
         // Room to start and to wait, but not to serve a request.
-        let short_stack = with_vector(image, 0, image.dev_board.unwrap().ram.start + 1024);
-        assert_eq!(crash(&short_stack, "@\n"), "reset by a stack overflow");
+        let short_stack = with_vector(image, 0, image.dev_board.unwrap().ram.start + 1536);
+        assert_eq!(crash(&short_stack, "3 5/#\n"), "reset by a stack overflow");
     }
 }
 

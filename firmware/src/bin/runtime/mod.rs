@@ -37,7 +37,7 @@ impl<Rx: serial::Read> Receiver<Rx> {
     /// The whole of the UART's interrupt handler.
     pub fn on_interrupt(&self) {
         interrupt::free(|cs| {
-            if let Some((rx, feeder)) = self.0.borrow(cs).borrow_mut().as_mut() {
+            if let Ok(Some((rx, feeder))) = self.0.borrow(cs).try_borrow_mut().as_deref_mut() {
                 feeder.drain(rx);
             }
         });
@@ -60,7 +60,11 @@ impl<Rx: serial::Read> Receiver<Rx> {
         let (inbox, solver) = unsafe { (&mut *inbox, &mut *solver) };
 
         let (feeder, mut reader) = inbox.split();
-        interrupt::free(|cs| self.0.borrow(cs).replace(Some((rx, feeder))));
+        interrupt::free(|cs| {
+            if let Ok(mut slot) = self.0.borrow(cs).try_borrow_mut() {
+                *slot = Some((rx, feeder))
+            }
+        });
         defmt::info!(
             "marble {=str} on {=str}",
             env!("CARGO_PKG_VERSION"),

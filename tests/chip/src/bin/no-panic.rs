@@ -51,6 +51,7 @@ extern "C" fn _start() {
 fn board(board: &Board) {
     black_box((
         Board::parse(any::<&[u8]>()).ok(),
+        Board::parse_line(any::<&[u8]>()).ok(),
         any::<&str>().parse::<Board>().ok(),
     ));
     black_box((board.rows(), board.columns(), board.cell(*any())));
@@ -88,6 +89,7 @@ fn solver(solver: &mut Solver, board: &Board) {
         let path = black_box(&mut path);
         black_box((path.len(), path.size_hint(), path.next()));
     }
+    black_box(solver.resume(board, *any()).pause());
 }
 
 fn question(question: Question, solver: &mut Solver, board: &Board) {

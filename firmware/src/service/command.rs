@@ -9,17 +9,19 @@ pub(super) const HELP: &str = "\
 Paste a board: a line with its rows and columns, then its rows of # . O R B\r
 problem N  ask 13460 (fewest tilts), 13459 (1 or 0), 15644 (path) or 15653 (no limit)\r
 limit N    allow N tilts, or none, until the next problem\r
+echo on    show what you type; echo off stops that\r
 version    show the firmware's version and board\r
 cancel     drop a half-typed board (Ctrl-C does too)\r
-help       show this";
+help       show this (? does too)";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Command {
     Help,
     Version,
     Cancel,
     Problem(Problem),
     Limit(Limit),
+    Echo(bool),
     /// A known command with the wrong words after it, and what was expected there.
     Misused(&'static str),
 }
@@ -37,7 +39,13 @@ impl Command {
         } else if is("limit") {
             let usage = "expected limit 0 to 65535, or limit none";
             (words.limit().map(Self::Limit), usage)
-        } else if is("help") {
+        } else if is("echo") {
+            let word = words.word();
+            let is_on = [false, true]
+                .into_iter()
+                .find(|&is_on| word.eq_ignore_ascii_case(if is_on { b"on" } else { b"off" }));
+            (is_on.map(Self::Echo), "expected on or off after echo")
+        } else if is("help") || is("?") {
             bare(Self::Help)
         } else if is("version") {
             bare(Self::Version)

@@ -1,0 +1,29 @@
+//! The host's parts import one way.
+
+use std::fs;
+use std::path::Path;
+
+use marble_tests::boards::checkout;
+
+/// Each may import only from those after it.
+const PARTS: [&str; 6] = ["cli", "check", "device", "input", "puzzle", "base"];
+
+/// The text of a file, or of all the files in a folder.
+fn text(path: &Path) -> String {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| text(&entry.unwrap().path())).collect(),
+        Err(_) => fs::read_to_string(path).unwrap(),
+    }
+}
+
+#[test]
+fn no_part_of_the_host_imports_from_one_above_it() {
+    for (index, part) in PARTS.iter().enumerate() {
+        let folder = checkout().join("host/src").join(part);
+        let source = text(&folder) + &text(&folder.with_extension("rs"));
+        for path in source.split("crate::").skip(1) {
+            let is_allowed = PARTS[index..].iter().any(|below| path.starts_with(below));
+            assert!(is_allowed, "{part} uses {}", path.lines().next().unwrap());
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The sample client in the manual, run as it is printed.
+
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use marble_tests::boards::checkout;
+use marble_tests::mock::{Device, sealed};
+
+use crate::support::terminal::FakePort;
+
+const DRIVER: &str = r#"
+import serial, sys
+marble = Marble(serial.Serial(sys.argv[1], 115200, timeout=0.1))
+marble.number = 2**32 - 2
+for words in "hello", "solve 15644 10 5 5/#####/#R..#/#B#.#/##.O#/#####", "dance":
+    print(marble.ask(words), marble.number)
+"#;
+
+#[test]
+#[ignore = "needs Python and pyserial; tests/run installs them"]
+fn the_sample_client_skips_stale_lines_and_wraps_its_number() {
+    let page = include_str!("../../docs/protocol.md");
+    let (_, sample) = page.split_once("```python").unwrap();
+    let (sample, _) = sample.split_once("```").unwrap();
+
+    let requests = Arc::new(AtomicUsize::new(0));
+    let counted = Arc::clone(&requests);
+    let port = FakePort::new(move || {
+        let mut device = Device::boot();
+        move |heard: &[u8]| {
+            let reply = device.hear(heard);
+            // More stale lines than the client has tries.
+            let stale = ["7\r\n", &sealed("=5 answer 9"), "\0<DAPLink:Overflow>"].concat();
+            let lines = reply.lines().count();
+            counted.fetch_add(lines, Relaxed);
+            Some((stale.repeat(25 * lines) + &reply).into())
+        }
+    });
+    let mut python = Command::new("python3");
+    python.args(["-c", &[sample, DRIVER].concat(), &port.path]);
+    let output = python
+        .env("PYTHONPATH", checkout().join("target/python"))
+        .output()
+        .unwrap();
+    assert_eq!(
+        String::from_utf8_lossy(&output.stdout),
+        "hello marble 0.1.0 mock 4294967295\nanswer 2 RD 0\nerror expected hello or solve 1\n",
+        "{output:?}"
+    );
+    assert!(requests.load(Relaxed) < 10, "stale lines cost tries");
+}
