@@ -29,6 +29,7 @@ pub use edit::BoardError;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(align(4))] // A Cortex-M0 then copies it by the word, several times as fast.
 pub struct Board {
     /// Wall beyond `rows` and `columns`, so that the search never looks at the size.
     cells: [[Cell; SIDE]; SIDE],

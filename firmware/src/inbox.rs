@@ -28,7 +28,13 @@ pub enum LineFault {
 }
 
 impl LineFault {
-    const ALL: [Self; 3] = [Self::Overrun, Self::Framing, Self::BufferFull];
+    const fn from_marker(marker: u8) -> Self {
+        match marker {
+            _ if marker == Self::Overrun.marker() => Self::Overrun,
+            _ if marker == Self::Framing.marker() => Self::Framing,
+            _ => Self::BufferFull,
+        }
+    }
 
     const fn marker(self) -> u8 {
         HIGHEST_BYTE + 1 + self as u8
@@ -76,6 +82,9 @@ impl Default for Inbox {
 }
 
 impl Inbox {
+    /// How many bytes it holds with none lost.
+    pub const CAPACITY: usize = SLOTS - 1;
+
     /// An empty inbox. It is all zeros, so in a `static` it costs no flash.
     #[must_use]
     pub const fn new() -> Self {
@@ -111,7 +120,20 @@ impl Feeder<'_> {
     }
 
     /// Adds one byte, or the news that some are missing.
+    #[inline(always)] // With the rest kept out of line, this halves the interrupt.
     pub fn push(&mut self, received: Result<u8, LineFault>) {
+        match received {
+            Ok(byte @ ..=HIGHEST_BYTE)
+                if !self.is_overflowing && self.ring.len() < Inbox::CAPACITY =>
+            {
+                self.ring.push(byte);
+            }
+            _ => self.push_unusual(received),
+        }
+    }
+
+    #[cold]
+    fn push_unusual(&mut self, received: Result<u8, LineFault>) {
         let room = SLOTS - self.ring.len();
         // Waiting for real room makes one long gap out of what would be many short ones.
         if self.is_overflowing && room < SLOTS / 2 {
@@ -137,7 +159,7 @@ impl Reader<'_> {
     /// Whether there is nothing to read, so that the main loop may sleep.
     #[must_use]
     pub fn is_empty(&self) -> bool {
-        self.0.len() == 0
+        self.0.is_empty()
     }
 }
 
@@ -147,10 +169,9 @@ impl serial::ErrorType for Reader<'_> {
 
 impl serial::Read for Reader<'_> {
     fn read(&mut self) -> nb::Result<u8, LineFault> {
-        let entry = self.0.pop().ok_or(nb::Error::WouldBlock)?;
-        match LineFault::ALL.into_iter().find(|it| it.marker() == entry) {
-            Some(fault) => Err(fault.into()),
-            None => Ok(entry),
+        match self.0.pop().ok_or(nb::Error::WouldBlock)? {
+            byte @ ..=HIGHEST_BYTE => Ok(byte),
+            marker => Err(LineFault::from_marker(marker).into()),
         }
     }
 }

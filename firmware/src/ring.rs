@@ -2,6 +2,8 @@
 //!
 //! It needs only atomic loads and stores. `heapless::spsc` needs no more either, but is left out
 //! on RISC-V chips that have no more.
+//!
+//! Every byte comes through here, so all of it is inlined: as calls it costs 30 instructions more.
 
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU8, AtomicUsize};
@@ -25,13 +27,22 @@ impl<const SLOTS: usize> Ring<SLOTS> {
         }
     }
 
+    /// As the producer sees it.
+    #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.pushed
-            .load(Acquire)
+            .load(Relaxed)
             .wrapping_sub(self.popped.load(Acquire))
     }
 
+    /// As the consumer sees it.
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.pushed.load(Relaxed) == self.popped.load(Relaxed)
+    }
+
     /// For the producer alone, which has seen that there is room.
+    #[inline(always)]
     pub(crate) fn push(&self, byte: u8) {
         let pushed = self.pushed.load(Relaxed);
         self.slots[pushed % SLOTS].store(byte, Relaxed);
@@ -39,6 +50,7 @@ impl<const SLOTS: usize> Ring<SLOTS> {
     }
 
     /// For the consumer alone.
+    #[inline(always)]
     pub(crate) fn pop(&self) -> Option<u8> {
         let popped = self.popped.load(Relaxed);
         if self.pushed.load(Acquire) == popped {

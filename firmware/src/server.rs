@@ -11,7 +11,9 @@ use crate::{LineFault, PIECE, Service};
 ///
 /// The LED is lit while the server waits for a board, and dark from a board's first byte until
 /// its answer.
+#[repr(C)] // What every byte needs comes first, within a Cortex-M0's short offsets.
 pub struct Server<'a, Tx, Led> {
+    is_lit: bool,
     service: Service<'a>,
     solver: &'a mut Solver,
     tx: Tx,
@@ -20,13 +22,22 @@ pub struct Server<'a, Tx, Led> {
 
 impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
     /// A server that calls its hardware `board_name` when asked.
-    pub fn new(board_name: &'a str, solver: &'a mut Solver, tx: Tx, led: Led) -> Self {
+    pub fn new(board_name: &'a str, solver: &'a mut Solver, tx: Tx, mut led: Led) -> Self {
+        let _ = led.set_high();
         Self {
+            is_lit: true,
             service: Service::new(board_name),
             solver,
             tx,
             led,
         }
+    }
+
+    /// As [`Service::with_buffer`]. For an [`Inbox`](crate::Inbox), pass its `CAPACITY`.
+    #[must_use]
+    pub fn with_buffer(mut self, bytes: usize) -> Self {
+        self.service.set_buffer(bytes);
+        self
     }
 
     /// Serves everything that `rx` holds, and returns when it would block.
@@ -35,14 +46,10 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
         Rx: serial::Read<Error: Into<LineFault>>,
     {
         loop {
-            self.show_state();
-            if self.service.is_busy() {
-                self.send_reply();
-                continue;
-            }
             match rx.read() {
-                Ok(byte) => self.service.take(byte),
-                Err(nb::Error::Other(fault)) => _ = self.service.receive_fault(fault.into()),
+                Ok(byte) if !self.is_lit && self.service.take_plain(byte) => {}
+                Ok(byte) => self.take(Ok(byte)),
+                Err(nb::Error::Other(fault)) => self.take(Err(fault.into())),
                 Err(nb::Error::WouldBlock) => return,
             }
         }
@@ -54,20 +61,31 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
         self.send_reply();
     }
 
+    #[inline(never)] // Leaves its registers to the loop above.
+    fn take(&mut self, received: Result<u8, LineFault>) {
+        match received {
+            Ok(byte) => self.service.take(byte),
+            Err(fault) => _ = self.service.receive_fault(fault),
+        }
+        if self.service.is_busy() {
+            self.send_reply();
+        }
+        if self.service.is_idle() != self.is_lit {
+            self.is_lit = !self.is_lit;
+            // A broken LED is no reason to stop answering.
+            let _ = self.led.set_state(self.is_lit.into());
+        }
+    }
+
     fn send_reply(&mut self) {
-        let (mut buffer, mut sent) = ([0; PIECE], None);
-        while let length @ 1.. = self.service.reply(self.solver, &mut buffer) {
-            let mut piece = buffer.iter().take(length);
-            let is_sent = piece.all(|&byte| nb::block!(self.tx.write(byte)).is_ok());
+        let (mut piece, mut sent) = ([0; PIECE], None);
+        while let length @ 1.. = self.service.reply(self.solver, &mut piece) {
+            let mut bytes = piece.iter().take(length);
+            let is_sent = bytes.all(|&byte| nb::block!(self.tx.write(byte)).is_ok());
             sent = Some(is_sent && sent != Some(false));
         }
         if sent.is_some_and(|is_sent| nb::block!(self.tx.flush()).is_err() || !is_sent) {
             log!(error, "could not send a reply");
         }
-    }
-
-    fn show_state(&mut self) {
-        // A broken LED is no reason to stop answering.
-        let _ = self.led.set_state(self.service.is_idle().into());
     }
 }

@@ -17,7 +17,7 @@ use marble_core::{Answer, Board, ParseError, Problem, Question, Solver};
 
 use crate::LineFault;
 use crate::log::log;
-use crate::protocol::{Request, RequestError};
+use crate::protocol::{Heard, Request, RequestError};
 use command::Command;
 use editor::{Edit, Editor};
 use line::Kind;
@@ -52,10 +52,13 @@ const ECHO_CREDIT: u16 = 4096;
 /// ```
 ///
 /// The solver is lent for one call and keeps nothing of it, so several services can share one.
+#[repr(C)] // What every byte needs comes first, within a Cortex-M0's short offsets.
 pub struct Service<'a> {
-    editor: Editor,
     /// How many more bytes may be echoed; 0 while echo is off.
     echo: u16,
+    /// How many requests may wait in the caller's buffer.
+    window: u8,
+    editor: Editor,
     speaker: Speaker<'a>,
     paste: Paste,
     /// What pasted boards are asked. Requests bring their own.
@@ -70,11 +73,29 @@ impl<'a> Service<'a> {
         Self {
             editor: Editor::new(),
             echo: 0,
+            window: 0,
             speaker: Speaker::new(),
             paste: Paste::Idle,
             question: Question::new(Problem::FewestTilts),
             dev_board,
         }
+    }
+
+    /// The same service, on a line that buffers this many `bytes` while it is busy. Its `hello`
+    /// then says how many requests it can hold, and `marble send` keeps that many on their way.
+    #[must_use]
+    pub const fn with_buffer(mut self, bytes: usize) -> Self {
+        self.set_buffer(bytes);
+        self
+    }
+
+    pub(crate) const fn set_buffer(&mut self, bytes: usize) {
+        let requests = bytes / Request::MAX_SENT;
+        self.window = if requests > u8::MAX as usize {
+            u8::MAX
+        } else {
+            requests as u8
+        };
     }
 
     /// Takes bytes until one of them may need a reply, and gives their number. It takes no more
@@ -115,6 +136,9 @@ impl<'a> Service<'a> {
         if self.editor.has_line() && self.speaker.is_silent() {
             self.end_line(solver);
         }
+        if self.speaker.is_silent() {
+            return 0;
+        }
         self.speaker.speak(solver, buffer)
     }
 
@@ -130,6 +154,9 @@ impl<'a> Service<'a> {
 
     /// [`Self::receive`] for one byte, when it is not busy.
     pub(crate) fn take(&mut self, byte: u8) {
+        if self.take_plain(byte) {
+            return;
+        }
         let shows = self.echo > 0 && !self.editor.holds_request();
         match self.editor.take(byte) {
             Edit::Cancelled => self.paste = Paste::Idle,
@@ -141,6 +168,12 @@ impl<'a> Service<'a> {
         }
     }
 
+    /// A short cut for [`Self::take`], which tells whether it applies. If so, no reply is due.
+    #[inline(always)] // As a call it costs a byte 40 instructions more.
+    pub(crate) fn take_plain(&mut self, byte: u8) -> bool {
+        self.echo == 0 && self.editor.take_plain(byte)
+    }
+
     pub(crate) fn report_crash(&mut self) {
         self.say(
             Saying::Error("the firmware crashed and has restarted"),
@@ -148,6 +181,7 @@ impl<'a> Service<'a> {
         );
     }
 
+    #[inline(never)] // Or every piece of a reply would set up its frame.
     fn end_line(&mut self, solver: &mut Solver) {
         let line = self.editor.line();
         match line.kind() {
@@ -160,10 +194,10 @@ impl<'a> Service<'a> {
             // With echo on, the error is what shows a line that echoes too.
             Kind::BareAnswer if self.echo == 0 && !self.paste.is_reading() => {}
             kind => match &self.paste.take(kind, line) {
-                Verdict::Nothing => {}
-                Verdict::Board(board) => self.answer(self.question, board, None, solver),
+                Verdict::Parsed(Ok(None)) => {}
+                Verdict::Parsed(Ok(Some(board))) => self.answer(self.question, board, None, solver),
                 Verdict::Unknown(reason) => self.say(Saying::Error(reason), None),
-                Verdict::Refused(error) => self.refuse(*error),
+                Verdict::Parsed(Err(error)) => self.refuse(*error),
                 // The line belongs to the next board, so it is kept for another turn.
                 Verdict::CutShort(error) => return self.refuse(*error),
             },
@@ -171,9 +205,10 @@ impl<'a> Service<'a> {
         self.editor.next_line();
     }
 
+    #[inline(never)] // Its board takes stack, which pasted boards then need not pay for.
     fn end_request(&mut self, solver: &mut Solver) {
         let line = self.editor.line();
-        let request = Request::parse(line.trimmed());
+        let request = Heard::parse(line.trimmed());
         let (Some(frame), false) = (&request, line.is_too_long) else {
             let saying = if line.is_too_long {
                 Saying::BadRequest(RequestError::TooLong)
@@ -186,16 +221,21 @@ impl<'a> Service<'a> {
         self.paste = Paste::Idle;
         let sequence = Some(frame.sequence);
         match &frame.body {
-            Ok(Request::Hello) => self.say(Saying::Version(self.dev_board), sequence),
-            Ok(Request::Solve(question, board)) => self.answer(*question, board, sequence, solver),
-            Err(error) => self.say(Saying::BadRequest(*error), sequence),
+            Heard::Hello => self.say(Saying::Version(self.dev_board, self.window), sequence),
+            Heard::Bad(error) => self.say(Saying::BadRequest(*error), sequence),
+            &Heard::Solve(question, text) => match &Board::parse_line(text) {
+                Ok(board) => self.answer(question, board, sequence, solver),
+                Err(error) => {
+                    self.say(Saying::BadRequest(RequestError::in_board(*error)), sequence)
+                }
+            },
         }
     }
 
     fn obey(&mut self, command: Command) {
         let saying = match command {
             Command::Help => Saying::Text(command::HELP),
-            Command::Version => Saying::Version(self.dev_board),
+            Command::Version => Saying::Version(self.dev_board, 0),
             Command::Cancel => {
                 self.paste = Paste::Idle;
                 Saying::Text("ok")

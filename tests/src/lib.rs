@@ -3,11 +3,13 @@
 #![deny(missing_docs)]
 
 pub mod boards;
+pub mod costs;
 pub mod flaws;
 pub mod invariants;
 pub mod layers;
 pub mod mock;
 pub mod reference;
+pub mod timed_line;
 
 /// The README's example runs as a test.
 #[cfg(doctest)]

@@ -164,6 +164,12 @@ impl<'a> Device<'a> {
         Self { server, tx, led }
     }
 
+    /// The same device, whose `hello` says that it buffers so many bytes.
+    pub fn with_buffer(mut self, bytes: usize) -> Self {
+        self.server = self.server.with_buffer(bytes);
+        self
+    }
+
     /// What it says to these bytes and faults.
     pub fn receive(&mut self, events: impl IntoIterator<Item = Result<u8, LineFault>>) -> String {
         self.server.serve(&mut Rx(events.into_iter().collect()));

@@ -16,7 +16,7 @@ use tempfile::NamedTempFile;
 use crate::command::send::assert_send_prints_what_solve_prints;
 use crate::images::{image, saved};
 use crate::server::BAD_BOARDS;
-use crate::support::marble::{Running, command, marble};
+use crate::support::marble::{Running, command, marble, marble_on};
 use crate::support::terminal::{Terminal, pty};
 
 /// A board that runs until this is dropped.
@@ -134,6 +134,20 @@ fn serves_marble_send_and_check(name: &str) {
     );
 }
 
+fn waits_for_a_paste_to_end(name: &str) {
+    let dev_board = Emulated::start(name);
+    let texts: String = boards::set("random")
+        .into_iter()
+        .take(200)
+        .map(|(text, _)| text)
+        .collect();
+    Terminal::open(&dev_board.port).paste(&texts);
+    assert_eq!(
+        marble_on(EASY, &["send", "--port", &dev_board.port]).success(),
+        "1\n"
+    );
+}
+
 macro_rules! on_dev_board {
     ($module:ident, $name:literal, $reason:literal) => {
         on_dev_board!(
@@ -142,7 +156,8 @@ macro_rules! on_dev_board {
             recovers_from_bad_boards,
             answers_a_thousand_boards_in_a_row,
             answers_a_hundred_slow_boards_pasted_at_once,
-            serves_marble_send_and_check
+            serves_marble_send_and_check,
+            waits_for_a_paste_to_end
         );
     };
     ($module:ident, $name:literal, $reason:literal: $($test:ident),+) => {

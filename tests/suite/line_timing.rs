@@ -1,88 +1,110 @@
-//! The real inbox and serve loop on a line that keeps real time and never waits, as no emulated
-//! UART does.
+//! Pastes and `marble`'s client, on a line that keeps real time.
 
 use std::cell::RefCell;
-use std::convert::Infallible;
+use std::time::Duration;
 
-use embedded_hal_nb::{nb, serial};
-use marble_core::Solver;
-use marble_firmware::{Feeder, Inbox, Server};
+use marble_core::{Limit, Problem, Question, Solver};
+use marble_firmware::Inbox;
+use marble_host::__private::{Client, LinkError};
 use marble_tests::boards::{self, answer_13460};
-use marble_tests::mock::Led;
+use marble_tests::costs::{RANDOM_BOARD, SLOWEST_PATH};
+use marble_tests::timed_line::{HostEnd, TimedLine};
 
-/// In microseconds, at 115200 baud.
-const BYTE_TIME: usize = 87;
+use crate::support::client::ask_all;
 
-/// The sender and the receive interrupt.
-struct Sender<'a> {
-    text: &'a [u8],
-    arrived: usize,
-    now: usize,
-    feeder: Feeder<'a>,
-}
-
-impl Sender<'_> {
-    fn pass(&mut self, time: usize) {
-        self.now += time;
-        while self.arrived < self.text.len().min(self.now / BYTE_TIME) {
-            self.feeder.push(Ok(self.text[self.arrived]));
-            self.arrived += 1;
-        }
-    }
-}
-
-/// A transmitter that hands each byte to a closure.
-struct Tx<F>(F);
-
-impl<F> serial::ErrorType for Tx<F> {
-    type Error = Infallible;
-}
-
-impl<F: FnMut(u8)> serial::Write for Tx<F> {
-    fn write(&mut self, byte: u8) -> nb::Result<(), Infallible> {
-        self.0(byte);
-        Ok(())
-    }
-
-    fn flush(&mut self) -> nb::Result<(), Infallible> {
-        Ok(())
-    }
+fn texts(set: &str) -> Vec<String> {
+    boards::set(set).into_iter().map(|(text, _)| text).collect()
 }
 
 /// The lines that come back when all of `text` is pasted at once.
-fn paste(text: &str, solve_time: usize) -> Vec<String> {
-    let (mut inbox, mut solver, mut said) = (Inbox::new(), Solver::new(), Vec::new());
-    let (feeder, mut reader) = inbox.split();
-    let line = RefCell::new(Sender {
-        text: text.as_bytes(),
-        arrived: 0,
-        now: 0,
-        feeder,
-    });
-    let tx = Tx(|byte| {
-        // An answer's first byte comes after its solve, and sending blocks for each byte.
-        let is_answer = matches!(said.last(), None | Some(b'\n')) && byte != b'e';
-        line.borrow_mut()
-            .pass(BYTE_TIME + if is_answer { solve_time } else { 0 });
-        said.push(byte);
-    });
-    let mut server = Server::new("mock", &mut solver, tx, Led::default());
-    while line.borrow().arrived < text.len() {
-        line.borrow_mut().pass(BYTE_TIME);
-        server.serve(&mut reader);
-    }
-    String::from_utf8(said)
-        .unwrap()
-        .lines()
-        .map(str::to_owned)
-        .collect()
+fn paste(text: &str, instructions: u32) -> Vec<String> {
+    let mut line = TimedLine::new(instructions, Inbox::CAPACITY);
+    line.send(text.as_bytes());
+    while line.step(Duration::MAX) {}
+    let said = String::from_utf8(line.said).unwrap();
+    said.lines().map(str::to_owned).collect()
+}
+
+/// Sends the boards as `marble send` does, and gives the line once all are rightly answered.
+fn send(question: Question, texts: &[String], line: TimedLine) -> TimedLine {
+    let line = RefCell::new(line);
+    let mut client = Client::connect(HostEnd(&line), 500_000_000).unwrap();
+    let asked = texts.iter().map(|text| (question, text.parse().unwrap()));
+    ask_all(&mut client, asked, &mut Solver::new()).unwrap();
+    line.into_inner()
 }
 
 #[test]
-fn a_hundred_boards_pasted_at_once_are_all_answered() {
-    let (texts, tilts): (Vec<_>, Vec<_>) = boards::set("random").into_iter().take(100).unzip();
+fn a_thousand_boards_pasted_at_once_are_all_answered() {
+    let (texts, tilts): (String, Vec<_>) = boards::set("random").into_iter().unzip();
     let expected: Vec<_> = tilts.into_iter().map(answer_13460).collect();
-    assert_eq!(paste(&texts.concat(), 10_000), expected);
+    assert_eq!(paste(&texts, RANDOM_BOARD), expected);
+}
+
+#[test]
+fn send_keeps_the_line_busy() {
+    let share = |buffer| {
+        let line = send(
+            Question::default(),
+            &texts("random"),
+            TimedLine::new(RANDOM_BOARD, buffer),
+        );
+        let (share, rate) = (
+            line.busy.div_duration_f64(line.now),
+            1000.0 / line.now.as_secs_f64(),
+        );
+        println!(
+            "a buffer of {buffer}: busy {:.1}% of the time, {rate:.1} boards a second",
+            100.0 * share
+        );
+        share
+    };
+    assert!(share(Inbox::CAPACITY) > 0.97);
+    assert!(
+        share(0) < 0.7,
+        "a device that says nothing gets one request at a time"
+    );
+}
+
+#[test]
+fn the_inbox_never_overflows_behind_the_slowest_paths() {
+    let question = Question::new(Problem::ShortestPath).with_limit(Limit::None);
+    let texts = [texts("extreme"), texts("records"), texts("ladder")].concat();
+    let line = send(
+        question,
+        &texts,
+        TimedLine::new(SLOWEST_PATH, Inbox::CAPACITY),
+    );
+    let said = String::from_utf8(line.said).unwrap();
+    assert!(
+        !said.contains("error") && said.lines().count() == 1 + texts.len(),
+        "{said}"
+    );
+
+    // A device that promises too much shows that an overflow would be seen.
+    let line = send(
+        question,
+        &texts,
+        TimedLine::new(SLOWEST_PATH, 2 * Inbox::CAPACITY),
+    );
+    assert!(
+        String::from_utf8(line.said)
+            .unwrap()
+            .contains("buffer full")
+    );
+}
+
+#[test]
+fn a_greeting_waits_for_a_paste_to_end_but_not_for_ever() {
+    let greet = |boards: usize| {
+        let mut line = TimedLine::new(RANDOM_BOARD, Inbox::CAPACITY);
+        line.send(&texts("random").concat().repeat(2).as_bytes()[..116 * boards]);
+        let line = RefCell::new(line);
+        let result = Client::connect(HostEnd(&line), 1).map(drop);
+        (result, line.borrow().now.as_secs())
+    };
+    assert!(matches!(greet(200), (Ok(()), 2)));
+    assert!(matches!(greet(2000), (Err(LinkError::Talking), 10)));
 }
 
 #[test]
@@ -92,8 +114,8 @@ fn an_overflow_gives_errors_and_never_a_wrong_answer() {
         .into_iter()
         .map(|(text, _)| text)
         .collect();
-    for solve_time in (15_000..200_000).step_by(1_300) {
-        let said = paste(&format!("problem 15653\n{ladder}"), solve_time);
+    for instructions in (120_000..1_600_000).step_by(10_400) {
+        let said = paste(&format!("problem 15653\n{ladder}"), instructions);
         let (mut last, mut was_warned) = (0, false);
         for line in &said[1..] {
             if let Ok(tilts) = line.parse::<u16>() {

@@ -8,15 +8,18 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use marble_core::{Board, Limit, Solver};
-use marble_firmware::{Problem, Question};
+use marble_firmware::{Inbox, Problem, Question};
 use marble_host::__private::{Client, LinkError, Wire};
 use marble_tests::boards::{self, EASY};
 use marble_tests::mock::Device;
+use marble_tests::timed_line::BYTE_TIME;
 
-const BYTE_TIME: Duration = Duration::from_micros(87);
+use crate::support::client::ask_all;
 
 struct Cable {
     device: Device<'static>,
+    /// What the device says that it buffers. The first release says nothing.
+    buffer: usize,
     to_host: VecDeque<u8>,
     rng: Rng,
     /// One byte in this many meets a fault.
@@ -45,7 +48,7 @@ impl Cable {
                 30..40 => carried.extend([self.rng.u8(..), byte]),
                 // All that was on its way is lost, and the chip may start with a stray NUL.
                 _ => {
-                    self.device = Device::boot();
+                    self.device = Device::boot().with_buffer(self.buffer);
                     self.to_host.push_back(0);
                     self.resets += 1;
                     break;
@@ -61,8 +64,13 @@ struct Shared(Rc<RefCell<Cable>>);
 
 impl Shared {
     fn new(odds: u32, seed: u64) -> Self {
+        Self::with_buffer(Inbox::CAPACITY, odds, seed)
+    }
+
+    fn with_buffer(buffer: usize, odds: u32, seed: u64) -> Self {
         Self(Rc::new(RefCell::new(Cable {
-            device: Device::boot(),
+            device: Device::boot().with_buffer(buffer),
+            buffer,
             to_host: VecDeque::new(),
             rng: Rng::with_seed(seed),
             odds,
@@ -100,40 +108,40 @@ impl Wire for Shared {
     }
 }
 
-/// Asks a random question. If there is an answer, it is the right one.
-fn ask(client: &mut Client<Shared>, rng: &mut Rng) -> Result<(), LinkError> {
-    let board: Board = boards::random((10, 10), rng).parse().unwrap();
-    let question = Question::new(Problem::ALL[rng.usize(..Problem::ALL.len())]);
-    let question = if rng.bool() {
-        question
-    } else {
-        question.with_limit(Limit::Tilts(rng.u16(..8)))
-    };
-    let mut expected = String::new();
-    question
-        .answer(&board, &mut Solver::new(), " ", &mut expected)
-        .unwrap();
-    assert_eq!(
-        client.ask(question, &board)?,
-        expected,
-        "{question:?}\n{board}"
-    );
-    Ok(())
+/// Asks random questions. If there is an answer, it is the right one.
+fn ask(client: &mut Client<Shared>, count: u32, rng: &mut Rng) -> Result<(), LinkError> {
+    let asked = (0..count).map(|_| {
+        let board: Board = boards::random((10, 10), rng).parse().unwrap();
+        let question = Question::new(Problem::ALL[rng.usize(..Problem::ALL.len())]);
+        let limit = if rng.bool() {
+            question.limit
+        } else {
+            Limit::Tilts(rng.u16(..8))
+        };
+        (question.with_limit(limit), board)
+    });
+    ask_all(client, asked, &mut Solver::new())
 }
 
 fn answers_every_board(count: u32) {
-    let (wire, mut rng) = (Shared::new(1000, 7), Rng::with_seed(8));
-    let mut client = Client::connect(wire.clone(), u32::MAX - 100).unwrap();
-    for _ in 0..count {
-        ask(&mut client, &mut rng).unwrap();
+    for buffer in [Inbox::CAPACITY, 0] {
+        answers_every_board_with(buffer, count);
     }
+}
+
+fn answers_every_board_with(buffer: usize, count: u32) {
+    let (wire, mut rng) = (Shared::with_buffer(buffer, 1000, 7), Rng::with_seed(8));
+    let mut client = Client::connect(wire.clone(), u32::MAX - 100).unwrap();
+    ask(&mut client, count, &mut rng).unwrap();
     let Cable {
         faults,
         resets,
         now,
         ..
     } = *wire.0.borrow();
-    println!("{count} boards, {faults} faults, {resets} of them resets, {now:.0?} on the line");
+    println!(
+        "a buffer of {buffer}: {count} boards, {faults} faults, {resets} of them resets, {now:.0?} on the line"
+    );
     assert!(faults > count / 10 && resets > count / 1000);
 }
 
@@ -155,8 +163,8 @@ fn a_hopeless_line_fails_in_bounded_time_and_is_never_wrong() {
         let (wire, mut rng) = (Shared::new(u32::MAX, seed), Rng::with_seed(seed));
         let mut client = Client::connect(wire.clone(), 0).unwrap();
         wire.0.borrow_mut().odds = [1, 10, 50][seed as usize % 3];
-        failures += u32::from(ask(&mut client, &mut rng).is_err());
-        assert!(wire.now() < Duration::from_secs(25));
+        failures += u32::from(ask(&mut client, 1 + seed as u32 % 2 * 9, &mut rng).is_err());
+        assert!(wire.now() < Duration::from_secs(25 + seed % 2 * 225));
     }
     assert!((200..300).contains(&failures), "{failures} failures");
 }

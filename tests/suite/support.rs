@@ -1,5 +1,6 @@
 //! Ways to drive the product from outside.
 
+pub mod client;
 pub mod marble;
 #[cfg(unix)]
 pub mod terminal;

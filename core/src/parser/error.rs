@@ -208,7 +208,9 @@ impl ParseError {
 
 impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.location(), self.reason())
+        self.location().fmt(f)?;
+        f.write_str(": ")?;
+        self.phrase().fmt(f)
     }
 }
 

@@ -25,11 +25,18 @@ impl Phrase {
 
 impl fmt::Display for Phrase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|part| match *part {
+        self.0.iter().try_for_each(|part| part.fmt(f))
+    }
+}
+
+impl fmt::Display for Part {
+    #[inline(never)] // One copy for a phrase's four parts saves 250 bytes.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
             Part::Text(text) => f.write_str(text),
             Part::Number(number) => Decimal(number).write(f),
             Part::Symbol(byte) => f.write_char(byte.into()),
-        })
+        }
     }
 }
 

@@ -8,7 +8,6 @@ use crate::{Board, Cell, Position, Tile};
 
 /// Takes rows that end in `ending` from `text`, the first being number `row`. Gives the number
 /// of the next.
-#[inline(never)] // Its own registers save 15 instructions, and 20 bytes of stack.
 pub(super) const fn read_rows(text: &mut &[u8], ending: u8, mut row: u8, draft: &mut Board) -> u8 {
     let (length, mut unread) = (draft.columns() as usize + 1, *text);
     while let Some(([Tile::WALL, inner @ .., Tile::WALL, end], rest)) =

@@ -35,15 +35,14 @@ impl Board {
     /// # Errors
     /// As for [`Self::parse`].
     pub fn parse_line(line: &[u8]) -> Result<Self, ParseError> {
-        let (mut cursor, mut draft, mut rows) = (Cursor::new(), Self::BLANK, line);
-        let first = line
-            .iter()
-            .position(|&byte| byte == b'/' || byte == Tile::WALL);
+        let ends_size = |&byte: &u8| byte == b'/' || byte == Tile::WALL;
+        let size_len = line.iter().position(ends_size).unwrap_or(0);
+        let (size, rows) = line.split_at_checked(size_len).unwrap_or_default();
+        let (mut cursor, mut draft) = (Cursor::new(), Self::BLANK);
+        cursor.read_all(size, &mut draft)?;
         cursor.separator = b'/';
-        if let Some((size, rest @ [Tile::WALL, ..])) = line.split_at_checked(first.unwrap_or(0)) {
-            cursor.read_all(size, &mut draft)?;
+        if let [Tile::WALL, ..] = rows {
             cursor.read_all(b"\n", &mut draft)?;
-            rows = rest;
             if rows.iter().all(|&byte| byte != b'/') {
                 cursor.separator = b' ';
             }

@@ -41,5 +41,6 @@ fn main() -> ! {
 
 #[interrupt]
 fn UART0() {
-    RECEIVER.on_interrupt();
+    // SAFETY: this is the interrupt that `serve` was given.
+    unsafe { RECEIVER.on_interrupt() };
 }

@@ -44,7 +44,8 @@ fn main() -> ! {
 
 #[interrupt]
 fn UARTE0_UART0() {
-    RECEIVER.on_interrupt();
+    // SAFETY: this is the interrupt that `serve` was given.
+    unsafe { RECEIVER.on_interrupt() };
 }
 
 /// From build code B on, the chip locks its debug port at every reset unless both its UICR and

@@ -38,5 +38,6 @@ fn main() -> ! {
 
 #[interrupt]
 fn USART2() {
-    RECEIVER.on_interrupt();
+    // SAFETY: this is the interrupt that `serve` was given.
+    unsafe { RECEIVER.on_interrupt() };
 }

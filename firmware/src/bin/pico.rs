@@ -64,5 +64,6 @@ fn main() -> ! {
 
 #[interrupt]
 fn UART0_IRQ() {
-    RECEIVER.on_interrupt();
+    // SAFETY: this is the interrupt that `serve` was given.
+    unsafe { RECEIVER.on_interrupt() };
 }

@@ -1,6 +1,6 @@
 //! From the device to the host.
 
-use super::Frame;
+use super::{Frame, Words};
 
 /// What the device answers. The text is as the device sent it, and may hold any byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,28 @@ impl Reply<'_> {
     pub(crate) const HELLO: &'static str = "hello";
     pub(crate) const ANSWER: &'static str = "answer";
     pub(crate) const ERROR: &'static str = "error";
+    pub(crate) const WINDOW: &'static str = "window=";
+
+    /// How many requests may be on their way at once: what a [`Hello`](Self::Hello) says, or 1.
+    ///
+    /// ```
+    /// use marble_firmware::protocol::Reply;
+    ///
+    /// assert_eq!(Reply::Hello(b"marble 0.1.0 pico window=5").window(), 5);
+    /// assert_eq!(Reply::Hello(b"marble 0.1.0 pico").window(), 1);
+    /// ```
+    #[must_use]
+    pub fn window(&self) -> u32 {
+        let Self::Hello(text) = self else {
+            return 1;
+        };
+        let mut words = text.split(u8::is_ascii_whitespace);
+        let number = words.find_map(|word| word.strip_prefix(Self::WINDOW.as_bytes()));
+        number
+            .and_then(|number| Words::new(number).number())
+            .unwrap_or(1)
+            .max(1)
+    }
 }
 
 impl<'a> Frame<Reply<'a>> {

@@ -30,13 +30,18 @@ impl<'a> Words<'a> {
     }
 
     pub(crate) fn number(&mut self) -> Option<u32> {
-        let word = Some(self.word()).filter(|word| !word.is_empty())?;
-        word.iter().try_fold(0u32, |number, &digit| {
-            let digit = char::from(digit).to_digit(10)?;
-            (number <= u32::MAX / 10)
-                .then(|| number * 10)?
-                .checked_add(digit)
-        })
+        let (word, mut number, mut digits) = (self.rest(), 0u32, 0);
+        while let Some(digit @ ..10) = word
+            .get(digits)
+            .map(|byte| u32::from(*byte).wrapping_sub(b'0'.into()))
+        {
+            if number > u32::MAX / 10 {
+                return None;
+            }
+            (number, digits) = ((number * 10).checked_add(digit)?, digits + 1);
+        }
+        self.0 = word.get(digits..)?;
+        (digits > 0 && self.0.first().is_none_or(u8::is_ascii_whitespace)).then_some(number)
     }
 
     pub(crate) fn problem(&mut self) -> Option<Problem> {
@@ -46,10 +51,13 @@ impl<'a> Words<'a> {
     /// A number of tilts, or `none`.
     pub(crate) fn limit(&mut self) -> Option<Limit> {
         let mut ahead = *self;
-        if ahead.word().eq_ignore_ascii_case(b"none") {
-            *self = ahead;
-            return Some(Limit::None);
+        match self.number() {
+            Some(tilts) => Some(Limit::Tilts(tilts.try_into().ok()?)),
+            None if ahead.word().eq_ignore_ascii_case(b"none") => {
+                *self = ahead;
+                Some(Limit::None)
+            }
+            None => None,
         }
-        Some(Limit::Tilts(self.number()?.try_into().ok()?))
     }
 }

@@ -43,6 +43,7 @@ pub(super) enum Edit {
     Cancelled,
 }
 
+#[repr(C)] // The text last, so that the rest is within a Cortex-M0's short offsets.
 pub(super) struct Editor {
     mode: Mode,
     /// The line lacks its start, and that has had its error.
@@ -100,6 +101,20 @@ impl Editor {
     pub(super) fn tear(&mut self, is_reported: bool) {
         (self.mode, self.len) = (Mode::Typing, 0);
         self.is_torn |= is_reported;
+    }
+
+    /// A short cut for [`Self::take`], which tells whether it applies: to a printable byte that
+    /// only makes the line longer.
+    #[inline(always)] // As a call it costs a byte 40 instructions more.
+    pub(super) fn take_plain(&mut self, byte: u8) -> bool {
+        let is_plain = matches!(byte, b' '..DELETE)
+            && self.len < CAPACITY
+            && matches!(self.mode, Mode::Typing);
+        if is_plain {
+            self.bytes[self.len] = byte;
+            self.len += 1;
+        }
+        is_plain
     }
 
     pub(super) fn take(&mut self, byte: u8) -> Edit {

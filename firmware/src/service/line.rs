@@ -62,7 +62,7 @@ impl<'a> Line<'a> {
         if self.command().is_some() {
             return Kind::Command;
         }
-        let digits = text.strip_prefix(b"-").unwrap_or(text);
+        let ([b'-', digits @ ..] | digits) = text;
         let is_tilt = |&letter: &u8| {
             Direction::ALL
                 .iter()
@@ -98,10 +98,9 @@ impl<'a> Line<'a> {
     }
 
     pub(super) fn has(self, tile: Tile) -> bool {
-        let symbol = tile.symbol() as u8;
-        self.text
-            .iter()
-            .any(|byte| byte.eq_ignore_ascii_case(&symbol))
+        const LOWER_CASE: u8 = 0x20;
+        let symbol = tile.symbol() as u8 | LOWER_CASE;
+        self.text.iter().any(|byte| byte | LOWER_CASE == symbol)
     }
 
     fn last_command(self) -> Option<Command> {

@@ -34,13 +34,16 @@ pub(super) struct Rows {
 }
 
 pub(super) enum Verdict {
-    Nothing,
-    Board(Board),
-    Refused(ParseError),
+    /// A board, an error, or nothing yet.
+    Parsed(Result<Option<Board>, ParseError>),
     /// The board before this line lacks rows. The line itself has not been taken.
     CutShort(ParseError),
     /// The line is no part of a board.
     Unknown(&'static str),
+}
+
+impl Verdict {
+    const NOTHING: Self = Self::Parsed(Ok(None));
 }
 
 impl Paste {
@@ -69,29 +72,23 @@ impl Paste {
                 Verdict::Unknown("the line is too long")
             }
             (Self::Reading(parser, _), Kind::Size | Kind::WholeBoard) => {
-                let verdict = parser
-                    .finish()
-                    .map_or_else(Verdict::CutShort, Verdict::Board);
+                let error = parser.finish().err();
                 *self = Self::Idle;
-                verdict
+                error.map_or(Verdict::NOTHING, Verdict::CutShort)
             }
             (Self::Reading(parser, rows), _) => {
                 if kind != Kind::Blank {
                     rows.pass(line);
                 }
-                match parser.feed_slice(&mut { line.text }) {
-                    Ok(None) => Verdict::Nothing,
-                    Ok(Some(board)) => {
-                        *self = Self::Idle;
-                        Verdict::Board(board)
-                    }
-                    Err(error) => {
-                        *self = Self::Skipping(*rows);
-                        Verdict::Refused(error)
-                    }
+                let result = parser.feed_slice(&mut { line.text });
+                match &result {
+                    Ok(None) => {}
+                    Ok(Some(_)) => *self = Self::Idle,
+                    Err(_) => *self = Self::Skipping(*rows),
                 }
+                Verdict::Parsed(result)
             }
-            (_, Kind::Blank) => Verdict::Nothing,
+            (_, Kind::Blank) => Verdict::NOTHING,
             (_, Kind::Size | Kind::WholeBoard) => self.begin(kind, line),
             _ => self.stray(kind, line),
         }
@@ -100,7 +97,7 @@ impl Paste {
     /// A line outside any good board.
     fn stray(&mut self, kind: Kind, line: Line<'_>) -> Verdict {
         if self.skips(kind, line) {
-            Verdict::Nothing
+            Verdict::NOTHING
         } else if kind == Kind::Row {
             self.begin(kind, line)
         } else {
@@ -115,29 +112,22 @@ impl Paste {
             Kind::WholeBoard => Board::parse_line(line.trimmed()).map(Some),
             _ => parser.feed_slice(&mut { line.text }),
         };
-        match (result, parser.size()) {
-            (Ok(Some(board)), _) => {
-                *self = Self::Idle;
-                Verdict::Board(board)
-            }
-            (Ok(None), size) => {
-                let due = size.map_or(0, |(rows, _)| rows);
-                *self = Self::Reading(
-                    parser,
-                    Rows {
-                        due,
-                        has_red: false,
-                    },
-                );
-                Verdict::Nothing
-            }
-            (Err(_), _) if line.is_torn => Verdict::Nothing,
-            (Err(error), _) => {
-                let has_red = line.has(Tile::Red);
-                *self = Self::Skipping(Rows { due: 0, has_red });
-                Verdict::Refused(error)
-            }
-        }
+        *self = match (&result, parser.size()) {
+            (Ok(None), Some((due, _))) => Self::Reading(
+                parser,
+                Rows {
+                    due,
+                    has_red: false,
+                },
+            ),
+            (Ok(_), _) => Self::Idle,
+            (Err(_), _) if line.is_torn => return Verdict::NOTHING,
+            (Err(_), _) => Self::Skipping(Rows {
+                due: 0,
+                has_red: line.has(Tile::Red),
+            }),
+        };
+        Verdict::Parsed(result)
     }
 
     fn skips(&mut self, kind: Kind, line: Line<'_>) -> bool {

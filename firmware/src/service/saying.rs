@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Write};
 
+use marble_core::__private::Decimal;
 use marble_core::{Answer, ParseError, Question};
 
 use crate::LineFault;
@@ -10,8 +11,8 @@ use crate::protocol::{self, Reply, RequestError};
 #[derive(Clone, Copy)]
 pub(super) enum Saying<'a> {
     Text(&'static str),
-    /// With the dev board's name.
-    Version(&'a str),
+    /// With the dev board's name, and how many requests it can hold.
+    Version(&'a str, u8),
     Question(Question),
     /// Less the tilts of its path, which are not known yet.
     Answer(Answer<()>),
@@ -21,11 +22,15 @@ pub(super) enum Saying<'a> {
     BadRequest(RequestError),
 }
 
+fn explain(reason: &dyn fmt::Display, out: &mut dyn Write) -> fmt::Result {
+    write!(out, "{reason}")
+}
+
 impl Saying<'_> {
     /// Writes it for a person or, given its request's `sequence` number, as the start of a frame.
     pub(super) fn write(&self, sequence: Option<u32>, out: &mut dyn Write) -> fmt::Result {
         let verb = match self {
-            Self::Text(_) | Self::Version(_) | Self::Question(_) => Reply::HELLO,
+            Self::Text(_) | Self::Version(..) | Self::Question(_) => Reply::HELLO,
             Self::Answer(_) => Reply::ANSWER,
             _ => Reply::ERROR,
         };
@@ -37,9 +42,15 @@ impl Saying<'_> {
         }
         match self {
             Self::Text(text) | Self::Error(text) => out.write_str(text),
-            Self::Version(dev_board) => {
+            Self::Version(dev_board, window) => {
                 out.write_str(concat!("marble ", env!("CARGO_PKG_VERSION"), " "))?;
-                out.write_str(dev_board)
+                out.write_str(dev_board)?;
+                if *window > 1 {
+                    out.write_str(" ")?;
+                    out.write_str(Reply::WINDOW)?;
+                    Decimal((*window).into()).write(out)?;
+                }
+                Ok(())
             }
             Self::Question(Question { problem, limit, .. }) => {
                 write!(out, "ok: problem {problem}, limit {limit}")
@@ -50,9 +61,9 @@ impl Saying<'_> {
                     .map_path(|()| core::iter::empty())
                     .write(separator, out)
             }
-            Self::Fault(fault) => write!(out, "{fault}"),
-            Self::BadBoard(error) => write!(out, "{error}"),
-            Self::BadRequest(error) => write!(out, "{error}"),
+            Self::Fault(fault) => explain(fault, out),
+            Self::BadBoard(error) => explain(error, out),
+            Self::BadRequest(error) => explain(error, out),
         }
     }
 

@@ -62,6 +62,7 @@ impl<'a> Speaker<'a> {
     }
 
     /// Gives 0 only if it is silent, or `buffer` is empty.
+    #[inline(never)] // Or every row of a paste would set up its frame: 80 instructions.
     pub(super) fn speak(&mut self, solver: &mut Solver, buffer: &mut [u8]) -> usize {
         let mut out = Window {
             skip: self.sent,

@@ -1,6 +1,6 @@
 //! Answers for a run of boards. `solve` and `send` differ only in who works them out.
 
-use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use indicatif::ProgressBar;
@@ -14,126 +14,150 @@ use crate::input::files::{Inputs, Place, Visitor};
 use crate::input::reader::Complaint;
 use crate::puzzle::answer::{self, Answer};
 
-/// Something that solves boards.
-pub trait Answerer {
-    fn answer(&mut self, question: Question, board: &Board) -> Result<Answer>;
-}
-
-impl Answerer for Solver {
-    fn answer(&mut self, question: Question, board: &Board) -> Result<Answer> {
-        Ok(answer::solve(question, board, self))
-    }
-}
-
-impl Answerer for Device {
-    fn answer(&mut self, question: Question, board: &Board) -> Result<Answer> {
-        Device::answer(self, question, board)
-    }
-}
-
 /// Prints an answer for each board, or `error` in its place.
-///
-/// A `progress` bar marks a slow answerer: then each answer is also written out at once.
-pub fn print(
+pub fn solve(inputs: &Inputs, question: Question, as_json: bool) -> Result {
+    inputs.visit(&mut Local(Printer::new(question, as_json), Solver::new()))
+}
+
+/// The same, by way of a device.
+pub fn send(
     inputs: &Inputs,
-    mut question: Question,
-    as_json: bool,
-    answerer: &mut dyn Answerer,
-    progress: Option<ProgressBar>,
-) -> Result {
-    if as_json {
-        question.problem = Problem::ShortestPath;
-    }
-    let out = RefCell::new(BufWriter::new(io::stdout().lock()));
-    let mut printer = Printer {
-        question,
-        as_json,
-        answerer,
-        progress,
-        out: &out,
-        count: 0,
-    };
-    // Whoever writes a board may be waiting for its answer. A failure shows at the next write.
-    let result = inputs.visit(&mut printer, &|| drop(out.borrow_mut().flush()));
-    out.borrow_mut().flush()?;
-    result
-}
-
-fn json(answer: &Answer) -> String {
-    let path = match answer {
-        Answer::Path(_, path) => Some(String::from_iter(path.iter().map(|tilt| tilt.letter()))),
-        _ => None,
-    };
-    json!({ "tilts": answer.tilts(), "path": path }).to_string()
-}
-
-struct Printer<'a> {
     question: Question,
     as_json: bool,
-    answerer: &'a mut dyn Answerer,
-    progress: Option<ProgressBar>,
-    out: &'a RefCell<BufWriter<StdoutLock<'static>>>,
+    device: Device,
+    bar: ProgressBar,
+) -> Result {
+    inputs.visit(&mut Remote {
+        printer: Printer::new(question, as_json),
+        device,
+        asked: VecDeque::new(),
+        bar,
+    })
+}
+
+struct Printer {
+    question: Question,
+    as_json: bool,
+    out: BufWriter<StdoutLock<'static>>,
     /// Boards so far, good or bad.
     count: u64,
 }
 
-impl Printer<'_> {
-    fn write(&mut self, mut line: String) -> Result {
-        self.count += 1;
-        line.push('\n');
-        let mut out = self.out.borrow_mut();
-        let mut write = || out.write_all(line.as_bytes());
-        match &self.progress {
-            Some(bar) => {
-                write()?;
-                Ok(bar.suspend(|| out.flush())?)
-            }
-            None => Ok(write()?),
+impl Printer {
+    fn new(mut question: Question, as_json: bool) -> Self {
+        if as_json {
+            question.problem = Problem::ShortestPath;
         }
+        Self {
+            question,
+            as_json,
+            out: BufWriter::new(io::stdout().lock()),
+            count: 0,
+        }
+    }
+
+    fn answer(&mut self, answer: Answer) -> Result {
+        if !self.as_json {
+            return self.line(&answer::text(answer, "\n"));
+        }
+        let tilts = answer.tilts();
+        let path = match answer {
+            Answer::Path(_, path) => Some(String::from_iter(path.iter().map(|tilt| tilt.letter()))),
+            _ => None,
+        };
+        self.line(&json!({ "tilts": tilts, "path": path }).to_string())
+    }
+
+    fn error(&mut self, complaint: &Complaint, file: &str) -> Result {
+        if !self.as_json {
+            return self.line("error");
+        }
+        let (file, reason) = (
+            terminal::printable(file),
+            terminal::printable(&complaint.reason),
+        );
+        let error = json!({
+            "tilts": null, "path": null,
+            "error": reason, "file": file, "line": complaint.line, "column": complaint.column,
+        });
+        self.line(&error.to_string())
+    }
+
+    fn line(&mut self, text: &str) -> Result {
+        self.count += 1;
+        self.out.write_all(text.as_bytes())?;
+        Ok(self.out.write_all(b"\n")?)
     }
 }
 
-impl Visitor for Printer<'_> {
-    fn board(&mut self, board: &Board, Place { file, line }: Place<'_>) -> Result {
-        let answer = match self.answerer.answer(self.question, board) {
-            Err(Failure::Device(reason)) => {
-                let (done, next) = (terminal::count(self.count, "board"), self.count + 1);
-                let stop = format!("{done} done, and board {next} ({file}:{line}) was next");
-                return Err(Failure::Device(format!("{reason}; {stop}")));
-            }
-            result => result?,
-        };
-        if let Some(bar) = &self.progress {
-            bar.inc(1);
-        }
-        self.write(if self.as_json {
-            json(&answer)
-        } else {
-            answer::text(answer, "\n")
-        })
+struct Local(Printer, Solver);
+
+impl Visitor for Local {
+    fn board(&mut self, board: &Board, _: Place<'_>) -> Result {
+        let Self(printer, solver) = self;
+        printer.answer(answer::solve(printer.question, board, solver))
     }
 
     fn bad_board(&mut self, complaint: &Complaint, file: &str) -> Result {
-        let line = if self.as_json {
-            let Complaint {
-                line,
-                column,
-                reason,
-                ..
-            } = complaint;
-            let (file, reason) = (terminal::printable(file), terminal::printable(reason));
-            let error = json!({
-                "tilts": null, "path": null,
-                "error": reason, "file": file, "line": line, "column": column,
-            });
-            error.to_string()
-        } else {
-            "error".into()
-        };
-        self.write(line)
+        self.0.error(complaint, file)
+    }
+
+    fn catch_up(&mut self) -> Result {
+        Ok(self.0.out.flush()?)
+    }
+}
+
+struct Remote {
+    printer: Printer,
+    device: Device,
+    /// The place of each board that the device has yet to answer, as `FILE:LINE`.
+    asked: VecDeque<String>,
+    bar: ProgressBar,
+}
+
+impl Remote {
+    fn print_oldest(&mut self) -> Result {
+        let place = self.asked.pop_front().unwrap_or_default();
+        let answer = self.device.next_answer(self.printer.question.problem);
+        self.printer
+            .answer(answer.map_err(|failure| match failure {
+                Failure::Device(reason) => {
+                    let count = self.printer.count;
+                    let (done, next) = (terminal::count(count, "board"), count + 1);
+                    Failure::Device(format!(
+                        "{reason}; {done} done, and board {next} ({place}) was next"
+                    ))
+                }
+                other => other,
+            })?)?;
+        self.bar.inc(1);
+        Ok(self.bar.suspend(|| self.printer.out.flush())?)
+    }
+}
+
+impl Visitor for Remote {
+    fn board(&mut self, board: &Board, Place { file, line }: Place<'_>) -> Result {
+        if self.device.is_full() {
+            self.print_oldest()?;
+        }
+        self.device.submit(self.printer.question, board);
+        self.asked.push_back(format!("{file}:{line}"));
+        Ok(())
+    }
+
+    fn bad_board(&mut self, complaint: &Complaint, file: &str) -> Result {
+        self.catch_up()?;
+        self.printer.error(complaint, file)
+    }
+
+    fn catch_up(&mut self) -> Result {
+        while !self.asked.is_empty() {
+            self.print_oldest()?;
+        }
+        Ok(self.bar.suspend(|| self.printer.out.flush())?)
     }
 
     fn progress(&self) -> Option<&ProgressBar> {
-        self.progress.as_ref()
+        Some(&self.bar)
     }
 }

@@ -3,7 +3,10 @@
 mod client;
 mod device;
 pub mod ports;
+mod replies;
 mod serial;
+mod wire;
 
-pub use client::{Client, LinkError, Wire};
+pub use client::Client;
 pub use device::Device;
+pub use wire::{LinkError, Wire};

@@ -1,5 +1,6 @@
 //! The files named on the command line, read as one run of boards.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -27,6 +28,12 @@ pub trait Visitor {
         Ok(())
     }
 
+    /// Writes out all that is due. It is called before a read that may wait, because whoever
+    /// writes the boards may be waiting too; before a message; and at the end.
+    fn catch_up(&mut self) -> Result {
+        Ok(())
+    }
+
     /// The bar that messages must not run into.
     fn progress(&self) -> Option<&ProgressBar> {
         None
@@ -42,9 +49,7 @@ pub struct Inputs {
 
 impl Inputs {
     /// Visits every board, and only then fails if any input was bad.
-    ///
-    /// `before_read` runs whenever a read may block.
-    pub fn visit(&self, visitor: &mut impl Visitor, before_read: &dyn Fn()) -> Result {
+    pub fn visit(&self, visitor: &mut impl Visitor) -> Result {
         let standard_input = [PathBuf::from("-")];
         let paths = if self.files.is_empty() {
             &standard_input[..]
@@ -53,8 +58,9 @@ impl Inputs {
         };
         let mut is_all_good = true;
         for path in paths {
-            is_all_good &= visit_file(path, visitor, before_read)?;
+            is_all_good &= visit_file(path, visitor)?;
         }
+        visitor.catch_up()?;
         if is_all_good {
             Ok(())
         } else {
@@ -101,20 +107,33 @@ impl Inputs {
 }
 
 /// Tells whether all of the file was good.
-fn visit_file(path: &Path, visitor: &mut impl Visitor, before_read: &dyn Fn()) -> Result<bool> {
+fn visit_file(path: &Path, visitor: &mut impl Visitor) -> Result<bool> {
     let is_standard_input = path == Path::new("-");
     let file = if is_standard_input {
         "<stdin>".into()
     } else {
         path.to_string_lossy()
     };
+    // Both the loop below and the input within its reader call on the visitor.
+    let (visitor, failure) = (RefCell::new(visitor), RefCell::new(None));
+    let before_wait = || {
+        visitor.borrow_mut().catch_up().map_err(|error| {
+            failure.replace(Some(error));
+            io::ErrorKind::Other.into()
+        })
+    };
     let open = || {
+        if path.is_file() && !is_standard_input {
+            return BoardReader::new(File::open(path)?);
+        }
+        // Even opening a named pipe may wait.
+        before_wait()?;
         let input: Box<dyn Read> = if is_standard_input {
             Box::new(io::stdin())
         } else {
             Box::new(File::open(path)?)
         };
-        BoardReader::new(Announced(input, before_read))
+        BoardReader::new(Announced(input, &before_wait))
     };
     let entries: Box<dyn Iterator<Item = io::Result<Entry>>> = match open() {
         Ok(reader) => Box::new(reader),
@@ -123,6 +142,7 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor, before_read: &dyn Fn()) -
 
     let mut is_all_good = true;
     for entry in entries {
+        let mut visitor = visitor.borrow_mut();
         let message = match entry {
             Ok(Entry::Board(board, line)) => {
                 visitor.board(&board, Place { file: &file, line })?;
@@ -133,11 +153,14 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor, before_read: &dyn Fn()) -
                 complaint.lines(&file)
             }
             Ok(Entry::BadFile(complaint)) => complaint.lines(&file),
-            Err(error) => vec![format!("{file}: can't read it: {error}")],
+            Err(error) => match failure.take() {
+                Some(failure) => return Err(failure),
+                None => vec![format!("{file}: can't read it: {error}")],
+            },
         };
         is_all_good = false;
         // On a terminal, this keeps the message after the answers that came before it.
-        before_read();
+        visitor.catch_up()?;
         let print = || message.iter().for_each(|line| terminal::note(line));
         visitor
             .progress()
@@ -146,11 +169,11 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor, before_read: &dyn Fn()) -
     Ok(is_all_good)
 }
 
-struct Announced<'a>(Box<dyn Read>, &'a dyn Fn());
+struct Announced<'a>(Box<dyn Read>, &'a dyn Fn() -> io::Result<()>);
 
 impl Read for Announced<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (self.1)();
+        (self.1)()?;
         self.0.read(buffer)
     }
 }

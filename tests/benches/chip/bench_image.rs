@@ -5,12 +5,13 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 /// The image's jobs, in its order, after the empty one.
-pub const JOBS: [&str; 5] = [
+pub const JOBS: [&str; 6] = [
     "parse alone",
     "count, limit 10",
     "count, no limit",
     "path, limit 10",
     "path, no limit",
+    "hint, no limit",
 ];
 
 /// With `-icount shift=6` an instruction takes 64 ns, and a tick of TIMER0 takes 62.5.
@@ -51,7 +52,15 @@ impl BenchImage {
         self.solver_size = self.read_word();
         let [_, overhead, _] = [(); 3].map(|()| self.read_word());
         let within_ten = tilts.filter(|&tilts| tilts <= 10);
-        [None, within_ten, tilts, within_ten, tilts].map(|expected| {
+        [
+            None,
+            within_ten,
+            tilts,
+            within_ten,
+            tilts,
+            tilts.and(Some(1)),
+        ]
+        .map(|expected| {
             let [answer, ticks, stack] = [(); 3].map(|()| self.read_word());
             assert_eq!(u16::try_from(answer).ok(), expected, "{text}");
             let instructions = (f64::from(ticks - overhead) / TICKS_PER_INSTRUCTION).round() as u32;

@@ -4,6 +4,7 @@
 //!     cargo bench --bench chip
 
 mod bench_image;
+mod shipped;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -39,7 +40,7 @@ fn main() -> ExitCode {
     let mut chip = BenchImage::boot(&images.join("bench"));
     let (mut means, mut worst, mut stack) = (Vec::new(), 0, 0);
 
-    println!("Instructions from text to answer, mean / worst\n");
+    println!("The library: instructions from text to answer, mean / worst\n");
     println!(
         "{:10}{}",
         "boards",
@@ -99,6 +100,8 @@ fn main() -> ExitCode {
         "a static Solver belongs in .bss"
     );
 
+    let shipped = shipped::figures(&Image::for_dev_board(&DEV_BOARDS[0], None).unwrap());
+
     let mut budgets = Budgets::default();
     println!("\n{:52}{:>8}{:>8}", "", "is", "budget");
     for (name, peer, margin) in MARGINS {
@@ -123,6 +126,9 @@ fn main() -> ExitCode {
     );
     budgets.show("flash of microbit-v1", flash, 20 * 1024);
     budgets.show("RAM of microbit-v1", ram, 7 * 1024);
+    for (what, value, most) in shipped {
+        budgets.show(&what, value, most);
+    }
     ExitCode::from(u8::from(budgets.is_any_over))
 }
 

@@ -1,18 +1,21 @@
 //! `marble send` and `marble check --port`, through a real pseudo-terminal to pretend devices.
 
+use std::io::Write;
+
 use marble_tests::boards::{self, EASY};
 use marble_tests::mock::{Device, sealed};
 
-use crate::support::marble::{command, marble, marble_on, run};
+use crate::support::marble::{Running, command, marble, marble_on, run};
 use crate::support::terminal::FakePort;
 
 /// The real serve loop. Before each reply, `meddle` gets the number of replies so far, and may
 /// unplug it by returning false.
-pub fn device(
+fn device(
+    buffer: usize,
     mut meddle: impl FnMut(usize, &mut Device<'static>) -> bool + Send + 'static,
 ) -> FakePort {
     FakePort::new(move || {
-        let (mut device, mut replies) = (Device::boot(), 0);
+        let (mut device, mut replies) = (Device::boot().with_buffer(buffer), 0);
         move |heard: &[u8]| {
             if !heard.is_empty() && !meddle(replies, &mut device) {
                 return None;
@@ -45,13 +48,24 @@ pub fn assert_send_prints_what_solve_prints(device: &[&str]) {
 
 #[test]
 fn send_prints_what_solve_prints() {
-    assert_send_prints_what_solve_prints(&["--port", &device(|_, _| true).path]);
+    assert_send_prints_what_solve_prints(&["--port", &device(1024, |_, _| true).path]);
+}
+
+#[test]
+fn a_board_on_an_open_pipe_is_answered_at_once() {
+    let port = device(1024, |_, _| true);
+    let mut send = Running::start(&mut command(&["send", "--port", &port.path]));
+    for boards in [1, 3, 12] {
+        let input = send.0.stdin.as_mut().unwrap();
+        input.write_all(EASY.repeat(boards).as_bytes()).unwrap();
+        assert!((0..boards).all(|_| send.read_line() == "1"));
+    }
 }
 
 #[test]
 fn a_batch_completes_across_resets() {
     let mut last_reset = 0;
-    let port = device(move |replies, device| {
+    let port = device(1024, move |replies, device| {
         if replies >= last_reset + 25 {
             (*device, last_reset) = (Device::boot(), replies);
         }
@@ -75,7 +89,7 @@ fn a_batch_completes_across_resets() {
 
 #[test]
 fn when_the_device_goes_away_the_answers_so_far_are_kept() {
-    let port = device(|replies, _| replies <= 3);
+    let port = device(0, |replies, _| replies <= 3);
     let ran = marble(&["send", "--port", &port.path, "ladder.txt"]);
     let line = boards::set("ladder")[..3]
         .iter()
@@ -95,13 +109,16 @@ fn a_device_without_this_firmware_gets_one_line_of_advice() {
     let echoing = FakePort::new(|| |heard: &[u8]| Some(heard.into()));
     let chatty = FakePort::new(|| |_: &[u8]| Some(b"temperature = 21\x1b[2J".repeat(20)));
     for (port, words) in [
-        (silent, "does not answer"),
-        (echoing, "other firmware"),
-        (chatty, "other firmware"),
+        (
+            silent,
+            "does not answer; check the port and the wiring, or run `marble flash`",
+        ),
+        (echoing, "a loopback; check that TX is not wired to RX"),
+        (chatty, "if it runs other firmware, run `marble flash`"),
     ] {
         let ran = marble_on(EASY, &["send", "--port", &port.path]);
         ran.assert_fails(3, words);
-        assert!(ran.err.contains("marble flash") && ran.out.is_empty());
+        assert!(ran.out.is_empty());
     }
 }
 
@@ -111,7 +128,7 @@ fn a_port_that_cannot_be_used_gets_one_line_of_advice() {
     marble(&["send", "--port", "/dev/null"])
         .assert_fails(3, "can't open /dev/null as a serial port");
 
-    let port = device(|_, _| true);
+    let port = device(1024, |_, _| true);
     let _other_program = serialport::new(&port.path, 115_200).open().unwrap();
     marble(&["send", "--port", &port.path]).assert_fails(3, "is busy");
 }
@@ -170,7 +187,7 @@ fn send_never_prints_what_is_no_answer() {
 
 #[test]
 fn check_judges_a_device() {
-    let port = device(|_, _| true);
+    let port = device(1024, |_, _| true);
     let ran = marble(&[
         "check",
         "--problem",

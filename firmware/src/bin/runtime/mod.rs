@@ -2,9 +2,10 @@
 
 mod crash;
 
-use core::cell::RefCell;
+use core::cell::UnsafeCell;
+use core::mem::MaybeUninit;
 
-use cortex_m::interrupt::{self, InterruptNumber, Mutex};
+use cortex_m::interrupt::{self, InterruptNumber};
 use cortex_m::peripheral::NVIC;
 use defmt_rtt as _;
 use embedded_hal::digital::OutputPin;
@@ -27,20 +28,24 @@ static DEV_BOARD_TAG: [u8; DEV_BOARD.len()] = *DEV_BOARD.as_bytes().first_chunk(
 static CHIP_TAG: [u8; CHIP.len()] = *CHIP.as_bytes().first_chunk().unwrap();
 
 /// The receiving half of a UART, on its way from `main` to its interrupt.
-pub struct Receiver<Rx>(Mutex<RefCell<Option<(Rx, Feeder<'static>)>>>);
+pub struct Receiver<Rx>(UnsafeCell<MaybeUninit<(Rx, Feeder<'static>)>>);
+
+// SAFETY: `serve` fills it before it unmasks the interrupt, and then only that handler touches it.
+unsafe impl<Rx: Send> Sync for Receiver<Rx> {}
 
 impl<Rx: serial::Read> Receiver<Rx> {
     pub const fn new() -> Self {
-        Self(Mutex::new(RefCell::new(None)))
+        Self(UnsafeCell::new(MaybeUninit::uninit()))
     }
 
-    /// The whole of the UART's interrupt handler.
-    pub fn on_interrupt(&self) {
-        interrupt::free(|cs| {
-            if let Ok(Some((rx, feeder))) = self.0.borrow(cs).try_borrow_mut().as_deref_mut() {
-                feeder.drain(rx);
-            }
-        });
+    /// The whole of the UART's interrupt handler. It takes no lock, which would double its cost.
+    ///
+    /// # Safety
+    /// Only the handler of the interrupt that was given to [`Self::serve`] may call it.
+    pub unsafe fn on_interrupt(&self) {
+        // SAFETY: see `Sync`. A handler does not interrupt itself.
+        let (rx, feeder) = unsafe { (*self.0.get()).assume_init_mut() };
+        feeder.drain(rx);
     }
 
     /// Serves for ever. `rx` must be set to raise `irq`, whose handler calls
@@ -60,11 +65,8 @@ impl<Rx: serial::Read> Receiver<Rx> {
         let (inbox, solver) = unsafe { (&mut *inbox, &mut *solver) };
 
         let (feeder, mut reader) = inbox.split();
-        interrupt::free(|cs| {
-            if let Ok(mut slot) = self.0.borrow(cs).try_borrow_mut() {
-                *slot = Some((rx, feeder))
-            }
-        });
+        // SAFETY: the interrupt is still masked.
+        unsafe { (*self.0.get()).write((rx, feeder)) };
         defmt::info!(
             "marble {=str} on {=str}",
             env!("CARGO_PKG_VERSION"),
@@ -74,18 +76,19 @@ impl<Rx: serial::Read> Receiver<Rx> {
         // SAFETY: nothing here relies on a masked interrupt for mutual exclusion.
         unsafe { NVIC::unmask(irq) };
 
-        let mut server = Server::new(DEV_BOARD, solver, tx, led);
+        let mut server = Server::new(DEV_BOARD, solver, tx, led).with_buffer(Inbox::CAPACITY);
         if has_crashed {
             server.report_crash();
         }
         loop {
             server.serve(&mut reader);
             // A byte that arrives after the check still ends the sleep, and is taken after it.
-            interrupt::free(|_| {
-                if reader.is_empty() {
-                    cortex_m::asm::wfi();
-                }
-            });
+            interrupt::disable();
+            if reader.is_empty() {
+                cortex_m::asm::wfi();
+            }
+            // SAFETY: this is no critical section's inside.
+            unsafe { interrupt::enable() };
         }
     }
 }

@@ -121,7 +121,7 @@ impl Check {
         let result = if self.boards.is_empty() {
             Ok(())
         } else {
-            inputs.visit(&mut collector, &|| ())
+            inputs.visit(&mut collector)
         };
         Ok((collector.0, result))
     }

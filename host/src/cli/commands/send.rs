@@ -1,5 +1,7 @@
 //! `marble send`.
 
+use std::io::{self, IsTerminal};
+
 use indicatif::ProgressBar;
 
 use crate::base::failure::Result;
@@ -29,19 +31,19 @@ pub struct Send {
 
 impl Send {
     pub fn run(self) -> Result {
-        let mut device = self.device.connect(self.logs)?;
+        let device = self.device.connect(self.logs)?;
         // A log, or boards being typed, would run into the bar.
-        let progress = match self.inputs.count() {
-            _ if self.logs || self.inputs.is_typed() => ProgressBar::hidden(),
-            Some(..LONG_BATCH) => ProgressBar::hidden(),
-            total => terminal::progress(total, "boards"),
+        let is_hidden = self.logs || self.inputs.is_typed() || !io::stderr().is_terminal();
+        let progress = match (!is_hidden).then(|| self.inputs.count()) {
+            None | Some(Some(..LONG_BATCH)) => ProgressBar::hidden(),
+            Some(total) => terminal::progress(total, "boards"),
         };
-        answers::print(
+        answers::send(
             &self.inputs,
             self.answer.question(),
             self.answer.json,
-            &mut device,
-            Some(progress),
+            device,
+            progress,
         )
     }
 }

@@ -48,13 +48,10 @@ impl Show {
         if let Some(path) = &self.svg {
             self.inputs.protect_from(path)?;
         }
-        self.inputs.visit(
-            &mut Gallery {
-                options: &self,
-                shown: 0,
-            },
-            &|| (),
-        )
+        self.inputs.visit(&mut Gallery {
+            options: &self,
+            shown: 0,
+        })
     }
 
     /// What to draw for `board`, and what to say about it.

@@ -1,7 +1,5 @@
 //! `marble solve`.
 
-use marble_core::Solver;
-
 use crate::base::failure::Result;
 use crate::cli::answers;
 use crate::cli::options::AnswerOptions;
@@ -18,12 +16,6 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self) -> Result {
-        answers::print(
-            &self.inputs,
-            self.answer.question(),
-            self.answer.json,
-            &mut Solver::new(),
-            None,
-        )
+        answers::solve(&self.inputs, self.answer.question(), self.answer.json)
     }
 }

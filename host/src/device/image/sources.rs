@@ -22,6 +22,8 @@ codegen-units = 1
 lto = true
 
 [profile.release.package]
+defmt.opt-level = "z"
+defmt-rtt.opt-level = "z"
 marble-firmware = { opt-level = "z", debug = true }
 "#;
 

@@ -1,6 +1,6 @@
 //! A board on a serial port, real or emulated, that answers questions.
 
-use marble_core::{Board, Question};
+use marble_core::{Board, Problem, Question};
 
 use super::serial::Serial;
 use super::{Client, LinkError};
@@ -34,6 +34,12 @@ impl Device {
                 LinkError::Silent => {
                     format!("{name} {error}; check the port and the wiring, or run `marble flash`")
                 }
+                LinkError::Loopback => {
+                    format!("{name} {error}: a loopback; check that TX is not wired to RX")
+                }
+                LinkError::Talking => format!(
+                    "{name} {error}; let a long paste end, or if it runs other firmware, run `marble flash`"
+                ),
                 _ => format!("{name} seems to run other firmware; run `marble flash`"),
             })
         })?;
@@ -47,18 +53,33 @@ impl Device {
     /// What the device says of `board`, be it an answer or not.
     pub fn ask(&mut self, question: Question, board: &Board) -> Result<String> {
         let reply = self.client.ask(question, board);
-        // First, because an emulator's own account of a failure says more.
-        self.emulator.as_mut().map_or(Ok(()), Emulator::poll)?;
-        reply.map_err(|error| Failure::Device(format!("{} {error}", self.name)))
+        self.judge(reply)
     }
 
-    pub fn answer(&mut self, question: Question, board: &Board) -> Result<Answer> {
-        let (text, problem) = (self.ask(question, board)?, question.problem);
+    /// Whether an answer has to be taken before the next question.
+    pub fn is_full(&self) -> bool {
+        self.client.is_full()
+    }
+
+    pub fn submit(&mut self, question: Question, board: &Board) {
+        self.client.submit(question, board);
+    }
+
+    /// The answer to the oldest question, which was about `problem`.
+    pub fn next_answer(&mut self, problem: Problem) -> Result<Answer> {
+        let reply = self.client.next_answer();
+        let text = self.judge(reply.unwrap_or(Err(LinkError::Silent)))?;
         answer::read(problem, &text).map_err(|_| {
             Failure::Device(format!(
                 "{} sent `{text}`, which is no answer to {problem}",
                 self.name
             ))
         })
+    }
+
+    fn judge(&mut self, reply: Result<String, LinkError>) -> Result<String> {
+        // First, because an emulator's own account of a failure says more.
+        self.emulator.as_mut().map_or(Ok(()), Emulator::poll)?;
+        reply.map_err(|error| Failure::Device(format!("{} {error}", self.name)))
     }
 }

@@ -15,13 +15,14 @@ use marble_core::{Board, Limit, Solver};
 type Job = fn(&mut Solver, &[u8], Limit) -> Option<u16>;
 
 /// The first one does nothing, and so measures the measuring.
-const JOBS: [(Job, Limit); 6] = [
+const JOBS: [(Job, Limit); 7] = [
     (|_, _, _| None, Limit::None),
     (parse, Limit::None),
     (count, Limit::Tilts(10)),
     (count, Limit::None),
     (path, Limit::Tilts(10)),
     (path, Limit::None),
+    (hint, Limit::None),
 ];
 
 fn parse(_: &mut Solver, text: &[u8], _: Limit) -> Option<u16> {
@@ -36,6 +37,12 @@ fn count(solver: &mut Solver, text: &[u8], limit: Limit) -> Option<u16> {
 fn path(solver: &mut Solver, text: &[u8], limit: Limit) -> Option<u16> {
     let path = solver.shortest_path(Board::parse(text).as_ref().ok()?, limit)?;
     Some(path.map(black_box).fold(0, |tilts, _| tilts + 1))
+}
+
+/// Gives 1 if there is one.
+fn hint(solver: &mut Solver, text: &[u8], limit: Limit) -> Option<u16> {
+    let tilt = solver.best_tilt(Board::parse(text).as_ref().ok()?, limit);
+    tilt.map(black_box).and(Some(1))
 }
 
 #[cortex_m_rt::entry]

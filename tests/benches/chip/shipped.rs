@@ -1,0 +1,227 @@
+//! The micro:bit v1's own image in QEMU, fed a byte an interrupt as a real line feeds it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixStream;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use marble_core::{Limit, Problem, Question, Solver};
+use marble_firmware::protocol::{Frame, Request};
+use marble_host::__private::Image;
+use marble_tests::mock::sealed;
+use marble_tests::{boards, costs};
+use serde_json::{Value, json};
+
+const WFI: [u8; 2] = [0x30, 0xbf];
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// As long as most that `marble send` uses.
+const SEQUENCE: u32 = 500_000_000;
+
+/// Each figure's name, value and budget.
+pub fn figures(image: &Image) -> Vec<(String, u32, u32)> {
+    let (records, extreme) = (boards::set("records"), boards::set("extreme"));
+    // A byte takes a millisecond to count, so whole sets would take minutes.
+    let sample = |name| Vec::from_iter(boards::set(name).into_iter().step_by(10));
+    let sets = [
+        ("random", sample("random"), 40_000, costs::RANDOM_BOARD),
+        ("wide", sample("wide"), 75_000, 60_000),
+        ("the worst board", records[1..2].to_vec(), 85_000, 70_000),
+    ];
+    let mut figures = Vec::new();
+    for (name, set, in_all, after_last_byte) in sets {
+        let [request, pasted] = thread::scope(|scope| {
+            let forms = [Shipped::request, Shipped::paste];
+            let set = &set;
+            let runs = forms.map(|form| scope.spawn(move || mean(image, set, form)));
+            runs.map(|run| run.join().unwrap())
+        });
+        figures.extend([
+            (format!("image: a request, {name}"), request.in_all, in_all),
+            (
+                format!("image: after its last byte, {name}"),
+                request.after_last_byte,
+                after_last_byte,
+            ),
+            (
+                format!("image: a pasted board, {name}"),
+                pasted.in_all,
+                in_all,
+            ),
+        ]);
+        if name == "random" {
+            for (form, cost) in [("request", request), ("paste", pasted)] {
+                let each = (cost.in_all - cost.after_last_byte) / (cost.bytes - 1);
+                figures.push((format!("image: a byte of a {form}"), each, costs::PER_BYTE));
+            }
+        }
+    }
+    let (mut chip, path) = (Shipped::boot(image), Question::new(Problem::ShortestPath));
+    let paths = records.iter().chain(&extreme);
+    let paths = paths.map(|(text, _)| chip.ask(path.with_limit(Limit::None), text).after_last_byte);
+    figures.push((
+        "image: the slowest path".into(),
+        paths.max().unwrap(),
+        costs::SLOWEST_PATH,
+    ));
+    figures
+}
+
+type Form<'a> = fn(&mut Shipped<'a>, &str, Option<u16>) -> Cost;
+
+fn mean<'a>(image: &'a Image, set: &[(String, Option<u16>)], form: Form<'a>) -> Cost {
+    let mut chip = Shipped::boot(image);
+    let costs: Vec<_> = set
+        .iter()
+        .map(|(text, tilts)| form(&mut chip, text, *tilts))
+        .collect();
+    let mean = |part: fn(&Cost) -> u32| costs.iter().map(part).sum::<u32>() / costs.len() as u32;
+    Cost {
+        in_all: mean(|cost| cost.in_all),
+        after_last_byte: mean(|cost| cost.after_last_byte),
+        bytes: mean(|cost| cost.bytes),
+    }
+}
+
+/// Instructions, until the chip is asleep again.
+#[derive(Clone, Copy)]
+struct Cost {
+    in_all: u32,
+    after_last_byte: u32,
+    bytes: u32,
+}
+
+struct Shipped<'a> {
+    image: &'a Image,
+    qemu: Child,
+    replies: BufReader<ChildStdout>,
+    monitor: BufReader<UnixStream>,
+    /// Instructions so far. The count stands still while the chip sleeps.
+    count: u64,
+}
+
+impl<'a> Shipped<'a> {
+    fn boot(image: &'a Image) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("image"), &image.elf).unwrap();
+        let options = "-machine microbit -display none -monitor none -serial stdio -icount shift=6 \
+                       -qmp unix:monitor,server=on,wait=off -kernel image";
+        let mut qemu = Command::new("qemu-system-arm");
+        qemu.args(options.split(' ')).current_dir(&folder);
+        let mut qemu = qemu
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let connect = |_| {
+            thread::sleep(PATIENCE / 3000);
+            UnixStream::connect(folder.path().join("monitor")).ok()
+        };
+        let monitor = (0..3000).find_map(connect).expect("QEMU's monitor");
+        monitor.set_read_timeout(Some(PATIENCE)).unwrap();
+        let mut shipped = Self {
+            image,
+            replies: BufReader::new(qemu.stdout.take().unwrap()),
+            qemu,
+            monitor: BufReader::new(monitor),
+            count: 0,
+        };
+        shipped.execute("qmp_capabilities", json!({}));
+        shipped.await_sleep();
+        shipped
+    }
+
+    fn paste(&mut self, text: &str, tilts: Option<u16>) -> Cost {
+        self.run(text, &format!("{}\r\n", boards::answer_13460(tilts)))
+    }
+
+    fn request(&mut self, text: &str, _: Option<u16>) -> Cost {
+        self.ask(Question::default(), text)
+    }
+
+    fn ask(&mut self, question: Question, text: &str) -> Cost {
+        let (board, mut reply) = (text.parse().unwrap(), format!("={SEQUENCE} answer "));
+        question
+            .answer(&board, &mut Solver::new(), " ", &mut reply)
+            .unwrap();
+        let request = Frame::new(SEQUENCE, Request::Solve(question, board));
+        self.run(&format!("\x03{request}\n"), &sealed(&reply))
+    }
+
+    /// Sends `text`, and stops the benchmark unless the reply is `expected`.
+    fn run(&mut self, text: &str, expected: &str) -> Cost {
+        let (start, mut before_last) = (self.count, 0);
+        for byte in text.bytes() {
+            before_last = self.count;
+            self.qemu
+                .stdin
+                .as_mut()
+                .unwrap()
+                .write_all(&[byte])
+                .unwrap();
+            self.await_sleep();
+        }
+        let mut reply = String::new();
+        self.replies.read_line(&mut reply).unwrap();
+        assert_eq!(reply, expected, "{text}");
+        Cost {
+            in_all: (self.count - start) as u32,
+            after_last_byte: (self.count - before_last) as u32,
+            bytes: text.len() as u32,
+        }
+    }
+
+    /// A count that stands still is not enough: QEMU itself may have been kept from running.
+    fn await_sleep(&mut self) {
+        let start = Instant::now();
+        while self.instructions() == self.count || !self.is_asleep() {
+            assert!(
+                start.elapsed() < PATIENCE,
+                "the chip never went back to sleep"
+            );
+        }
+        self.count = self.instructions();
+    }
+
+    fn instructions(&mut self) -> u64 {
+        self.execute("query-replay", json!({}))["icount"]
+            .as_u64()
+            .unwrap()
+    }
+
+    fn is_asleep(&mut self) -> bool {
+        let registers = self.execute(
+            "human-monitor-command",
+            json!({"command-line": "info registers"}),
+        );
+        let (_, pc) = registers.as_str().unwrap().split_once("R15=").unwrap();
+        let pc = u64::from_str_radix(&pc[..8], 16).unwrap();
+        self.image.segments.iter().any(|(start, bytes)| {
+            let before = pc
+                .checked_sub(start + 2)
+                .and_then(|at| bytes.get(at as usize..));
+            before.is_some_and(|code| code.starts_with(&WFI))
+        })
+    }
+
+    fn execute(&mut self, command: &str, arguments: Value) -> Value {
+        let request = json!({"execute": command, "arguments": arguments});
+        self.monitor
+            .get_mut()
+            .write_all(request.to_string().as_bytes())
+            .unwrap();
+        let messages = (&mut self.monitor).lines().map(Result::unwrap);
+        let mut messages = messages.map(|line| serde_json::from_str::<Value>(&line).unwrap());
+        messages
+            .find_map(|mut message| Some(message.get_mut("return")?.take()))
+            .unwrap()
+    }
+}
+
+impl Drop for Shipped<'_> {
+    fn drop(&mut self) {
+        let _ = self.qemu.kill();
+        let _ = self.qemu.wait();
+    }
+}
