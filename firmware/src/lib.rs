@@ -71,8 +71,16 @@ pub use service::Service;
 /// How much of a reply is sent at a time. Most fit.
 const PIECE: usize = 32;
 
-/// Not part of the API: what the `marble` command's build needs.
+/// Not part of the API: what the `marble` command shares with the images.
 #[doc(hidden)]
 pub mod __private {
     pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");
+
+    /// The Pico's own port has Raspberry Pi's ids for a serial device on an RP2040. Many devices
+    /// share them, and are told apart by their strings.
+    pub const USB_IDS: (u16, u16) = (0x2e8a, 0x000a);
+    pub const USB_NAME: &str = "marble";
+
+    /// Opening that port at this rate restarts the Pico as a drive.
+    pub const BOOTSEL_BAUD_RATE: u32 = 1200;
 }

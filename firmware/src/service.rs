@@ -174,7 +174,12 @@ impl<'a> Service<'a> {
         self.echo == 0 && self.editor.take_plain(byte)
     }
 
-    pub(crate) fn report_crash(&mut self) {
+    /// Tells whoever is waiting for an answer that a crash has lost it. It is for start-up, and
+    /// does nothing while a reply is due.
+    pub fn report_crash(&mut self) {
+        if self.is_busy() {
+            return;
+        }
         self.say(
             Saying::Error("the firmware crashed and has restarted"),
             None,

@@ -1,6 +1,7 @@
-//! What every part needs: failures, messages, child processes and signals.
+//! What every part needs: failures, messages, output files, child processes and signals.
 
 pub mod child;
 pub mod failure;
+pub mod output;
 pub mod stop;
 pub mod terminal;

@@ -8,7 +8,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::base::failure::Result;
-use crate::cli::commands::{check, emulate, flash, generate, logs, ports, send, show, solve};
+use crate::cli::commands::{
+    check, emulate, flash, generate, image, logs, ports, send, show, solve,
+};
 
 /// Solves the two-marble tilt puzzle (Baekjoon 13460), here or on a microcontroller
 #[derive(Parser)]
@@ -58,13 +60,22 @@ Examples:
   marble emulate --board nucleo-f401re --logs")]
     Emulate(emulate::Emulate),
 
-    /// Put the firmware on a dev board, through its debug probe
+    /// Put the firmware on a dev board, through its debug probe or its drive
     #[command(after_help = "\
 Examples:
   marble flash
+  marble flash --drive /media/me/RPI-RP2
   marble flash --board pico --probe 2e8a:000c
   marble flash --dry-run --board microbit-v2")]
     Flash(flash::Flash),
+
+    /// Write the firmware as a file for a dev board's drive
+    #[command(after_help = "\
+Examples:
+  marble image --board pico marble.uf2
+  marble image --board microbit-v2 marble.hex
+  marble image --elf nucleo-f401re.elf marble.bin")]
+    Image(image::WriteImage),
 
     /// Follow a dev board's log, through its debug probe
     #[command(after_help = "\
@@ -121,6 +132,7 @@ impl Command {
             Self::Send(command) => command.run(),
             Self::Emulate(command) => command.run(),
             Self::Flash(command) => command.run(),
+            Self::Image(command) => command.run(),
             Self::Logs(command) => command.run(),
             Self::Ports => ports::run(),
             Self::Show(command) => command.run(),

@@ -1,6 +1,7 @@
-//! Dev boards, real or emulated: their images, their serial line and their debug probe.
+//! Dev boards, real or emulated: their images, their serial line, their drive and their debug probe.
 
 pub mod dev_board;
+pub mod drive;
 pub mod emulator;
 pub mod image;
 pub mod link;

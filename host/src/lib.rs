@@ -30,9 +30,11 @@ pub fn main() -> ExitCode {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::device::dev_board::{DEV_BOARDS, DevBoard, Qemu};
+    pub use crate::device::drive::{Computer, Drive, install};
     #[cfg(unix)]
     pub use crate::device::emulator::{Debugger, Machine, Pty};
-    pub use crate::device::image::Image;
+    pub use crate::device::image::{Form, Image};
+    pub use crate::device::link::ports::Port;
     pub use crate::device::link::{Client, LinkError, Wire};
     pub use crate::input::reader::{BoardReader, Entry};
 }

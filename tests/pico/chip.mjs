@@ -1,7 +1,8 @@
-// A Pico in rp2040js, with what rp2040js lacks: a boot ROM, a flash chip and two registers.
+// A Pico in rp2040js, with what rp2040js lacks: a boot ROM, a flash chip, two registers and a USB host.
 
 import { writeSync } from 'node:fs';
 import { ConsoleLogger, LogLevel, Simulator } from 'rp2040js';
+import { UsbHost } from './usb.mjs';
 
 const VECTOR_TABLE = 0x10000100;
 const CHIP_ID = 0x40000000;
@@ -9,17 +10,29 @@ const UARTRSR = 0x4;
 const BAUD_RATE = 115200;
 const NANOS_PER_CYCLE = 8;
 
+// Far longer than any test keeps the chip busy.
+const LONGEST_AWAKE_NANOS = 5e9;
+
 // The made-up boot ROM: a table of functions, a `bx lr` for each, and a loop to sleep in.
 const ROM_TABLE_POINTER = 0x14;
+const ROM_LOOKUP_POINTER = 0x18;
 const ROM_TABLE = 0x100;
 const ROM_FUNCTIONS = 0x180;
 const ROM_SLEEP = 0x200;
 
 const romFunctions = Object.entries({
+  // The one that finds the others.
+  __({ core }, [, code]) {
+    const index = romFunctions.findIndex(([name]) => Buffer.from(name).readUint16LE() === code);
+    core.registers[0] = (ROM_FUNCTIONS + 4 * index) | 1;
+  },
   IF() {},
   EX() {},
   FC() {},
   CX() {},
+  UB(pico) {
+    pico.isInBootsel = pico.isHalted = true;
+  },
   RE({ chip }, [offset, length]) {
     chip.flash.fill(0xff, offset, offset + length);
   },
@@ -33,15 +46,20 @@ const romFunctions = Object.entries({
 
 export class Pico {
   isHalted = true;
-  #unread = [];
-  #sent = [];
+  isInBootsel = false;
+  uart = { unread: [], received: [], send: (bytes) => this.uart.unread.push(...bytes) };
+  #output;
 
-  // UART0 is on standard input and output.
   constructor(flash = []) {
     this.reset(flash);
+  }
+
+  // `name` is `uart` or `usb`.
+  connectStandardStreams(name) {
+    this.#output = name;
     process.stdin.on('data', (bytes) => {
-      this.#unread.push(...bytes);
-      this.#runUntilAsleep();
+      this[name].send(bytes);
+      this.runUntilAsleep();
     });
   }
 
@@ -54,7 +72,8 @@ export class Pico {
     Object.assign(this, { chip, clock, core: chip.core });
     this.#supplyRom();
     this.#supplyRegisters();
-    chip.uart[0].onByte = (byte) => this.#sent.push(byte);
+    chip.uart[0].onByte = (byte) => this.uart.received.push(byte);
+    this.usb = new UsbHost(this);
     chip.onBreak = () => {
       this.core.PC -= this.core.breakRewind;
       this.isHalted = true;
@@ -70,7 +89,7 @@ export class Pico {
 
   run() {
     this.isHalted = this.core.waiting = false;
-    this.#runUntilAsleep();
+    this.runUntilAsleep();
   }
 
   step() {
@@ -81,19 +100,38 @@ export class Pico {
     this.clock.tick(this.core.executeInstruction() * NANOS_PER_CYCLE);
   }
 
-  #runUntilAsleep() {
-    while (!this.isHalted) {
+  runUntilAsleep() {
+    const start = this.clock.nanos;
+    for (let steps = 0; !this.isHalted; steps++) {
+      // In rp2040js, a WFI misses an interrupt that is pending already.
+      this.core.waiting &&= !(this.core.pendingInterrupts & this.core.enabledInterrupts);
+      // The lines go on while the core is busy, too.
+      const hasActed = (this.core.waiting || steps % 4096 === 0) && this.#letLinesAct();
       if (!this.core.waiting) {
         this.step();
-      } else if (this.#unread.length > 0) {
-        this.#feedUart(this.#unread.shift());
-      } else {
+      } else if (!hasActed && this.clock.nanosToNextAlarm === 0) {
         break;
+      } else if (!hasActed) {
+        this.clock.tick(this.clock.nanosToNextAlarm);
+      }
+      if (this.clock.nanos > start + LONGEST_AWAKE_NANOS) {
+        throw new Error('the chip does not go to sleep');
       }
     }
-    if (this.#sent.length > 0) {
-      writeSync(process.stdout.fd, Buffer.from(this.#sent.splice(0)));
+    const received = this[this.#output]?.received.splice(0);
+    if (received?.length > 0) {
+      writeSync(process.stdout.fd, Buffer.from(received));
     }
+  }
+
+  #letLinesAct() {
+    // A long paste waits for the chip, since this UART has no baud rate.
+    const { unread } = this.uart;
+    const hasByte = unread.length > 0 && (this.core.waiting || unread.length < 64);
+    if (hasByte) {
+      this.#feedUart(unread.shift());
+    }
+    return this.usb.act() || hasByte;
   }
 
   #feedUart(byte) {
@@ -110,6 +148,7 @@ export class Pico {
   #supplyRom() {
     const rom = new Uint16Array(this.chip.bootrom.buffer);
     rom[ROM_TABLE_POINTER / 2] = ROM_TABLE;
+    rom[ROM_LOOKUP_POINTER / 2] = ROM_FUNCTIONS | 1;
     romFunctions.forEach(([name], index) => {
       const address = ROM_FUNCTIONS + 4 * index;
       rom.set([Buffer.from(name).readUint16LE(), address | 1], ROM_TABLE / 2 + 2 * index);

@@ -12,6 +12,7 @@ const PC = 15;
 const XPSR = 16;
 
 const pico = new Pico();
+pico.connectStandardStreams('uart');
 const commands = {
   read: (address, size) => pico.chip[`readUint${8 * size}`](address),
   write: (address, size, value) => pico.chip[`writeUint${8 * size}`](address, value),

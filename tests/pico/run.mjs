@@ -1,8 +1,10 @@
-// Runs a flat Pico image, with UART0 on standard input and output.
+// Runs a flat Pico image, with one of its serial lines on standard input and output.
 //
-//     node run.mjs IMAGE.bin
+//     node run.mjs IMAGE.bin uart|usb
 
 import { readFileSync } from 'node:fs';
 import { Pico } from './chip.mjs';
 
-new Pico(readFileSync(process.argv[2])).run();
+const pico = new Pico(readFileSync(process.argv[2]));
+pico.connectStandardStreams(process.argv[3]);
+pico.run();

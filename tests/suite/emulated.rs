@@ -9,7 +9,9 @@ use std::fs::File;
 use std::os::fd::{FromRawFd, IntoRawFd};
 use std::process::Command;
 
+use marble_host::__private::Form;
 use marble_tests::boards::{self, EASY, TWO_TILTS, answer_13460};
+use marble_tests::mock::sealed;
 use serialport::{SerialPort, TTYPort};
 use tempfile::NamedTempFile;
 
@@ -28,10 +30,10 @@ struct Emulated {
 
 impl Emulated {
     fn start(name: &str) -> Self {
-        if name == "pico" {
-            Self::in_rp2040js()
-        } else {
-            Self::in_qemu(&["--board", name])
+        match name {
+            "pico" => Self::in_rp2040js("uart"),
+            "pico over USB" => Self::in_rp2040js("usb"),
+            _ => Self::in_qemu(&["--board", name]),
         }
     }
 
@@ -44,19 +46,14 @@ impl Emulated {
         }
     }
 
-    fn in_rp2040js() -> Self {
-        let mut flash = Vec::new();
-        for (address, bytes) in &image("pico").segments {
-            let offset = *address as usize - 0x1000_0000;
-            flash.resize(flash.len().max(offset + bytes.len()), 0xff);
-            flash[offset..][..bytes.len()].copy_from_slice(bytes);
-        }
-        let (flash, (line, port)) = (saved(&flash), pty());
+    fn in_rp2040js(line_name: &str) -> Self {
+        let (flash, (line, port)) = (saved(&Form::Bin.encode(image("pico"))), pty());
         // SAFETY: the port gives up its descriptor, so the file is its only owner.
         let line = unsafe { File::from_raw_fd(line.into_raw_fd()) };
         let mut node = Command::new("node");
         node.arg(boards::checkout().join("tests/pico/run.mjs"))
-            .arg(flash.path());
+            .arg(flash.path())
+            .arg(line_name);
         let process = Running::start(node.stdin(line.try_clone().unwrap()).stdout(line));
         let path = port.name().unwrap();
         // Node takes longer to start than `marble send` would wait.
@@ -73,7 +70,8 @@ fn answers_a_person(name: &str) {
     let dev_board = Emulated::start(name);
     let mut terminal = Terminal::open(&dev_board.port);
     assert_eq!(terminal.ask(EASY), "1");
-    assert_eq!(terminal.ask("version\n"), format!("marble 0.1.0 {name}"));
+    let version = format!("marble 0.1.0 {}", name.trim_end_matches(" over USB"));
+    assert_eq!(terminal.ask("version\n"), version);
     assert_eq!(terminal.ask("\x1b[A3 5 ##### #RX\x7fOB# #####\n"), "1");
     assert_eq!(terminal.ask("4 5\n#####\ncancel\n"), "ok");
     assert_eq!(
@@ -188,3 +186,28 @@ on_dev_board!(
     "pico",
     "needs rp2040js and an Arm target; tests/run installs them"
 );
+on_dev_board!(
+    pico_usb,
+    "pico over USB",
+    "needs rp2040js and an Arm target; tests/run installs them"
+);
+
+#[test]
+#[ignore = "needs rp2040js and an Arm target; tests/run installs them"]
+fn the_picos_two_lines_do_not_disturb_each_other() {
+    let flash = saved(&Form::Bin.encode(image("pico")));
+    let (longest, _) = boards::set("records").swap_remove(0);
+    let slow = sealed(&format!(
+        "@1 solve 15644 none {}",
+        longest.replace('\n', "/")
+    ));
+    let mut node = Command::new("node");
+    node.arg(boards::checkout().join("tests/pico/two-lines.mjs"));
+    let output = node.arg(flash.path()).arg(slow).output().unwrap();
+    assert_eq!(
+        output.stdout,
+        b"all is well\n",
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+}

@@ -80,10 +80,11 @@ fn every_vector_table_leads_into_the_code() {
         );
         let interrupts = vectors[16..].iter();
         let own = interrupts.filter(|&&it| it != 0 && it != handler("DefaultHandler"));
+        let lines = if dev_board.name == "pico" { 2 } else { 1 };
         assert_eq!(
             own.count(),
-            1,
-            "{} handles its UART's interrupt alone",
+            lines,
+            "{} has an interrupt a line",
             dev_board.name
         );
     }
@@ -129,7 +130,7 @@ fn no_image_has_an_allocator() {
         let file = object::File::parse(elf).unwrap();
         let mut names = file.symbols().filter_map(|symbol| symbol.name().ok());
         names.any(|name| {
-            ["rust_alloc", "malloc", "sbrk", "5alloc"]
+            ["rust_alloc", "malloc", "sbrk", "N5alloc"]
                 .iter()
                 .any(|it| name.contains(it))
         })

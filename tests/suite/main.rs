@@ -6,6 +6,7 @@
 mod command;
 mod support;
 
+mod drives;
 mod editing;
 mod emulated;
 mod flashing;

@@ -28,9 +28,23 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Its words, to be part of another message.
+    #[must_use]
+    pub fn into_message(self) -> String {
+        self.code_and_message().1.unwrap_or_default()
+    }
+
     /// Says why, and gives the exit code.
     pub(crate) fn report(self) -> u8 {
-        let (code, message) = match self {
+        let (code, message) = self.code_and_message();
+        if let Some(message) = message {
+            terminal::note(&format!("error: {message}"));
+        }
+        code
+    }
+
+    fn code_and_message(self) -> (u8, Option<String>) {
+        match self {
             Self::WrongAnswer => (1, None),
             Self::BadInput => (2, None),
             Self::Usage(message) => (2, Some(message)),
@@ -39,11 +53,7 @@ impl Failure {
             // Whoever was reading has seen enough.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => (0, None),
             Self::Output(error) => (2, Some(format!("can't write the output: {error}"))),
-        };
-        if let Some(message) = message {
-            terminal::note(&format!("error: {message}"));
         }
-        code
     }
 }
 

@@ -4,6 +4,7 @@ pub mod check;
 pub mod emulate;
 pub mod flash;
 pub mod generate;
+pub mod image;
 pub mod logs;
 pub mod ports;
 pub mod send;

@@ -1,17 +1,20 @@
 //! Options that several commands share.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args, Command};
 use marble_core::{Limit, Problem, Question};
 
 use crate::base::failure::{Failure, Result};
-use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};
+use crate::device::dev_board::{self, DEV_BOARDS, DevBoard, UNKNOWN_DEV_BOARD};
 use crate::device::emulator::Emulator;
 use crate::device::image::Image;
 use crate::device::link::{Device, ports};
+#[cfg(feature = "flash")]
+use crate::device::probe;
 
 #[derive(Args)]
 pub struct ProblemOption {
@@ -46,7 +49,7 @@ impl AnswerOptions {
 #[derive(Args)]
 pub struct FirmwareOptions {
     /// The dev board
-    #[arg(long = "board", value_name = "BOARD", value_parser = dev_board_parser())]
+    #[arg(long = "board", value_name = "BOARD", value_parser = DevBoardParser)]
     pub dev_board: Option<&'static DevBoard>,
 
     /// Use this image instead of building one
@@ -58,6 +61,19 @@ impl FirmwareOptions {
     /// The image that `--elf` names.
     pub fn given_image(&self) -> Result<Option<Image>> {
         self.elf.as_deref().map(Image::read).transpose()
+    }
+
+    /// Likewise, if it is marble's own firmware: nothing else is put on a dev board.
+    pub fn given_firmware(&self) -> Result<Option<Image>> {
+        let given = self.given_image()?;
+        if given
+            .as_ref()
+            .is_some_and(|image| image.dev_board.is_none())
+        {
+            let reason = "that image is not marble's firmware for any known board; leave out --elf to build one";
+            return Err(Failure::Usage(reason.into()));
+        }
+        Ok(given)
     }
 
     /// With no probe to tell: the board that was named, or the image's own, or the default.
@@ -129,9 +145,9 @@ pub struct ProbeOptions {
 
 #[cfg(feature = "flash")]
 impl ProbeOptions {
-    pub fn find(&self, given: Option<&Image>) -> Result<crate::device::probe::Target> {
+    pub fn find(&self, given: Option<&Image>) -> Result<probe::Target, probe::NoTarget> {
         let of_image = given.and_then(|image| image.dev_board);
-        crate::device::probe::Target::find(self.probe.as_deref(), self.firmware.dev_board, of_image)
+        probe::Target::find(self.probe.as_deref(), self.firmware.dev_board, of_image)
     }
 }
 
@@ -169,7 +185,29 @@ fn problem_parser() -> impl TypedValueParser<Value = Problem> {
     })
 }
 
-fn dev_board_parser() -> impl TypedValueParser<Value = &'static DevBoard> {
-    PossibleValuesParser::new(DEV_BOARDS.iter().map(|dev_board| dev_board.name))
-        .try_map(|name| DevBoard::named(&name).ok_or("no such board"))
+/// Lists the names for help and completions, but has its own words for a name that it lacks.
+#[derive(Clone)]
+struct DevBoardParser;
+
+impl TypedValueParser for DevBoardParser {
+    type Value = &'static DevBoard;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        option: Option<&Arg>,
+        name: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        let named = |name: &str| {
+            let names = dev_board::names(DEV_BOARDS);
+            DevBoard::named(name).ok_or(format!(
+                "expected one of: {names}. This is {UNKNOWN_DEV_BOARD}"
+            ))
+        };
+        named.parse_ref(command, option, name)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(DEV_BOARDS.iter().map(|it| it.name.into())))
+    }
 }

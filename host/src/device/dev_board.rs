@@ -2,6 +2,12 @@
 
 use std::ops::Range;
 
+use super::image::Form;
+
+/// Where to go from here, for whoever has one that is not in the table.
+pub const UNKNOWN_DEV_BOARD: &str = "a board that marble has no image for; see \"Add a board\" in \
+    docs/boards.md, or docs/embedding.md to put the service into your own firmware";
+
 /// One dev board.
 #[derive(Debug)]
 pub struct DevBoard {
@@ -19,6 +25,10 @@ pub struct DevBoard {
     pub usb_ids: &'static [(u16, u16)],
     /// What tells it from other boards with those ids.
     pub identity: Identity,
+    /// What its drive takes.
+    pub form: Form,
+    /// What tells its drive from others.
+    pub drive_sign: DriveSign,
     /// Whether probe-rs can unlock its chip, by erasing it.
     pub can_unlock: bool,
     /// How QEMU runs it, if it does.
@@ -41,6 +51,23 @@ pub enum Identity {
     },
 }
 
+/// What the files on a dev board's drive say.
+#[derive(Clone, Copy, Debug)]
+pub enum DriveSign {
+    /// The `Board-ID` in `INFO_UF2.TXT`. Such a drive is the chip's own, and goes for good once it
+    /// is flashed.
+    Uf2BoardId(&'static str),
+    /// The `Unique ID` in `DETAILS.TXT` starts with one of these.
+    UniqueId(&'static [&'static str]),
+    /// Either of these.
+    StLink {
+        /// The start of the `code` in `MBED.HTM`.
+        code: &'static str,
+        /// The end of the drive's label.
+        chip: &'static str,
+    },
+}
+
 /// A QEMU machine that runs a board's image unchanged.
 #[derive(Debug)]
 pub struct Qemu {
@@ -52,6 +79,8 @@ pub struct Qemu {
 
 const KIB: u64 = 1024;
 const RAM: u64 = 0x2000_0000;
+const MICROBIT_V1: &[&str] = &["9900", "9901"];
+const MICROBIT_V2: &[&str] = &["9903", "9904", "9905", "9906"];
 const DAPLINK: &[(u16, u16)] = &[(0x0d28, 0x0204)];
 
 /// Every board. The first is the emulator's default.
@@ -63,7 +92,9 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         flash: 0..256 * KIB,
         ram: RAM..RAM + 16 * KIB,
         usb_ids: DAPLINK,
-        identity: Identity::SerialNumber(&["9900", "9901"]),
+        identity: Identity::SerialNumber(MICROBIT_V1),
+        form: Form::Hex,
+        drive_sign: DriveSign::UniqueId(MICROBIT_V1),
         can_unlock: false,
         qemu: Some(Qemu {
             machine: "microbit",
@@ -77,7 +108,9 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         flash: 0..512 * KIB,
         ram: RAM..RAM + 128 * KIB,
         usb_ids: DAPLINK,
-        identity: Identity::SerialNumber(&["9903", "9904", "9905", "9906"]),
+        identity: Identity::SerialNumber(MICROBIT_V2),
+        form: Form::Hex,
+        drive_sign: DriveSign::UniqueId(MICROBIT_V2),
         can_unlock: true,
         qemu: None,
     },
@@ -92,6 +125,11 @@ pub static DEV_BOARDS: &[DevBoard] = &[
             address: 0xe004_2000, // DBGMCU_IDCODE
             mask: 0xfff,
             value: 0x433,
+        },
+        form: Form::Bin,
+        drive_sign: DriveSign::StLink {
+            code: "0720",
+            chip: "F401RE",
         },
         can_unlock: false,
         qemu: Some(Qemu {
@@ -111,6 +149,8 @@ pub static DEV_BOARDS: &[DevBoard] = &[
             mask: 0x0fff_ffff,
             value: 0x0000_2927,
         },
+        form: Form::Uf2,
+        drive_sign: DriveSign::Uf2BoardId("RPI-RP2"),
         can_unlock: false,
         qemu: None,
     },

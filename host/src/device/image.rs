@@ -1,6 +1,7 @@
 //! A firmware image: built or given, and checked against its board.
 
 mod build;
+mod form;
 mod sources;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,8 @@ use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
 
 use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::DevBoard;
+
+pub use form::Form;
 
 /// Far more than any image with its debug information.
 const MAX_FILE: u64 = 256 * 1024 * 1024;

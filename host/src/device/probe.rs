@@ -13,7 +13,7 @@ mod watchdog;
 pub use dry_run::dry_run;
 pub use flash::flash;
 pub use logs::follow_logs;
-pub use target::Target;
+pub use target::{NoTarget, Target};
 
 use std::error::Error;
 

@@ -1,12 +1,22 @@
 //! `marble flash`.
 
+use std::path::PathBuf;
+
 use crate::base::failure::Result;
+use crate::base::terminal;
 use crate::cli::options::ProbeOptions;
+use crate::device::dev_board::DevBoard;
+use crate::device::drive::{self, Drive, ThisComputer};
+use crate::device::image::Image;
 
 #[derive(clap::Args)]
 pub struct Flash {
     #[command(flatten)]
     target: ProbeOptions,
+
+    /// Use no probe: copy the image to this drive, which must be a known board's
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["probe", "erase_locked", "dry_run"])]
+    drive: Option<PathBuf>,
 
     /// Use no probe: check that the image would load, for a microbit-v1 unless told otherwise
     #[arg(long, conflicts_with_all = ["probe", "erase_locked"])]
@@ -18,57 +28,83 @@ pub struct Flash {
 }
 
 impl Flash {
-    #[cfg(feature = "flash")]
     pub fn run(self) -> Result {
-        use crate::base::failure::Failure;
-        use crate::base::terminal;
-        use crate::device::image::Image;
-        use crate::device::probe;
-
-        let firmware = &self.target.firmware;
-        let given = firmware.given_image()?;
-        if given
-            .as_ref()
-            .is_some_and(|image| image.dev_board.is_none())
-        {
-            let reason = "that image is not marble's firmware for any known board; leave out --elf to build one";
-            return Err(Failure::Usage(reason.into()));
+        let given = self.target.firmware.given_firmware()?;
+        match &self.drive {
+            Some(folder) => copy(&Drive::at(folder, self.target.firmware.dev_board)?, given),
+            None => self.through_probe(given),
         }
-        let find = || self.target.find(given.as_ref());
-        let target = (!self.dry_run).then(find).transpose()?;
-        let dev_board = target.as_ref().map_or_else(
-            || firmware.assumed_dev_board(given.as_ref()),
-            |it| it.dev_board,
-        );
-        let image = Image::for_dev_board(dev_board, given)?;
+    }
 
-        let done = if let Some(target) = &target {
-            if self.erase_locked && !dev_board.can_unlock {
-                terminal::note(&format!(
-                    "--erase-locked can't unlock a {}; flashing as usual",
-                    dev_board.name
-                ));
-            }
-            probe::flash(target, &image, self.erase_locked)?;
-            "flashed and verified; now try `marble send FILE`"
-        } else {
+    #[cfg(feature = "flash")]
+    fn through_probe(&self, given: Option<Image>) -> Result {
+        use crate::base::{failure::Failure, stop};
+        use crate::device::probe::{self, NoTarget};
+
+        if self.dry_run {
+            let dev_board = self.target.firmware.assumed_dev_board(given.as_ref());
+            let image = Image::for_dev_board(dev_board, given)?;
             probe::dry_run(dev_board, &image)?;
-            "would load; nothing was written"
+            report(dev_board, &image, "would load; nothing was written");
+            return Ok(());
+        }
+        let target = match self.target.find(given.as_ref()) {
+            Err(NoTarget::NoUsableProbe(reason)) => {
+                return self.without_probe(Failure::Device(reason), given);
+            }
+            found => found?,
         };
-        terminal::note(&format!(
-            "{} ({}): {} bytes {done}",
-            dev_board.name,
-            dev_board.chip,
-            image.flash_size()
-        ));
-        if crate::base::stop::is_requested() {
+        let (dev_board, name) = (target.dev_board, target.dev_board.name);
+        let image = Image::for_dev_board(dev_board, given)?;
+        if self.erase_locked && !dev_board.can_unlock {
+            terminal::note(&format!(
+                "--erase-locked can't unlock a {name}; flashing as usual"
+            ));
+        }
+        probe::flash(&target, &image, self.erase_locked)?;
+        report(
+            dev_board,
+            &image,
+            "flashed and verified; now try `marble send FILE`",
+        );
+        if stop::is_requested() {
             return Err(Failure::Interrupted);
         }
         Ok(())
     }
 
     #[cfg(not(feature = "flash"))]
-    pub fn run(self) -> Result {
-        Err(crate::cli::options::without_probe_rs())
+    fn through_probe(&self, given: Option<Image>) -> Result {
+        self.without_probe(crate::cli::options::without_probe_rs(), given)
     }
+
+    /// Looks for a drive, unless the options ask for what only a probe can do.
+    fn without_probe(&self, why: crate::base::failure::Failure, given: Option<Image>) -> Result {
+        if self.target.probe.is_some() || self.erase_locked || self.dry_run {
+            return Err(why);
+        }
+        let wanted = self
+            .target
+            .firmware
+            .dev_board
+            .or(given.as_ref().and_then(|image| image.dev_board));
+        copy(
+            &Drive::find(&ThisComputer, wanted, &why.into_message())?,
+            given,
+        )
+    }
+}
+
+fn copy(drive: &Drive, given: Option<Image>) -> Result {
+    let image = Image::for_dev_board(drive.dev_board, given)?;
+    let spinner = terminal::spinner(format!("copying to the {}", drive.dev_board.name));
+    let outcome = drive::install(&ThisComputer, drive, &image)?;
+    drop(spinner);
+    report(drive.dev_board, &image, &outcome);
+    Ok(())
+}
+
+fn report(dev_board: &DevBoard, image: &Image, outcome: &str) {
+    let (DevBoard { name, chip, .. }, size) = (dev_board, image.flash_size());
+    terminal::note(&format!("{name} ({chip}): {size} bytes {outcome}"));
 }

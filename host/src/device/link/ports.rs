@@ -1,15 +1,45 @@
 //! The serial ports of this computer, and which of them lead to known boards.
 
+use marble_firmware::__private::{USB_IDS, USB_NAME};
 use serialport::{SerialPortInfo, SerialPortType};
 
 use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::DevBoard;
 
+/// A serial port.
+#[derive(Clone)]
 pub struct Port {
-    pub path: String,
-    pub dev_board: Option<&'static DevBoard>,
+    pub(crate) path: String,
+    pub(crate) dev_board: Option<&'static DevBoard>,
+    /// It is marble's firmware itself, on a Pico's USB port, and no probe's bridge.
+    pub(crate) is_chips_own: bool,
     /// The USB device's ids and name, if it is one.
-    pub usb: Option<String>,
+    pub(crate) usb: Option<String>,
+}
+
+impl Port {
+    /// The port of a USB device with these ids and strings.
+    #[must_use]
+    pub fn on_usb(
+        path: String,
+        ids: (u16, u16),
+        product: Option<&str>,
+        serial_number: Option<&str>,
+    ) -> Self {
+        let mut strings = [product, serial_number].into_iter().flatten();
+        let is_chips_own = ids == USB_IDS && strings.any(|it| it.eq_ignore_ascii_case(USB_NAME));
+        let ((vendor, id), name) = (ids, product.unwrap_or("USB device"));
+        Self {
+            path,
+            dev_board: if is_chips_own {
+                DevBoard::named("pico")
+            } else {
+                DevBoard::on_usb(vendor, id, serial_number)
+            },
+            is_chips_own,
+            usb: Some(format!("{vendor:04x}:{id:04x} {name}")),
+        }
+    }
 }
 
 /// Every port, with the known boards first.
@@ -29,18 +59,20 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
         })
     };
     let ports = found.iter().filter(|port| !is_twin(port)).map(|port| {
-        let usb = match &port.port_type {
-            SerialPortType::UsbPort(usb) => Some(usb),
-            _ => None,
-        };
-        Port {
-            path: port.port_name.clone(),
-            dev_board: usb
-                .and_then(|usb| DevBoard::on_usb(usb.vid, usb.pid, usb.serial_number.as_deref())),
-            usb: usb.map(|usb| {
-                let name = usb.product.as_deref().unwrap_or("USB device");
-                format!("{:04x}:{:04x} {name}", usb.vid, usb.pid)
-            }),
+        let path = port.port_name.clone();
+        match &port.port_type {
+            SerialPortType::UsbPort(usb) => Port::on_usb(
+                path,
+                (usb.vid, usb.pid),
+                usb.product.as_deref(),
+                usb.serial_number.as_deref(),
+            ),
+            _ => Port {
+                path,
+                dev_board: None,
+                is_chips_own: false,
+                usb: None,
+            },
         }
     });
     let mut ports: Vec<_> = ports.collect();
@@ -67,7 +99,14 @@ pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
         });
         names.collect::<Vec<_>>().join(", ")
     };
-    let matches: Vec<_> = ports.iter().filter(is_match).collect();
+    let mut matches: Vec<_> = ports.iter().filter(is_match).collect();
+    // A Pico on its own cable and on a Debug Probe is one board with two ports.
+    if let [one, other] = matches[..]
+        && one.is_chips_own != other.is_chips_own
+        && one.dev_board.map(|it| it.name) == other.dev_board.map(|it| it.name)
+    {
+        matches.retain(|port| port.is_chips_own);
+    }
     let wanted = wanted.map_or("known board", |dev_board| dev_board.name);
     Err(Failure::Device(match matches.as_slice() {
         [only] => return Ok(only.path.clone()),
@@ -93,6 +132,7 @@ mod tests {
         Port {
             path: path.into(),
             dev_board: DevBoard::named(dev_board),
+            is_chips_own: false,
             usb: None,
         }
     }
@@ -123,6 +163,21 @@ mod tests {
     fn an_unknown_port_is_offered_but_never_taken() {
         assert!(refusal(&[port("/dev/ttyS0", "")]).ends_with("one of: /dev/ttyS0"));
         assert!(refusal(&[]).starts_with("no serial port found"));
+    }
+
+    #[test]
+    fn a_picos_own_port_is_told_by_its_strings_and_preferred() {
+        let usb = |path: &str, product, serial| {
+            Port::on_usb(path.into(), USB_IDS, Some(product), Some(serial))
+        };
+        assert!(refusal(&[usb("a", "Pico", "E661")]).starts_with("no known board"));
+        // Windows has its own name for the product.
+        for own in [
+            usb("b", "marble", "marble"),
+            usb("b", "USB Serial Device", "MARBLE"),
+        ] {
+            assert_eq!(choose(&[port("a", "pico"), own], None).unwrap(), "b");
+        }
     }
 
     #[test]

@@ -4,13 +4,17 @@ use probe_rs::probe::glasgow::GlasgowFactory;
 use probe_rs::probe::list::{Accessibility, ProbeListItem};
 use probe_rs::probe::{DebugProbeInfo, DebugProbeSelector};
 
+use super::NoTarget;
 use super::advice::UDEV_RULES;
-use crate::base::failure::{Failure, Result};
+use crate::base::failure::Failure;
 use crate::device::dev_board::DevBoard;
 
 /// The only probe, or the only one that `wanted` names: by `VID:PID:SERIAL`, by the start of
 /// that, or by its serial number.
-pub(super) fn choose(probes: &[ProbeListItem], wanted: Option<&str>) -> Result<DebugProbeInfo> {
+pub(super) fn choose(
+    probes: &[ProbeListItem],
+    wanted: Option<&str>,
+) -> Result<DebugProbeInfo, NoTarget> {
     let is_wanted = |probe: &&ProbeListItem| {
         wanted.is_none_or(|wanted| {
             selector(&probe.info)
@@ -20,20 +24,21 @@ pub(super) fn choose(probes: &[ProbeListItem], wanted: Option<&str>) -> Result<D
         })
     };
     let matches: Vec<_> = probes.iter().filter(is_wanted).collect();
-    Err(Failure::Device(match matches.as_slice() {
+    Err(NoTarget::NoUsableProbe(match matches.as_slice() {
         [only] if only.accessibility == Accessibility::Accessible => return Ok(only.info.clone()),
         [only] => format!(
             "permission denied for the probe {}; {UDEV_RULES}",
             describe(&only.info)
         ),
-        [] if probes.is_empty() => {
-            "no debug probe found; plug in the board, with a cable that carries data".into()
-        }
+        [] if probes.is_empty() => "no debug probe found".into(),
         [] => format!("no such probe; pass --probe with one of: {}", list(probes)),
-        _ => format!(
-            "several probes found; pass --probe with one of: {}",
-            list(matches)
-        ),
+        _ => {
+            let reason = format!(
+                "several probes found; pass --probe with one of: {}",
+                list(matches)
+            );
+            return Err(Failure::Device(reason).into());
+        }
     }))
 }
 
@@ -109,8 +114,7 @@ pub(super) mod tests {
     fn outcome(probes: &[ProbeListItem], wanted: Option<&str>) -> String {
         match choose(probes, wanted) {
             Ok(probe) => describe(&probe),
-            Err(Failure::Device(message)) => message,
-            Err(other) => panic!("not a device failure: {other:?}"),
+            Err(no_target) => Failure::from(no_target).into_message(),
         }
     }
 

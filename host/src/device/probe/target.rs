@@ -19,6 +19,28 @@ pub struct Target {
     is_named: bool,
 }
 
+/// Why there is no [`Target`].
+pub enum NoTarget {
+    /// There is none, or it won't open. A drive may still do.
+    NoUsableProbe(String),
+    Other(Failure),
+}
+
+impl From<Failure> for NoTarget {
+    fn from(failure: Failure) -> Self {
+        Self::Other(failure)
+    }
+}
+
+impl From<NoTarget> for Failure {
+    fn from(no_target: NoTarget) -> Self {
+        match no_target {
+            NoTarget::NoUsableProbe(reason) => Self::Device(reason),
+            NoTarget::Other(failure) => failure,
+        }
+    }
+}
+
 impl Target {
     /// Finds the probe. The dev board is the `named` one, or else the probe's usual one, or else
     /// the one `of_image`.
@@ -26,11 +48,15 @@ impl Target {
         wanted: Option<&str>,
         named: Option<&'static DevBoard>,
         of_image: Option<&'static DevBoard>,
-    ) -> Result<Self> {
+    ) -> Result<Self, NoTarget> {
         let probe = match wanted.and_then(choice::on_socket) {
             Some(probe) => probe,
             None => choice::choose(&Lister::new().list_all_with_access(), wanted)?,
         };
+        let watchdog = Watchdog::start();
+        let opened = probe.open().map(drop);
+        drop(watchdog);
+        opened.map_err(|error| NoTarget::NoUsableProbe(advice::cant_open(&probe, &error)))?;
         let usual = choice::dev_board_behind(&probe);
         // A probe that tells its board by its serial number is soldered to it.
         if let (Some(named), Some(usual)) = (named, usual)
@@ -40,7 +66,8 @@ impl Target {
             let (usual, named) = (usual.name, named.name);
             return Err(Failure::Usage(format!(
                 "this is a {usual}, not a {named}; leave out --board"
-            )));
+            ))
+            .into());
         }
         let dev_board = named.or(usual).or(of_image).ok_or_else(|| {
             let (probe, names) = (choice::describe(&probe), dev_board::names(DEV_BOARDS));

@@ -1,0 +1,124 @@
+//! Raspberry Pi Pico (RP2040): its own USB port, UART0 on GP0 and GP1, and the LED on GP25.
+
+#![no_std]
+#![no_main]
+
+mod line;
+#[path = "../runtime/mod.rs"]
+mod runtime;
+mod usb;
+
+use cortex_m::peripheral::NVIC;
+use embedded_hal::digital::OutputPin;
+use line::{Line, Uart};
+use marble_firmware::protocol::BAUD_RATE;
+use marble_firmware::{Inbox, Service};
+use rp2040_hal::fugit::RateExtU32;
+use rp2040_hal::gpio::bank0::{Gpio0, Gpio1};
+use rp2040_hal::gpio::{FunctionUart, Pin, Pins, PullNone, PullUp};
+use rp2040_hal::pac::{self, interrupt};
+use rp2040_hal::uart::{DataBits, Reader, StopBits, UartConfig, UartPeripheral};
+use rp2040_hal::usb::UsbBus;
+use rp2040_hal::{Clock, Sio, Watchdog, clocks};
+use runtime::{Receiver, Started};
+use usb::Usb;
+use usb_device::bus::UsbBusAllocator;
+
+const CHIP: &str = "RP2040";
+const CRYSTAL_HZ: u32 = 12_000_000;
+
+/// The second-stage bootloader, for the Pico's flash chip.
+#[used]
+#[unsafe(link_section = ".boot2")]
+static BOOT2: [u8; 256] = rp2040_boot2::BOOT_LOADER_W25Q080;
+
+/// The pull-up keeps an unplugged line from reading as a break.
+type UartPins = (
+    Pin<Gpio0, FunctionUart, PullNone>,
+    Pin<Gpio1, FunctionUart, PullUp>,
+);
+
+static RECEIVER: Receiver<Reader<pac::UART0, UartPins>> = Receiver::new();
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let mut chip = defmt::unwrap!(pac::Peripherals::take());
+    let resets = &mut chip.RESETS;
+    let clocks = clocks::init_clocks_and_plls(
+        CRYSTAL_HZ,
+        chip.XOSC,
+        chip.CLOCKS,
+        chip.PLL_SYS,
+        chip.PLL_USB,
+        resets,
+        &mut Watchdog::new(chip.WATCHDOG),
+    );
+    let clocks = defmt::unwrap!(clocks.ok());
+    let uart_clock = clocks.peripheral_clock.freq();
+    let pins = Pins::new(
+        chip.IO_BANK0,
+        chip.PADS_BANK0,
+        Sio::new(chip.SIO).gpio_bank0,
+        resets,
+    );
+
+    let mut led = pins.gpio25.into_push_pull_output();
+
+    let uart_pins: UartPins = (pins.gpio0.reconfigure(), pins.gpio1.reconfigure());
+    let config = UartConfig::new(BAUD_RATE.Hz(), DataBits::Eight, None, StopBits::One);
+    let uart = UartPeripheral::new(chip.UART0, uart_pins, resets).enable(config, uart_clock);
+    let (mut rx, tx) = defmt::unwrap!(uart.ok()).split();
+    rx.enable_rx_interrupt();
+
+    let bus = UsbBus::new(
+        chip.USBCTRL_REGS,
+        chip.USBCTRL_DPRAM,
+        clocks.usb_clock,
+        true,
+        resets,
+    );
+    let bus = UsbBusAllocator::new(bus);
+
+    // SAFETY: this is the only call.
+    let Started {
+        reader,
+        solver,
+        has_crashed,
+    } = unsafe { RECEIVER.start(pac::Interrupt::UART0_IRQ, rx) };
+    let service = || Service::new(runtime::DEV_BOARD).with_buffer(Inbox::CAPACITY);
+    let mut uart = Line::new(Uart { rx: reader, tx }, service());
+    let mut usb = Line::new(Usb::new(&bus), service());
+    // On USB a crash shows anyway: the port goes, and comes back.
+    if has_crashed {
+        uart.service.report_crash();
+    }
+    loop {
+        usb.port.poll();
+        // Nothing wakes the chip when the UART has room again, so it stays awake to send.
+        let is_busy = uart.take_turn(solver) | usb.take_turn(solver) | uart.is_sending();
+        let _ = led.set_state((uart.service.is_idle() && usb.service.is_idle()).into());
+        if !is_busy {
+            if usb.is_sending() {
+                usb.port.stop_announcing_input();
+            }
+            runtime::sleep_if(|| {
+                NVIC::unpend(pac::Interrupt::USBCTRL_IRQ);
+                // SAFETY: its handler shares nothing.
+                unsafe { NVIC::unmask(pac::Interrupt::USBCTRL_IRQ) };
+                uart.port.rx.is_empty()
+            });
+        }
+    }
+}
+
+/// It has ended the sleep, and stays raised until the main loop has polled.
+#[interrupt]
+fn USBCTRL_IRQ() {
+    NVIC::mask(pac::Interrupt::USBCTRL_IRQ);
+}
+
+#[interrupt]
+fn UART0_IRQ() {
+    // SAFETY: this is the interrupt that `start` was given.
+    unsafe { RECEIVER.on_interrupt() };
+}

@@ -1,0 +1,124 @@
+//! An image as a file: the forms that drives and other tools take.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+
+use ihex::Record;
+use uftwo::{Block, Flags};
+use zerocopy::IntoBytes;
+
+use super::Image;
+
+const RP2040_FAMILY: u32 = 0xe48b_ff56;
+
+/// The RP2040's boot ROM takes whole pages of this size, and no others.
+const PAGE: u64 = 256;
+
+const ERASED: u8 = 0xff;
+
+/// A kind of file for firmware.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Blocks for an RP2040's boot ROM.
+    Uf2,
+    /// Intel HEX.
+    Hex,
+    /// The flash's bytes, from the image's first to its last.
+    Bin,
+    /// The linker's own file, with its symbols.
+    Elf,
+}
+
+impl Form {
+    /// The form of a file with this extension, in either case.
+    #[must_use]
+    pub fn of(extension: &OsStr) -> Option<Self> {
+        let mut all = [Self::Uf2, Self::Hex, Self::Bin, Self::Elf].into_iter();
+        all.find(|form| extension.eq_ignore_ascii_case(form.extension()))
+    }
+
+    /// Without its dot.
+    #[must_use]
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Uf2 => "uf2",
+            Self::Hex => "hex",
+            Self::Bin => "bin",
+            Self::Elf => "elf",
+        }
+    }
+
+    /// Whether a file that starts so is firmware in this form.
+    #[must_use]
+    pub fn starts(self, head: &[u8]) -> bool {
+        match self {
+            Self::Uf2 => head.starts_with(&uftwo::MAGIC_NUMBER[0].to_le_bytes()),
+            Self::Hex => {
+                let text = String::from_utf8_lossy(head);
+                Record::from_record_string(text.lines().next().unwrap_or_default()).is_ok()
+            }
+            // A Cortex-M's vector table: a stack in RAM, then an odd address.
+            Self::Bin => {
+                matches!(head, [_, _, _, 0x20, reset, ..] if reset % 2 == 1)
+                    && head[..8.min(head.len())].contains(&0)
+            }
+            // 32 bits, for Arm.
+            Self::Elf => head.starts_with(b"\x7fELF\x01") && head.get(18) == Some(&40),
+        }
+    }
+
+    /// The file for `image`, which fits its chip's flash.
+    #[must_use]
+    pub fn encode(self, image: &Image) -> Vec<u8> {
+        match self {
+            Self::Uf2 => uf2(image),
+            Self::Hex => hex(image).into(),
+            Self::Bin => flat(image, 1).1,
+            Self::Elf => image.elf.clone(),
+        }
+    }
+}
+
+/// Its start and its bytes, with no gaps, and with both ends at a multiple of `unit`.
+fn flat(image: &Image, unit: u64) -> (u64, Vec<u8>) {
+    let segments = BTreeMap::from_iter(image.segments.iter().map(|(start, bytes)| (*start, bytes)));
+    let start = segments
+        .keys()
+        .next()
+        .map_or(0, |first| first / unit * unit);
+    let mut flat = Vec::new();
+    for (address, bytes) in segments {
+        flat.resize((address - start) as usize, ERASED);
+        flat.extend(bytes);
+    }
+    flat.resize(flat.len().next_multiple_of(unit as usize), ERASED);
+    (start, flat)
+}
+
+fn uf2(image: &Image) -> Vec<u8> {
+    let (start, bytes) = flat(image, PAGE);
+    let pages = bytes.chunks(PAGE as usize);
+    let count = pages.len();
+    let blocks = pages.enumerate().map(|(index, page)| {
+        let mut block = Block::new(index, count, page, start as usize + index * page.len());
+        (block.flags, block.board_family_id_or_file_size) = (Flags::FamilyId, RP2040_FAMILY);
+        block
+    });
+    Vec::from_iter(blocks).as_bytes().to_vec()
+}
+
+fn hex(image: &Image) -> String {
+    const LINE: usize = 16;
+
+    let (start, bytes) = flat(image, LINE as u64);
+    let mut records = Vec::new();
+    for (address, line) in (start..).step_by(LINE).zip(bytes.chunks(LINE)) {
+        let (offset, value) = (address as u16, line.to_vec());
+        if address == start || offset == 0 {
+            records.push(Record::ExtendedLinearAddress((address >> 16) as u16));
+        }
+        records.push(Record::Data { offset, value });
+    }
+    records.push(Record::EndOfFile);
+    ihex::create_object_file_representation(&records).expect("short records, and one end")
+}
