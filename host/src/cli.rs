@@ -4,10 +4,12 @@ pub mod answers;
 mod commands;
 mod options;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::base::failure::Result;
+use crate::base::failure::{Failure, Result};
+use crate::base::terminal;
 use crate::cli::commands::{
     check, emulate, flash, generate, image, logs, ports, send, show, solve,
 };
@@ -141,6 +143,16 @@ impl Command {
             Self::Completions { shell } => print_completions(shell),
         }
     }
+}
+
+/// Shows a usage error, which may quote an argument, with nothing in it that a terminal would act
+/// on. Help and the version end the process here.
+pub fn refuse(error: &clap::Error) -> Failure {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        error.exit();
+    }
+    error.to_string().lines().for_each(terminal::note);
+    Failure::BadInput
 }
 
 fn print_completions(shell: Shell) -> Result {

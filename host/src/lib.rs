@@ -22,7 +22,8 @@ use clap::Parser;
 /// Runs the command that the process's arguments name.
 #[must_use]
 pub fn main() -> ExitCode {
-    let result = cli::Cli::parse().command.run();
+    let result = cli::Cli::try_parse()
+        .map_or_else(|error| Err(cli::refuse(&error)), |cli| cli.command.run());
     result.map_or_else(|failure| failure.report().into(), |()| ExitCode::SUCCESS)
 }
 

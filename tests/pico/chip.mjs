@@ -57,6 +57,8 @@ export class Pico {
   // `name` is `uart` or `usb`.
   connectStandardStreams(name) {
     this.#output = name;
+    // The line has gone.
+    process.stdin.on('error', () => process.exit());
     process.stdin.on('data', (bytes) => {
       this[name].send(bytes);
       this.runUntilAsleep();

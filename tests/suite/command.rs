@@ -3,6 +3,8 @@
 mod check;
 mod generate;
 #[cfg(unix)]
+mod harm;
+#[cfg(unix)]
 pub mod send;
 mod show;
 mod solve;

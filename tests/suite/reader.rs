@@ -51,7 +51,7 @@ fn save(boards: &[String], rng: &mut Rng) -> Vec<u8> {
         ],
     );
     let suffix = pick(rng, &["", "", " ", "\u{a0}", "\u{3000}"]);
-    let between_cells = pick(rng, &["", "", " "]);
+    let between_cells = pick(rng, &["", "", "", " ", ",", "; "]);
     let ending = pick(rng, &["\n", "\r\n", "\r"]).repeat([1, 1, 2][rng.usize(..3)]);
     let (is_lower, is_zero) = (rng.bool(), rng.bool());
 
@@ -72,7 +72,8 @@ fn save(boards: &[String], rng: &mut Rng) -> Vec<u8> {
             ("R", "0"),
         ][rng.usize(..5)];
         lines.extend((!before.is_empty()).then(|| before.to_owned()));
-        lines.extend(rng.bool().then(|| size.to_owned()));
+        let size = size.replace(' ', pick(rng, &[" ", " ", "x", ", ", ";"]));
+        lines.extend(rng.bool().then_some(size));
         for row in rows.lines() {
             let row = if is_zero {
                 row.replace('O', "0")
@@ -147,6 +148,102 @@ fn one_bad_board_gives_one_error_and_costs_no_other() {
 }
 
 #[test]
+fn whatever_befalls_one_board_the_others_keep_their_places() {
+    let mut rng = Rng::with_seed(14);
+    for _ in 0..20_000 {
+        let boards = [(); 3].map(|()| boards::any(&mut rng));
+        let [first, mut victim, last] = boards.each_ref().map(|board| {
+            let text = if rng.bool() { board } else { sizeless(board) };
+            Vec::from_iter(text.lines().map(str::to_owned))
+        });
+        let top = usize::from(victim[0].contains(' '));
+        let (row, wall) = (rng.usize(top..victim.len()), victim[top].clone());
+        let column = rng.usize(..wall.len());
+        match rng.u8(..9) {
+            0 => victim[row].replace_range(column..=column, ["x", "\u{2026}", "7"][rng.usize(..3)]),
+            1 => victim[row].insert(column, ['.', '#'][rng.usize(..2)]),
+            2 => _ = victim[row].remove(column),
+            3 => victim[row].push_str(" <- here"),
+            4 => victim.insert(row, wall),
+            5 => victim.push(wall),
+            6 if top == 1 => victim[0] = format!("{} {}", rng.u8(3..=10), rng.u8(3..=10)),
+            7 if top == 1 || victim[row] == wall => _ = victim.remove(row),
+            _ => victim.insert(0, ["## B", "# BOB", "### R 0"][rng.usize(..3)].into()),
+        }
+        let file = [first, victim, last]
+            .map(|rows| rows.join("\n") + "\n")
+            .join("\n");
+        let mut lines = read(file.as_bytes());
+        lines.retain(|entry| entry != "bad file");
+        assert!(
+            lines.len() == 3 && lines[0] == boards[0] && lines[2] == boards[2],
+            "{file}{lines:#?}"
+        );
+    }
+}
+
+#[test]
+fn a_board_in_a_form_that_is_not_read_is_told_of() {
+    let mut rng = Rng::with_seed(15);
+    for _ in 0..300 {
+        let board = boards::any(&mut rng);
+        let rows = sizeless(&board);
+        let cells = |row: &str, tag: &str| {
+            String::from_iter(row.chars().map(|cell| format!("<{tag}>{cell}</{tag}>")))
+        };
+        for hidden in [
+            format!("assert_eq!(solve({board:?}), 1);"),
+            format!("let level = {:?};", Vec::from_iter(rows.lines())),
+            format!("| case | {} | 1 |", board.replace('\n', "<br>")),
+            rows.lines()
+                .map(|row| format!("<div>{row}</div>\n"))
+                .collect(),
+            rows.lines()
+                .map(|row| format!("<tr>{}</tr>\n", cells(row, "td")))
+                .collect(),
+            rows.replace('#', "X"),
+            rows.replace('#', "*"),
+            rows.replace('#', "\u{2588}").replace('.', " "),
+            rows.chars().flat_map(|symbol| [symbol, '\0']).collect(),
+        ] {
+            let file = format!("{}{hidden}\n{EASY}", format!("{EASY}\n").repeat(200));
+            let entries = read(file.as_bytes());
+            assert!(
+                entries.len() > 201 && entries[200..].iter().any(|it| it != EASY),
+                "{hidden}"
+            );
+        }
+    }
+}
+
+#[test]
+fn utf8_that_is_appended_to_utf16_is_told_of() {
+    let utf16 = "\u{feff}".encode_utf16().chain(EASY.encode_utf16());
+    let file: Vec<_> = utf16
+        .flat_map(u16::to_le_bytes)
+        .chain(EASY.bytes())
+        .collect();
+    assert_reads_as(&file, &[EASY.into(), "bad file".into()]);
+}
+
+#[test]
+fn prose_about_boards_is_not_told_of() {
+    let prose = "10x10\n=====\nR is red, B is blue and O is the hole; '#' is a wall.\n=====\n\
+                 ----- Rob's boards -----\n| R | B |\n|---|---|\n4 5 # a size\n";
+    assert_eq!(read([prose, EASY, prose].concat().as_bytes()), [EASY]);
+}
+
+#[test]
+fn a_bad_board_on_one_line_takes_one_place() {
+    let text = "4 5/#####/#R.O#/#B.#/#####\n3 5 ##### #ROB# #####\n";
+    assert_eq!(
+        read(text.as_bytes()),
+        ["error", "3 5\n#####\n#ROB#\n#####\n"]
+    );
+    assert!(message(text).contains("found 4, in row 3 of this line's board"));
+}
+
+#[test]
 fn a_spaced_row_with_a_bad_last_cell_is_not_a_heading() {
     let text = "# # # # # #\n\n# . B O R x\n\n# # # # # #\n";
     assert_eq!(read(text.as_bytes()), ["error"]);
@@ -173,12 +270,18 @@ fn a_missing_bottom_wall_is_not_borrowed_from_the_next_board() {
 
 #[test]
 fn nothing_that_was_meant_as_a_board_is_dropped_in_silence() {
-    for stray in ["#####\n", "#R.O#\n", "..B.#\n", "4 5\n", "\n#####\n\n"] {
+    for stray in ["#####\n", "#R.O#\n", "..B.#\n", "\n#####\n\n", "## B ##\n"] {
         let text = format!("{EASY}{stray}{TWO_TILTS}");
-        assert_eq!(read(text.as_bytes()), [EASY, "error", TWO_TILTS], "{text}");
+        assert_eq!(
+            read(text.as_bytes()),
+            [EASY, "bad file", TWO_TILTS],
+            "{text}"
+        );
     }
-    let after_a_bad_board = format!("4 5\n#####\n#R.O#\nnotes here\n\n#####\n{EASY}");
-    assert_eq!(read(after_a_bad_board.as_bytes()), ["error", "error", EASY]);
+    assert_eq!(
+        read(format!("{EASY}4 5\n{EASY}").as_bytes()),
+        [EASY, "error", EASY]
+    );
     for empty in ["", "\n\n", "## Title\n0\nR\n"] {
         assert_eq!(read(empty.as_bytes()), ["bad file"]);
     }
@@ -197,7 +300,7 @@ fn messages_show_the_place_and_the_likely_cause() {
     );
     assert!(message(&format!("{EASY}#####")).contains("belongs to no board"));
     assert!(message(&sizeless(EASY).repeat(2)).contains("not clear where each ends"));
-    assert!(message(&EASY.replace("..", "…")).contains("'…' is not plain ASCII"));
+    assert!(message(&EASY.replace("..", "…")).contains("found '…' (U+2026)"));
     assert!(!message(&EASY.replace("..", "\x1b[")).contains('\x1b'));
 }
 
@@ -205,6 +308,8 @@ fn messages_show_the_place_and_the_likely_cause() {
 fn endless_input_that_is_not_text_is_refused() {
     assert_eq!(read(io::repeat(0)), ["bad file"]);
     assert_eq!(read(io::repeat(b'#')), ["bad file"]);
+    let endless = BoardReader::new(io::repeat(b'x')).unwrap().next();
+    assert!(format!("{endless:?}").contains("the rest of the file is not read"));
     assert_eq!(read("\0\n".repeat(1000).as_bytes()), ["bad file"]);
 }
 

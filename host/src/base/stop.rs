@@ -15,7 +15,25 @@ static EXCUSE: OnceLock<&str> = OnceLock::new();
 pub(super) fn watch() {
     static HANDLER: Once = Once::new();
     // Without the handler, dropping a `Child` still kills it.
-    HANDLER.call_once(|| drop(ctrlc::set_handler(on_signal)));
+    HANDLER.call_once(|| keeping_nohup(|| drop(ctrlc::set_handler(on_signal))));
+}
+
+/// ctrlc takes over SIGHUP even where `nohup` has had it ignored.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn keeping_nohup(set_handler: impl FnOnce()) {
+    // SAFETY: ignoring a signal runs no code.
+    let ignore_hang_ups = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    let were_ignored = ignore_hang_ups() == libc::SIG_IGN;
+    set_handler();
+    if were_ignored {
+        ignore_hang_ups();
+    }
+}
+
+#[cfg(not(unix))]
+fn keeping_nohup(set_handler: impl FnOnce()) {
+    set_handler();
 }
 
 fn on_signal() {

@@ -43,17 +43,17 @@ impl Program {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut child = Child::spawn(&mut command)?;
+        let mut child = Child::spawn(command)?;
         let start = Instant::now();
 
-        let output = Tap::new(child.0.stdout.take())?;
-        let messages = Tap::new(child.0.stderr.take())?;
-        if let Some(mut input) = child.0.stdin.take() {
+        let (input, output, messages) = child.take_pipes();
+        let (output, messages) = (Tap::new(output)?, Tap::new(messages)?);
+        if let Some(mut input) = input {
             // A board fits in any pipe. A program that doesn't read it is judged by its output.
             let _ = input.write_all(board.to_string().as_bytes());
         }
         let mishap = loop {
-            match child.0.try_wait()? {
+            match child.try_wait()? {
                 _ if output.kept().total > MAX_OUTPUT => break Some(Verdict::EndlessOutput),
                 Some(status) => {
                     break (!status.success()).then(|| Verdict::Crashed(status.to_string()));

@@ -50,14 +50,8 @@ pub struct Inputs {
 impl Inputs {
     /// Visits every board, and only then fails if any input was bad.
     pub fn visit(&self, visitor: &mut impl Visitor) -> Result {
-        let standard_input = [PathBuf::from("-")];
-        let paths = if self.files.is_empty() {
-            &standard_input[..]
-        } else {
-            &self.files
-        };
         let mut is_all_good = true;
-        for path in paths {
+        for path in self.paths() {
             is_all_good &= visit_file(path, visitor)?;
         }
         visitor.catch_up()?;
@@ -87,22 +81,13 @@ impl Inputs {
         counts.sum::<Option<u64>>().filter(|&count| count > 0)
     }
 
-    /// Refuses an output file that is also an input, whose boards it would replace.
-    pub fn protect_from(&self, output: &Path) -> Result {
-        let Ok(target) = output.canonicalize() else {
-            return Ok(());
-        };
-        if self
-            .files
+    /// The files, with `-` for standard input.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let standard_input = self.files.is_empty().then_some(Path::new("-"));
+        self.files
             .iter()
-            .any(|input| input.canonicalize().is_ok_and(|input| input == target))
-        {
-            let output = output.display();
-            return Err(Failure::Usage(format!(
-                "{output} is also an input; choose another name"
-            )));
-        }
-        Ok(())
+            .map(PathBuf::as_path)
+            .chain(standard_input)
     }
 }
 
@@ -141,7 +126,7 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor) -> Result<bool> {
     };
 
     let mut is_all_good = true;
-    for entry in entries {
+    for (index, entry) in entries.enumerate() {
         let mut visitor = visitor.borrow_mut();
         let message = match entry {
             Ok(Entry::Board(board, line)) => {
@@ -155,7 +140,8 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor) -> Result<bool> {
             Ok(Entry::BadFile(complaint)) => complaint.lines(&file),
             Err(error) => match failure.take() {
                 Some(failure) => return Err(failure),
-                None => vec![format!("{file}: can't read it: {error}")],
+                None if index == 0 => vec![format!("{file}: can't read it: {error}")],
+                None => vec![format!("{file}: can't read the rest of it: {error}")],
             },
         };
         is_all_good = false;

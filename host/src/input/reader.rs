@@ -4,14 +4,17 @@
 //! bytes -> lines -> line (what kind?) -> extent (which board?) -> draft -> the core's parser
 //! ```
 //!
-//! This only finds the boards. What makes one valid is the core's business.
+//! This only finds the boards. What makes one valid is the core's business. What is skipped
+//! goes through `lookalike`, which tells of a board in a form that is not read.
 
 mod complaint;
 mod draft;
 mod extent;
 mod line;
 mod lines;
+mod lookalike;
 mod plain;
+mod seam;
 
 use std::io::{self, Read};
 
@@ -68,7 +71,7 @@ impl<'a> BoardReader<'a> {
                 return Ok(Some(Entry::Board(board, line)));
             }
             match self.lines.next_line()? {
-                Some(Ok((number, text))) => self.extents.push(line::classify(number, text)),
+                Some(Ok((number, text))) => self.extents.push(number, &text),
                 Some(Err(complaint)) => self.extents.interrupt(complaint),
                 None => {
                     self.is_finished = true;

@@ -1,12 +1,15 @@
 //! `marble send` and `marble check --port`, through a real pseudo-terminal to pretend devices.
 
 use std::io::Write;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use marble_tests::boards::{self, EASY};
 use marble_tests::mock::{Device, sealed};
+use serialport::SerialPort;
 
 use crate::support::marble::{Running, command, marble, marble_on, run};
-use crate::support::terminal::FakePort;
+use crate::support::terminal::{FakePort, pty};
 
 /// The real serve loop. Before each reply, `meddle` gets the number of replies so far, and may
 /// unplug it by returning false.
@@ -111,7 +114,7 @@ fn a_device_without_this_firmware_gets_one_line_of_advice() {
     for (port, words) in [
         (
             silent,
-            "does not answer; check the port and the wiring, or run `marble flash`",
+            "does not answer, or another program is reading the port; check the port and the wiring, or run `marble flash`",
         ),
         (echoing, "a loopback; check that TX is not wired to RX"),
         (chatty, "if it runs other firmware, run `marble flash`"),
@@ -120,6 +123,28 @@ fn a_device_without_this_firmware_gets_one_line_of_advice() {
         ran.assert_fails(3, words);
         assert!(ran.out.is_empty());
     }
+}
+
+#[test]
+fn another_reader_of_the_port_causes_no_hang() {
+    let port = device(1024, |_, _| true);
+    let cat = || Running::start(Command::new("cat").arg(&port.path).stdout(Stdio::null()));
+    let _thieves = [cat(), cat()];
+    std::thread::sleep(Duration::from_millis(300));
+    // Who gets the bytes is luck, so all that is sure is an end, and no wrong answer.
+    let ran = marble_on(&EASY.repeat(3), &["send", "--port", &port.path]);
+    assert!("1\n1\n1\n".starts_with(&ran.out), "{ran:#?}");
+    if ran.code != Some(0) {
+        ran.assert_fails(3, "another program is reading the port");
+    }
+}
+
+#[test]
+fn a_port_that_takes_nothing_causes_no_hang() {
+    let (_device_that_never_reads, mut port) = pty();
+    port.set_timeout(Duration::from_millis(100)).unwrap();
+    while port.write(b"x").is_ok() {}
+    marble_on(EASY, &["send", "--port", &port.name().unwrap()]).assert_fails(3, "the device on");
 }
 
 #[test]

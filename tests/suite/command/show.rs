@@ -4,7 +4,7 @@ use std::fs;
 
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 
-use crate::support::marble::{command, marble, marble_on, run};
+use crate::support::marble::{command, marble_on, run};
 
 #[test]
 fn a_solution_is_drawn_side_by_side() {
@@ -122,13 +122,4 @@ fn the_svg_is_whole_and_rolls_red_into_the_hole() {
         list(red, "values").pop(),
         Some([list(hole, "cx"), list(hole, "cy")].concat().join(" "))
     );
-}
-
-#[test]
-fn the_svg_never_replaces_its_own_input() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, EASY).unwrap();
-    let path = file.path().to_str().unwrap();
-    marble(&["show", path, "--svg", path]).assert_fails(2, "is also an input");
-    assert_eq!(fs::read_to_string(&file).unwrap(), EASY);
 }

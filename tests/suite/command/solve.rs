@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use crate::support::marble::{Running, command, marble, marble_on};
 
 fn forms(folder: &str) -> Vec<String> {
-    let files = fs::read_dir(boards::folder().join("forms").join(folder)).unwrap();
+    let files = fs::read_dir(boards::folder().join(folder)).unwrap();
     let names: Vec<_> = files
-        .map(|file| format!("forms/{folder}/{}", file.unwrap().file_name().display()))
+        .map(|file| format!("{folder}/{}", file.unwrap().file_name().display()))
         .collect();
     assert!(!names.is_empty());
     names
@@ -68,14 +68,14 @@ fn json_has_one_object_for_each_board() {
 
 #[test]
 fn every_saved_form_is_read() {
-    for file in [forms("read"), forms("either")].concat() {
+    for file in [forms("forms/read"), forms("forms/either")].concat() {
         assert_eq!(marble(&["solve", &file]).success(), "1\n7\n-1\n", "{file}");
     }
 }
 
 #[test]
 fn every_bad_form_is_refused_in_its_place() {
-    for file in forms("refuse") {
+    for file in forms("forms/refuse") {
         let ran = marble(&["solve", &file]);
         assert_eq!(
             (ran.code, ran.out.as_str()),
@@ -87,6 +87,70 @@ fn every_bad_form_is_refused_in_its_place() {
             "{ran:#?}"
         );
         assert_eq!(ran.err.lines().count(), 3, "{ran:#?}");
+    }
+}
+
+#[test]
+fn what_people_really_saved_is_read_or_refused_for_its_true_cause() {
+    for file in forms("reported/read") {
+        assert_eq!(marble(&["solve", &file]).success(), "1\n1\n1\n", "{file}");
+    }
+    let (refused, told) = ("1\nerror\n1\n", "1\n1\n");
+    let cases = [
+        (
+            "refuse/ellipsis",
+            refused,
+            "9:3: expected one of # . O R B, found '\u{2026}' (U+2026); an editor",
+        ),
+        (
+            "refuse/remark-on-a-wall-row",
+            refused,
+            "10:7: expected one of # . O R B, found '<'",
+        ),
+        (
+            "refuse/short-wall-row",
+            refused,
+            "10:3: expected 3 cells in this row, found 2",
+        ),
+        (
+            "refuse/size-with-x-lost-row",
+            refused,
+            "11:7: expected 5 rows, found 4",
+        ),
+        (
+            "tell/block-walls",
+            told,
+            "7:1: this looks like a board, but was skipped",
+        ),
+        (
+            "tell/extra-wall-row",
+            "1\n1\n1\n",
+            "12:1: this looks like a row, but belongs to no board",
+        ),
+        (
+            "tell/string-literal",
+            told,
+            "7:12: this looks like a board, but was skipped",
+        ),
+        (
+            "tell/utf8-then-utf16",
+            told,
+            "8:2: this looks like a board, but was skipped; part of this file is in UTF-16",
+        ),
+    ];
+    assert_eq!(
+        cases.len(),
+        forms("reported/refuse").len() + forms("reported/tell").len()
+    );
+    for (name, out, words) in cases {
+        let file = format!("reported/{name}.txt");
+        let ran = marble(&["solve", &file]);
+        assert_eq!(
+            (ran.code, ran.out.as_str(), ran.err.matches(&file).count()),
+            (Some(2), out, 1),
+            "{ran:#?}"
+        );
+        assert!(ran.err.starts_with(&format!("{file}:{words}")), "{ran:#?}");
     }
 }
 

@@ -10,7 +10,9 @@ use tempfile::NamedTempFile;
 use super::Emulated;
 use crate::command::send::assert_send_prints_what_solve_prints;
 use crate::images::{image, saved, vectors};
-use crate::support::marble::{Running, command, is_running, marble, marble_on, signal, wait_until};
+use crate::support::marble::{
+    Running, command, is_running, marble, marble_on, run, signal, wait_until,
+};
 use crate::support::terminal::Terminal;
 
 const IN_QEMU: [&str; 2] = ["microbit-v1", "nucleo-f401re"];
@@ -171,6 +173,19 @@ fn the_command_never_outlives_the_emulator() {
     let mut dev_board = Emulated::in_qemu(&[]);
     signal("KILL", qemu_of(&dev_board).parse().unwrap());
     assert_eq!(dev_board.process.0.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+#[ignore = "needs QEMU and an Arm target; tests/run installs them"]
+fn a_long_temporary_path_does_not_stop_the_emulator() {
+    let (folder, elf) = (
+        tempfile::tempdir().unwrap(),
+        saved(&image("microbit-v1").elf),
+    );
+    let long = folder.path().join("a, long name ".repeat(15));
+    fs::create_dir(&long).unwrap();
+    let mut send = command(&["send", "--emulate", "--elf", elf.path().to_str().unwrap()]);
+    assert_eq!(run(send.env("TMPDIR", long), EASY).success(), "1\n");
 }
 
 fn qemu_of(dev_board: &Emulated) -> String {

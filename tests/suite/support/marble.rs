@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use marble_tests::boards;
 
+pub const MARBLE: &str = env!("CARGO_BIN_EXE_marble-under-test");
+
 /// How long to wait for something that should be immediate, on the slowest machine.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -44,7 +46,16 @@ impl Ran {
 
 /// The command, to be run in the folder of test boards.
 pub fn command(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_marble-under-test"));
+    let mut command = Command::new(MARBLE);
+    // The tests may themselves run under `nohup`.
+    #[cfg(unix)]
+    // SAFETY: the closure makes one system call.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        });
+    }
     command.args(arguments).current_dir(boards::folder());
     command
         .env_remove("COLUMNS")

@@ -1,15 +1,16 @@
 //! `marble check`.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::ArgGroup;
+use indicatif::ProgressBar;
 use marble_core::{Board, Limit, Question};
 
 use crate::base::failure::{Failure, Result};
+use crate::base::output::Output;
 use crate::base::terminal::{self, count, printable};
 use crate::check::{Fault, Judge, Program, Subject, shrink, suite};
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
@@ -58,7 +59,11 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result {
-        let (own_boards, own_result) = self.own_boards()?;
+        let save = self
+            .save
+            .as_deref()
+            .map(|path| self.claim(path))
+            .transpose()?;
         let mut subject: Box<dyn Subject> = match self.program.split_first() {
             Some((name, arguments)) => Box::new(Program {
                 name: name.clone(),
@@ -68,31 +73,36 @@ impl Check {
             None => Box::new(self.device.connect(false)?),
         };
         let question = Question::new(self.problem.problem);
-        let mut judge = Judge {
-            question,
-            subject: &mut *subject,
+        let (built_in, generated) = (suite::built_in(), self.count.unwrap_or(DEFAULT_COUNT));
+        let mut trial = Trial {
+            judge: Judge {
+                question,
+                subject: &mut *subject,
+            },
+            bar: terminal::progress(
+                Some(built_in.len().saturating_add(generated) as u64),
+                "boards",
+            ),
+            save,
         };
 
         let start = Instant::now();
-        let (built_in, generated) = (suite::built_in(), self.count.unwrap_or(DEFAULT_COUNT));
-        let total = (own_boards.len() + built_in.len()).saturating_add(generated);
+        let own = Inputs {
+            files: self.boards.clone(),
+        };
+        let own_result = match (!own.files.is_empty()).then(|| own.visit(&mut trial)) {
+            Some(Err(Failure::BadInput)) => Err(Failure::BadInput),
+            result => Ok(result.unwrap_or(Ok(()))?),
+        };
         let has_time = |_: &Board| self.count.is_some() || start.elapsed() < DEFAULT_TIME;
         let generated = suite::generated(self.seed)
             .take(generated)
             .take_while(has_time);
-
-        let bar = terminal::progress(Some(total as u64), "boards");
-        for board in own_boards.into_iter().chain(built_in).chain(generated) {
-            if let Some(fault) = judge.try_board(&board)? {
-                bar.set_message("found a fault; shrinking its board");
-                let fault = shrink(&mut judge, fault)?;
-                bar.finish_and_clear();
-                return self.report(&fault);
-            }
-            bar.inc(1);
+        for board in built_in.into_iter().chain(generated) {
+            trial.try_board(&board)?;
         }
-        let passed = count(bar.position(), "board");
-        bar.finish_and_clear();
+        let passed = count(trial.bar.position(), "board");
+        trial.bar.finish_and_clear();
         writeln!(
             io::stdout(),
             "passed: right on all {passed} for problem {}",
@@ -101,41 +111,59 @@ impl Check {
         own_result
     }
 
-    /// The user's good boards, and whether there were only good ones.
-    fn own_boards(&self) -> Result<(Vec<Board>, Result)> {
-        struct Collector(Vec<Board>);
-        impl Visitor for Collector {
-            fn board(&mut self, board: &Board, _: Place<'_>) -> Result {
-                self.0.push(*board);
-                Ok(())
-            }
-        }
-
-        let inputs = Inputs {
-            files: self.boards.clone(),
-        };
-        if let Some(path) = &self.save {
-            inputs.protect_from(path)?;
-        }
-        let mut collector = Collector(Vec::new());
-        let result = if self.boards.is_empty() {
-            Ok(())
-        } else {
-            inputs.visit(&mut collector)
-        };
-        Ok((collector.0, result))
+    fn claim(&self, save: &Path) -> Result<Output> {
+        let arguments = self
+            .program
+            .iter()
+            .map(Path::new)
+            .filter(|&it| it != Path::new("-"));
+        let inputs = self.boards.iter().map(PathBuf::as_path).chain(arguments);
+        Output::claim(
+            save,
+            "a file of one board",
+            |head| Board::parse(head).is_ok(),
+            inputs,
+        )
     }
+}
 
-    fn report(&self, fault: &Fault) -> Result {
+struct Trial<'a> {
+    judge: Judge<'a>,
+    bar: ProgressBar,
+    save: Option<Output>,
+}
+
+impl Trial<'_> {
+    /// Reports a fault, and then fails.
+    fn try_board(&mut self, board: &Board) -> Result {
+        let Some(fault) = self.judge.try_board(board)? else {
+            self.bar.inc(1);
+            return Ok(());
+        };
+        self.bar.set_message("found a fault; shrinking its board");
+        let fault = shrink(&mut self.judge, fault)?;
+        self.bar.finish_and_clear();
         // The verdict stands even if it can't be saved, or nobody reads it to the end.
-        let _ = describe(fault, &mut anstream::stdout().lock());
-        if let Some(path) = &self.save {
-            terminal::note(&match fs::write(path, fault.board.to_string()) {
-                Ok(()) => format!("saved the board as {}", path.display()),
-                Err(error) => format!("error: can't write {}: {error}", path.display()),
+        let _ = describe(&fault, &mut anstream::stdout().lock());
+        if let Some(save) = &self.save {
+            terminal::note(&match save.write(fault.board.to_string().as_bytes()) {
+                Ok(()) => format!("saved the board as {}", save.path().display()),
+                Err(failure) => format!("error: {}", failure.into_message()),
             });
         }
         Err(Failure::WrongAnswer)
+    }
+}
+
+/// The user's own boards are tried as they are read, so there may be any number.
+impl Visitor for Trial<'_> {
+    fn board(&mut self, board: &Board, _: Place<'_>) -> Result {
+        self.bar.inc_length(1);
+        self.try_board(board)
+    }
+
+    fn progress(&self) -> Option<&ProgressBar> {
+        Some(&self.bar)
     }
 }
 

@@ -1,12 +1,12 @@
 //! `marble show`.
 
-use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
 use marble_core::{Board, Direction, Limit};
 
-use crate::base::failure::{Failure, Result};
+use crate::base::failure::Result;
+use crate::base::output::Output;
 use crate::base::terminal::{self, count, printable};
 use crate::cli::options::parse_limit;
 use crate::input::files::{Inputs, Place, Visitor};
@@ -45,11 +45,10 @@ fn parse_moves(text: &str) -> Result<Moves, String> {
 
 impl Show {
     pub fn run(self) -> Result {
-        if let Some(path) = &self.svg {
-            self.inputs.protect_from(path)?;
-        }
+        let claim = |path| Output::claim(path, "an SVG file", svg::starts, self.inputs.paths());
         self.inputs.visit(&mut Gallery {
             options: &self,
+            svg: self.svg.as_deref().map(claim).transpose()?,
             shown: 0,
         })
     }
@@ -76,19 +75,19 @@ impl Show {
 
 struct Gallery<'a> {
     options: &'a Show,
+    svg: Option<Output>,
     shown: u64,
 }
 
 impl Visitor for Gallery<'_> {
     fn board(&mut self, board: &Board, Place { file, line }: Place<'_>) -> Result {
         let (replay, summary) = self.options.replay(board);
-        match (&self.options.svg, self.shown) {
-            (Some(path), 0) => fs::write(path, svg::draw(&replay)).map_err(|error| {
-                Failure::Usage(format!("can't write {}: {error}", path.display()))
-            })?,
-            (Some(path), 1) => {
-                terminal::note(&format!("{} shows only the first board", path.display()))
-            }
+        match (&self.svg, self.shown) {
+            (Some(output), 0) => output.write(svg::draw(&replay).as_bytes())?,
+            (Some(output), 1) => terminal::note(&format!(
+                "{} shows only the first board",
+                output.path().display()
+            )),
             _ => {}
         }
         self.shown += 1;

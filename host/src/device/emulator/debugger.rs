@@ -11,7 +11,7 @@ pub struct Debugger(BufReader<UnixStream>);
 
 impl Debugger {
     pub(super) fn new(socket: UnixStream) -> io::Result<Self> {
-        socket.set_read_timeout(Some(Duration::from_secs(5)))?;
+        socket.set_read_timeout(Some(Duration::from_secs(10)))?;
         Ok(Self(BufReader::new(socket)))
     }
 

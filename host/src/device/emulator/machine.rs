@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::Command;
-use std::thread;
-use std::time::{Duration, Instant};
+
+use rustix::io::{FdFlags, fcntl_setfd};
 
 use super::debugger::Debugger;
 use super::pace::paced;
@@ -16,9 +17,6 @@ use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::Qemu;
 
 pub(super) const QEMU: &str = "qemu-system-arm";
-
-const START_TIMEOUT: Duration = Duration::from_secs(10);
-const TICK: Duration = Duration::from_millis(2);
 
 /// An emulated chip. Dropping it stops QEMU.
 pub struct Machine {
@@ -37,13 +35,20 @@ struct Process {
 impl Machine {
     /// Starts QEMU in `folder`, with some more `options`.
     pub fn start(qemu: &Qemu, folder: &Path, options: &[&str]) -> Result<Self> {
-        let (mut process, pty) = spawn(qemu, folder, options).map_err(cant_start)?;
-        let debugger = process.connect(&folder.join("gdb")).and_then(Debugger::new);
-        Ok(Self {
-            debugger: debugger.map_err(|error| process.failure(&error))?,
-            process,
-            pty,
-        })
+        let start = || {
+            // A pair needs no path, which could be too long for a socket.
+            let (stub, socket) = UnixStream::pair()?;
+            fcntl_setfd(&stub, FdFlags::empty())?;
+            let gdb = format!("socket,id=gdb,fd={}", stub.as_raw_fd());
+            let options = [&["-S", "-chardev", &gdb, "-gdb", "chardev:gdb"], options].concat();
+            let (process, pty) = spawn(qemu, folder, &options)?;
+            Ok(Self {
+                process,
+                pty,
+                debugger: Debugger::new(socket)?,
+            })
+        };
+        start().map_err(cant_start)
     }
 
     /// The path of its serial port.
@@ -75,7 +80,6 @@ fn spawn(qemu: &Qemu, folder: &Path, options: &[&str]) -> io::Result<(Process, P
         .current_dir(folder)
         .args(["-machine", qemu.machine])
         .args(["-display", "none", "-monitor", "none"])
-        .args(["-S", "-gdb", "unix:gdb,server=on,wait=off"])
         .args(["-serial", "null"].repeat(qemu.serial_port))
         .args(["-chardev", "stdio,id=uart,signal=off"])
         .args(["-serial", "chardev:uart"])
@@ -83,25 +87,14 @@ fn spawn(qemu: &Qemu, folder: &Path, options: &[&str]) -> io::Result<(Process, P
         .stdin(paced(chip_end.try_clone()?.into())?)
         .stdout(chip_end)
         .stderr(messages.try_clone()?);
-    let child = Child::spawn(&mut command)?;
+    let child = Child::spawn(command)?;
     Ok((Process { child, messages }, pty))
 }
 
 impl Process {
     fn check(&mut self) -> io::Result<()> {
-        let status = self.child.0.try_wait()?;
+        let status = self.child.try_wait()?;
         status.map_or(Ok(()), |status| Err(io::Error::other(status.to_string())))
-    }
-
-    fn connect(&mut self, path: &Path) -> io::Result<UnixStream> {
-        let start = Instant::now();
-        loop {
-            self.check()?;
-            match UnixStream::connect(path) {
-                Err(_) if start.elapsed() < START_TIMEOUT => thread::sleep(TICK),
-                result => return result,
-            }
-        }
     }
 
     /// In QEMU's own words, if it left any.

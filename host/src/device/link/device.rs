@@ -40,6 +40,7 @@ impl Device {
                 LinkError::Talking => format!(
                     "{name} {error}; let a long paste end, or if it runs other firmware, run `marble flash`"
                 ),
+                LinkError::Garbled => format!("{name} {error}; if it runs other firmware, run `marble flash`"),
                 _ => format!("{name} seems to run other firmware; run `marble flash`"),
             })
         })?;

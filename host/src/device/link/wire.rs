@@ -36,8 +36,11 @@ impl fmt::Display for LinkError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Gone(error) => write!(f, "went away ({error})"),
-            Self::Silent => write!(f, "does not answer"),
-            Self::Garbled => write!(f, "keeps sending damaged replies"),
+            Self::Silent => write!(f, "does not answer, or another program is reading the port"),
+            Self::Garbled => write!(
+                f,
+                "sends no valid reply, or another program is reading the port"
+            ),
             Self::Talking => write!(f, "keeps talking, but not in replies"),
             Self::Loopback => write!(f, "only sends back what it is sent"),
             Self::Refused(reason) => write!(f, "refused the request: {reason}"),

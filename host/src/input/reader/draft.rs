@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use marble_core::{Board, ParseError};
 
 use super::Complaint;
-use super::line::{ALL_PIECES, Line, RED};
+use super::line::{ALL_PIECES, Line, RED, reason};
 
 #[derive(Debug)]
 pub(super) struct Row {
@@ -18,6 +18,8 @@ pub(super) struct Row {
 #[derive(Debug, Default)]
 pub(super) struct Draft {
     pub(super) size_line: Option<Line>,
+    /// Text has come after the size line, so it does not belong to any rows that follow.
+    pub(super) is_adrift: bool,
     pub(super) rows: Vec<Row>,
 }
 
@@ -41,6 +43,38 @@ impl Draft {
             .unwrap_or(0)
     }
 
+    /// Whether it is two numbers that were not meant as a size.
+    pub(super) fn is_only_numbers(&self) -> bool {
+        self.rows.is_empty()
+            && self
+                .size_line
+                .as_ref()
+                .is_none_or(|line| line.size().is_none() || line.is_loose())
+    }
+
+    /// Whether it is too little to be a board, even a bad one.
+    pub(super) fn is_stray(&self) -> bool {
+        self.size_line.is_none() && (self.rows.len() == 1 || pieces(&self.rows) == 0)
+    }
+
+    /// Whether text that comes after `gap` blank lines stands where a row is due, and is like one:
+    /// a wall that is short or has a remark after it, or any word of the right width.
+    pub(super) fn is_damaged_row(&self, line: &Line, gap: u32) -> bool {
+        let first_width = self.rows.first().map(|row| row.line.symbols.len());
+        let Some(width) = self.size().map(|(_, columns)| columns).or(first_width) else {
+            return false;
+        };
+        let word = line.words().next().unwrap_or_default();
+        let is_wall = word.iter().all(|&(_, symbol)| symbol == '#');
+        let (is_sized, is_open) = (self.size().is_some(), !is_closed(&self.rows));
+        let is_like_one = if is_wall {
+            (is_sized || is_open) && (word.len() == width || line.is_all_wall())
+        } else {
+            is_sized && is_open && word.len() == width && line.symbols.len() == width
+        };
+        is_like_one && gap <= self.spacing() && !self.is_adrift
+    }
+
     pub(super) fn first_line(&self) -> u64 {
         let first = self
             .size_line
@@ -50,6 +84,13 @@ impl Draft {
     }
 
     pub(super) fn parse(&self) -> Result<Board, Complaint> {
+        let mut lines = self.rows.iter().map(|row| &row.line);
+        if let Some((line, cells)) = lines.find_map(|line| Some((line, line.excess?))) {
+            return Err(line.complaint(
+                1,
+                format!("this row has {cells} cells, and a board's has 10 at most"),
+            ));
+        }
         let skip = usize::from(self.is_hash_comment());
         let rows: Vec<_> = self
             .rows
@@ -58,7 +99,7 @@ impl Draft {
             .collect();
 
         let size_line = match &self.size_line {
-            Some(line) => line.spaced(),
+            Some(line) => line.size_text(),
             None => format!("{} {}", rows.len(), usual_width(&rows)),
         };
         let mut text = size_line.into_bytes();
@@ -99,16 +140,20 @@ impl Draft {
                 }
             }
         };
-        let reason = match self.likely_cause(error, symbol, rows) {
-            Some(cause) => format!("{}; {cause}", error.reason()),
-            None => error.reason().to_string(),
-        };
-        Complaint {
-            line: line.number,
-            column,
-            reason,
-            text: line.text.clone(),
+        if self.is_stray() {
+            let first = &self.rows[0].line;
+            return first.complaint(
+                first.symbols[0].0,
+                "this looks like a row, but belongs to no board".into(),
+            );
         }
+        line.complaint(
+            column,
+            match self.likely_cause(error, symbol, rows) {
+                Some(cause) => format!("{}; {cause}", reason(error, symbol)),
+                None => reason(error, symbol),
+            },
+        )
     }
 
     fn likely_cause(
@@ -128,9 +173,7 @@ impl Draft {
             .any(|it| it.iter().all(|row| row.line.is_all_wall()));
         let width = usual_width(rows);
         Some(match (error, self.size(), symbol) {
-            (ParseError::UnknownCell { .. }, _, Some(symbol)) if !symbol.is_ascii() => {
-                format!("'{symbol}' is not plain ASCII")
-            }
+            (ParseError::UnknownCell { .. }, _, Some('\u{2026}')) => "an editor may have put it for three dots".into(),
             (ParseError::RowLength { .. }, Some((rows, columns)), _) if width == rows && width != columns => {
                 format!("rows and columns look swapped: try {columns} {rows} as the size line")
             }
@@ -139,9 +182,6 @@ impl Draft {
             }
             _ if self.size_line.is_none() && reds > 1 && has_inner_border => {
                 "if these are several boards, it is not clear where each ends: give each a size line".into()
-            }
-            _ if self.size_line.is_none() && rows.len() == 1 => {
-                "this line looks like a row, but belongs to no board".into()
             }
             (ParseError::TooLarge { .. } | ParseError::TooSmall { .. }, ..) if self.size_line.is_none() => {
                 format!("what starts here is {}x{width}", rows.len())

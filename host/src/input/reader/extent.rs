@@ -1,36 +1,34 @@
-//! Where each board starts and ends.
+//! Where each board starts and ends. Good or bad, a board gives exactly one entry.
 //!
-//! A board with a size line ends at its last row. One without ends at a line that is not a row,
-//! or at a blank line once it [is closed](is_closed). The rest of this file is about bad boards,
-//! whose extent is a guess: each must give one error, and leave its neighbours whole.
+//! | state | what it means | what ends it |
+//! |---|---|---|
+//! | between boards | the draft is empty, and text is skipped | a size line or a row starts a draft |
+//! | a sized board | the draft has a valid size line | its last row, a size line, or text that is no row |
+//! | an unsized board | the draft has rows alone | a size line, text, or a wide enough gap once it [is closed](is_closed) |
+//! | after a bad board | more of its rows may follow, and are skipped | a size line, a good board, or a piece that it had already |
+//!
+//! A draft that is not one good board may hold the start of the next, which is then
+//! [split off](Draft::split_off_next_board).
 
 use std::collections::VecDeque;
 use std::mem;
 
 use super::draft::{Draft, Row, is_closed, pieces};
 use super::line::{Kind, Line};
+use super::lookalike::Lookalikes;
 use super::{Complaint, Entry};
 
 /// More rows than this are refused without waiting for their end.
 const MAX_ROWS: usize = 128;
-
-/// A board that has had its error, and may have more rows to come.
-#[derive(Clone, Copy)]
-struct Wreck {
-    pieces: u8,
-    spacing: u32,
-    /// Whether it reached a bottom wall. If not, it may go on even after a line of text.
-    has_bottom: bool,
-}
 
 #[derive(Default)]
 pub(super) struct Extents {
     draft: Draft,
     /// Blank lines since the last line that was not.
     gap: u32,
-    /// Text has come between the draft's size line and any rows.
-    is_size_line_adrift: bool,
-    wreck: Option<Wreck>,
+    /// After a bad board: the pieces that it has shown.
+    wreck: Option<u8>,
+    skipped: Lookalikes,
     found: VecDeque<Entry>,
 }
 
@@ -44,22 +42,30 @@ impl Extents {
         self.draft.is_empty() && self.wreck.is_none()
     }
 
-    pub(super) fn push(&mut self, line: Line) {
+    pub(super) fn push(&mut self, number: u64, text: &str) {
+        let line = Line::classify(number, text);
         match line.kind {
             Kind::Blank => return self.push_blank(),
-            Kind::Size => {
+            Kind::Size | Kind::WholeBoard => {
                 self.finish();
-                (self.draft.size_line, self.wreck) = (Some(line), None);
+                self.wreck = None;
+                if line.kind == Kind::Size {
+                    self.draft.size_line = Some(line);
+                } else {
+                    let board = line.whole_board().map(|board| Entry::Board(board, number));
+                    self.found.push_back(board.unwrap_or_else(Entry::BadBoard));
+                }
             }
             Kind::Row => self.push_row(line),
-            Kind::Text if self.fits_as_row(&line) => self.push_row(line),
-            Kind::Text if self.draft.rows.is_empty() && self.draft.size_line.is_some() => {
-                self.is_size_line_adrift = true;
-            }
-            Kind::Markup if self.draft.rows.is_empty() => {}
+            Kind::Text if self.draft.is_damaged_row(&line, self.gap) => self.push_row(line),
             Kind::Text | Kind::Markup => {
-                self.finish();
-                self.wreck.take_if(|wreck| wreck.has_bottom);
+                if self.draft.rows.is_empty() {
+                    self.draft.is_adrift |= line.kind == Kind::Text && !self.draft.is_empty();
+                } else {
+                    self.finish();
+                }
+                self.found
+                    .extend(self.skipped.scan(number, text).map(Entry::BadFile));
             }
         }
         self.gap = 0;
@@ -71,8 +77,8 @@ impl Extents {
             self.finish();
             self.found.push_back(Entry::BadFile(complaint));
         } else {
-            let draft = mem::take(&mut self.draft);
-            self.refuse(&draft, complaint);
+            self.wreck = Some(pieces(&mem::take(&mut self.draft).rows));
+            self.found.push_back(Entry::BadBoard(complaint));
         }
     }
 
@@ -86,31 +92,20 @@ impl Extents {
     fn push_blank(&mut self) {
         self.gap = self.gap.saturating_add(1);
         // In a double-spaced board, it takes a wider gap than those within.
-        if self.draft.size().is_none()
-            && is_closed(&self.draft.rows)
-            && self.gap > self.draft.spacing()
-        {
+        let is_wide = self.gap > self.draft.spacing();
+        if is_wide && self.draft.size().is_none() && is_closed(&self.draft.rows) {
             self.finish();
-        }
-        if self.wreck.is_some_and(|wreck| self.gap > wreck.spacing) {
-            if self.draft.size_line.is_none() && self.is_part_of_wreck(&self.draft) {
-                self.finish();
-            }
-            self.wreck = None;
         }
     }
 
     fn push_row(&mut self, line: Line) {
-        if mem::take(&mut self.is_size_line_adrift) {
+        if mem::take(&mut self.draft.is_adrift) {
             self.draft.size_line = None;
         }
-        let gap = self.gap;
-        let rows = &self.draft.rows;
+        let (gap, rows) = (self.gap, &self.draft.rows);
         // Only another board can bring a piece after this one has closed.
-        let is_next_board = gap > 0
-            && line.pieces() != 0
-            && self.draft.size().is_none()
-            && (1..rows.len()).any(|end| is_closed(&rows[..end]));
+        let is_next_board =
+            gap > 0 && line.pieces() != 0 && (1..rows.len()).any(|end| is_closed(&rows[..end]));
         self.draft.rows.push(Row { line, gap });
 
         let count = self.draft.rows.len();
@@ -125,96 +120,32 @@ impl Extents {
         }
     }
 
-    /// A line of the right width, where a row is due, is a row however wrong its cells are.
-    fn fits_as_row(&self, line: &Line) -> bool {
-        self.draft.size().is_some_and(|(rows, columns)| {
-            let is_due = self.draft.rows.len() < rows && !is_closed(&self.draft.rows);
-            let is_near = self.gap <= self.draft.spacing() && !self.is_size_line_adrift;
-            is_due && is_near && line.symbols.len() == columns && line.words().count() == 1
-        })
-    }
-
     /// Judges the draft. Rows that prove to be the next board's become the new draft.
     fn close(&mut self) {
         let mut draft = mem::take(&mut self.draft);
-        self.is_size_line_adrift = false;
-        if draft.rows.is_empty() && draft.size().is_none() {
-            return; // Two numbers, but not a size.
+        if draft.is_only_numbers() {
+            return;
         }
         let mut result = draft.parse();
-        if result.is_err()
-            && let Some(start) = next_board(&draft)
-        {
-            self.draft.rows = draft.rows.split_off(start);
+        if result.is_err() || draft.starts_with_spare_walls() {
+            self.draft.rows = draft.split_off_next_board();
             result = draft.parse();
         }
-        match result {
-            Ok(board) => {
+        let pieces = pieces(&draft.rows);
+        match (result, &mut self.wreck) {
+            (Ok(board), _) => {
                 self.wreck = None;
                 self.found
                     .push_back(Entry::Board(board, draft.first_line()));
             }
-            Err(_) if self.is_part_of_wreck(&draft) => self.note_wreck(&draft),
-            Err(complaint) => self.refuse(&draft, complaint),
+            (Err(_), Some(seen)) if *seen & pieces == 0 => *seen |= pieces,
+            (Err(complaint), _) if draft.is_stray() => {
+                self.found.push_back(Entry::BadFile(complaint))
+            }
+            (Err(complaint), _) => {
+                self.wreck = Some(pieces);
+                self.found.push_back(Entry::BadBoard(complaint));
+            }
         }
     }
-
-    fn refuse(&mut self, draft: &Draft, complaint: Complaint) {
-        self.found.push_back(Entry::BadBoard(complaint));
-        self.wreck = None;
-        self.note_wreck(draft);
-    }
-
-    fn note_wreck(&mut self, draft: &Draft) {
-        let is_last_wall = draft.rows.last().is_some_and(|row| row.line.is_all_wall());
-        self.wreck = Some(Wreck {
-            pieces: pieces(&draft.rows) | self.wreck.map_or(0, |wreck| wreck.pieces),
-            // One row shows no spacing, but the gap after it does.
-            spacing: if draft.rows.len() < 2 {
-                self.gap.min(1)
-            } else {
-                draft.spacing()
-            },
-            has_bottom: is_last_wall && (draft.rows.len() > 1 || self.wreck.is_some()),
-        });
-    }
-
-    /// Whether these rows are the rest of the board that has just failed, and not a new one.
-    fn is_part_of_wreck(&self, draft: &Draft) -> bool {
-        let pieces = pieces(&draft.rows);
-        let has_top = draft.rows.first().is_some_and(|row| row.line.is_all_wall());
-        self.wreck
-            .is_some_and(|wreck| pieces & wreck.pieces == 0 && (pieces == 0 || !has_top))
-    }
-}
-
-/// The row at which a second board starts, in a draft that is not one good board.
-fn next_board(draft: &Draft) -> Option<usize> {
-    let (rows, spacing) = (&draft.rows, draft.spacing());
-    let is_wall = |index: usize| rows[index].line.is_all_wall();
-    let width = |index: usize| rows[index].line.symbols.len();
-
-    let after_odd_gap = (1..rows.len()).find(|&index| rows[index].gap > spacing && is_wall(index));
-    let after_own_size = draft
-        .size()
-        .map(|(count, _)| count)
-        .filter(|&count| count < rows.len());
-    after_odd_gap.or(after_own_size).or_else(|| {
-        // With even gaps throughout, only a bottom wall beside a top wall shows the place. If
-        // there are several such, a spare wall row goes to the first board, whose answer it
-        // does not change.
-        let seams = (1..rows.len()).filter(|&index| {
-            rows[index].gap > 0
-                && is_wall(index - 1)
-                && is_wall(index)
-                && pieces(&rows[..index]) != 0
-        });
-        let first_piece = |seam: usize| (seam..rows.len()).find(|&it| rows[it].line.pieces() != 0);
-        let seams: Vec<_> = seams.collect();
-        let by_width = seams.iter().find(|&&seam| width(seam - 1) != width(seam));
-        let nearest = seams
-            .iter()
-            .rfind(|&&seam| first_piece(seam) == first_piece(seams[0]));
-        by_width.or(nearest).copied()
-    })
 }

@@ -68,16 +68,17 @@ impl<'a> Lines<'a> {
     }
 
     pub(super) fn next_line(&mut self) -> io::Result<Option<Numbered<'_>>> {
-        if self.state == State::InLongLine {
-            self.skip_long_line()?;
-        }
         if self.state == State::Stopped || !self.read_line()? {
             return Ok(None);
         }
         self.number += 1;
         self.lines_with_nul += u32::from(self.line.contains(&0));
         let fault = if self.line.len() > MAX_LINE {
-            "this line is longer than 64 KiB; is it a text file?"
+            if self.state != State::InLongLine || self.skip_long_line()? {
+                "this line is longer than 64 KiB; is it a text file?"
+            } else {
+                "this line is longer than 16 MiB; the rest of the file is not read"
+            }
         } else if self.lines_with_nul > MAX_LINES_WITH_NUL {
             self.state = State::Stopped;
             "this is binary data, not text; the rest of the file is not read"
@@ -116,15 +117,16 @@ impl<'a> Lines<'a> {
         }
     }
 
-    fn skip_long_line(&mut self) -> io::Result<()> {
+    /// Tells whether it found the end.
+    fn skip_long_line(&mut self) -> io::Result<bool> {
         for _ in 0..MAX_SKIPPED / MAX_LINE {
             self.read_line()?;
             if self.state != State::InLongLine {
-                return Ok(());
+                return Ok(true);
             }
         }
         self.state = State::Stopped;
-        Ok(())
+        Ok(false)
     }
 }
 
@@ -158,6 +160,10 @@ fn without_utf16<'a>(mut input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>
 fn utf16_kind(start: &[u8]) -> Option<&'static Encoding> {
     if let Some((encoding, 2)) = Encoding::for_bom(start) {
         return Some(encoding);
+    }
+    // These are no UTF-16, whatever has been appended to them.
+    if start.windows(3).any(|bytes| bytes == b"###") {
+        return None;
     }
     let nuls = |first| {
         start

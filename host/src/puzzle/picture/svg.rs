@@ -20,6 +20,13 @@ const PAUSE: f64 = 1.0;
 const INK: &str = "#2f3542";
 const FLOOR: &str = "#f3ede0";
 
+/// Whether a file that starts so is an SVG.
+pub fn starts(head: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(head);
+    let head = head.trim_start();
+    head.starts_with("<svg") || head.starts_with("<?xml") && head.contains("<svg")
+}
+
 pub fn draw(replay: &Replay) -> String {
     let board = &replay.board;
     let (board_width, board_height) = (
