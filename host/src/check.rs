@@ -1,10 +1,14 @@
 //! Judges somebody's solver, and finds a small board on which it is wrong.
 
+pub mod hint;
+mod input_file;
 mod judge;
 mod program;
+pub mod report;
 mod shrink;
 pub mod suite;
 
+pub use input_file::InputFile;
 pub use judge::{Fault, Judge, Subject};
 pub use program::Program;
 pub use shrink::shrink;

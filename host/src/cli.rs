@@ -24,7 +24,7 @@ use crate::cli::commands::{
 Examples:
   marble solve boards.txt             Answer every board in a file
   marble show boards.txt              Draw each solution, tilt by tilt
-  marble check -- python3 mine.py     Find a board that breaks your solver
+  marble check python3 mine.py        Find a board that breaks your solver
   marble send --emulate boards.txt    Let the firmware answer, in QEMU
   marble flash                        Put the firmware on a dev board
 
@@ -105,14 +105,16 @@ Examples:
 Examples:
   marble generate --count 100 --seed 1
   marble generate --tilts 11 --size 7x7 --count 5
+  marble generate --tilts 1-12 --count 12 --out data
   marble generate --hardest --seconds 60")]
     Generate(generate::Generate),
 
     /// Judge a solver, and show a small board on which it is wrong
     #[command(after_help = "\
 Examples:
-  marble check -- python3 mine.py
-  marble check --problem 15644 --save wrong.txt -- ./a.out
+  marble check python3 mine.py
+  marble check --problem 15644 --save wrong.txt ./a.out
+  marble check --input-file input.txt -- java -cp out Main
   marble check --port /dev/ttyACM0")]
     Check(check::Check),
 

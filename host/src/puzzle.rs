@@ -5,3 +5,4 @@ pub mod edit;
 pub mod generate;
 pub mod picture;
 pub mod replay;
+pub mod test_data;

@@ -21,7 +21,24 @@ pub const FLAWS: &[&str] = &[
     "parts-wrongly-D",
     "win-after-blue-fell",
     "size-swapped",
+    "both-fall-stay-beside",
+    "both-fall-one-beside",
+    "blue-stops-at-hole",
+    "blue-rolls-over-hole",
+    "falls-only-at-rest",
+    "gives-up-when-blue-falls",
+    "gives-up-when-both-fall",
+    "skips-tilts-when-blue-falls",
+    "red-must-move",
+    "blue-must-move",
+    "depth-first",
 ];
+
+/// Flaws that only a large board shows: room for so many states in all, or waiting at once.
+pub const SHORTAGES: &[&str] = &["drops-after-200", "drops-after-500", "ring-of-100"];
+
+/// Shortages that only a search with no limit shows.
+pub const UNLIMITED_SHORTAGES: &[&str] = &["drops-after-1000", "stops-at-hundred"];
 
 /// A solution within `limit`, as a solver with `flaw` finds it, trying tilts in `order`. With
 /// any other name it has no flaw.
@@ -34,26 +51,52 @@ pub fn solve(flaw: &str, text: &str, limit: usize, order: &str) -> Option<String
     let limit = match flaw {
         "eleventh-tilt" => 11,
         "stops-at-nine" => 9,
+        "stops-at-hundred" => limit.min(100),
         _ => limit,
     };
+    let number = |prefix| flaw.strip_prefix(prefix).and_then(|it| it.parse().ok());
+    let room = number("drops-after-").unwrap_or(usize::MAX);
+    let ring = number("ring-of-").unwrap_or(usize::MAX);
     let [red, blue] = puzzle.start;
     let start = (red?, blue?);
     let mut seen = Seen::default();
     seen.insert(flaw, start);
     let mut queue = VecDeque::from([(start, String::new())]);
 
-    while let Some(((red, blue), path)) = queue.pop_front() {
+    let next = match flaw {
+        "depth-first" => VecDeque::pop_back,
+        _ => VecDeque::pop_front,
+    };
+    while let Some(((red, blue), path)) = next(&mut queue) {
         for tilt in order.chars().filter(|_| path.len() < limit) {
             let path = format!("{path}{tilt}");
-            let (mut red, mut blue) = (roll(&puzzle, red, tilt), roll(&puzzle, blue, tilt));
+            let hole = |is_blue| match flaw {
+                "blue-stops-at-hole" if is_blue => Hole::Wall,
+                "blue-rolls-over-hole" if is_blue => Hole::Floor,
+                "falls-only-at-rest" => Hole::Shallow,
+                _ => Hole::Deep,
+            };
+            let mut red = roll(&puzzle, red, tilt, hole(false));
+            let mut blue = roll(&puzzle, blue, tilt, hole(true));
             match (red.has_fallen, blue.has_fallen) {
                 (true, false) => return Some(path),
                 (true, true) if flaw == "blue-after-red" && red.cells < blue.cells => {
                     return Some(path);
                 }
+                (true, true) if flaw == "both-fall-stay-beside" => {
+                    red.place = step(red.place, opposite(tilt));
+                    blue.place = red.place;
+                }
+                // They are parted like any others, and one is left on the hole.
+                (true, true) if flaw == "both-fall-one-beside" => {}
+                (true, true) if flaw == "gives-up-when-both-fall" => return None,
                 // Blue is taken off the board, into a corner from which it can't move.
                 (false, true) if flaw == "win-after-blue-fell" => blue.place = (0, 0),
+                (_, true) if flaw == "gives-up-when-blue-falls" => return None,
+                (_, true) if flaw == "skips-tilts-when-blue-falls" => break,
                 (_, true) => continue,
+                _ if flaw == "red-must-move" && red.cells == 0 => continue,
+                _ if flaw == "blue-must-move" && blue.cells == 0 => continue,
                 (false, false) => {}
             }
             if red.place == blue.place && flaw != "shared-cell" {
@@ -67,7 +110,12 @@ pub fn solve(flaw: &str, text: &str, limit: usize, order: &str) -> Option<String
                 };
                 behind.place = step(behind.place, opposite(tilt));
             }
-            if seen.insert(flaw, (red.place, blue.place)) {
+            if seen.pairs.len() < room && seen.insert(flaw, (red.place, blue.place)) {
+                // A full ring looks empty.
+                if queue.len() + 1 == ring {
+                    queue.clear();
+                    continue;
+                }
                 queue.push_back(((red.place, blue.place), path));
             }
         }
@@ -81,7 +129,17 @@ struct Roll {
     has_fallen: bool,
 }
 
-fn roll(puzzle: &Puzzle, mut place: Place, tilt: char) -> Roll {
+/// What a solver takes the hole for.
+#[derive(Clone, Copy, PartialEq)]
+enum Hole {
+    Deep,
+    /// A marble falls only if it comes to rest there.
+    Shallow,
+    Floor,
+    Wall,
+}
+
+fn roll(puzzle: &Puzzle, mut place: Place, tilt: char, hole: Hole) -> Roll {
     let cell = |(row, column): Place| {
         puzzle
             .grid
@@ -89,13 +147,14 @@ fn roll(puzzle: &Puzzle, mut place: Place, tilt: char) -> Roll {
             .and_then(|row| row.get(column).copied())
     };
     let mut cells = 0;
-    while place.0 > 0 && place.1 > 0 && cell(place) != Some(b'O') {
-        if cell(step(place, tilt)).is_none_or(|cell| cell == b'#') {
+    let is_wall = |cell| cell == b'#' || cell == b'O' && hole == Hole::Wall;
+    while place.0 > 0 && place.1 > 0 && !cell(step(place, tilt)).is_none_or(is_wall) {
+        (place, cells) = (step(place, tilt), cells + 1);
+        if cell(place) == Some(b'O') && hole == Hole::Deep {
             break;
         }
-        (place, cells) = (step(place, tilt), cells + 1);
     }
-    let has_fallen = cell(place) == Some(b'O');
+    let has_fallen = cells > 0 && cell(place) == Some(b'O') && hole != Hole::Floor;
     Roll {
         place,
         cells,

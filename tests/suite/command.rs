@@ -1,6 +1,7 @@
 //! The `marble` command, as its users run it.
 
 mod check;
+mod check_advice;
 mod generate;
 #[cfg(unix)]
 mod harm;

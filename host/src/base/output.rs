@@ -35,7 +35,7 @@ impl Output {
             // A device or a pipe holds nothing to lose.
             Ok(found) if !found.is_file() => return Ok(output),
             Ok(_) => {
-                let head = head(path).map_err(|error| output.cant_write(&error))?;
+                let head = head(path).map_err(|error| cant_write(path, &error))?;
                 if inputs.into_iter().any(|input| is_same_file(input, path)) {
                     return Err(refuse("is also an input"));
                 }
@@ -46,7 +46,7 @@ impl Output {
             Err(_) => {}
         }
         if !is_standard_output(path) {
-            output.draft().map_err(|error| output.cant_write(&error))?;
+            output.draft().map_err(|error| cant_write(path, &error))?;
         }
         Ok(output)
     }
@@ -56,7 +56,8 @@ impl Output {
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result {
-        self.replace(bytes).map_err(|error| self.cant_write(&error))
+        self.replace(bytes)
+            .map_err(|error| cant_write(&self.path, &error))
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
@@ -89,10 +90,10 @@ impl Output {
         let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         Ok((draft, target))
     }
+}
 
-    fn cant_write(&self, error: &io::Error) -> Failure {
-        Failure::Usage(format!("can't write {}: {error}", self.path.display()))
-    }
+pub fn cant_write(path: &Path, error: &io::Error) -> Failure {
+    Failure::Usage(format!("can't write {}: {error}", path.display()))
 }
 
 /// Opened for writing too, so that a read-only file is refused.

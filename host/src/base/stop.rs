@@ -10,6 +10,7 @@ use super::{child, terminal};
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 static EXCUSE: OnceLock<&str> = OnceLock::new();
+static TIDY_UP: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 
 /// From now on, a signal takes the command's children with it.
 pub(super) fn watch() {
@@ -42,7 +43,16 @@ fn on_signal() {
     }
     // Held to the end, so that nothing new starts and no verdict is reached.
     let _children = child::kill_all();
+    if let Some(tidy_up) = TIDY_UP.get() {
+        tidy_up();
+    }
     process::exit(INTERRUPTED.into());
+}
+
+/// From now on, a signal runs `work` once the children are gone. A command may have one such.
+pub fn tidy_up_with(work: impl Fn() + Send + Sync + 'static) {
+    TIDY_UP.get_or_init(|| Box::new(work));
+    watch();
 }
 
 /// From now on, the first signal only sets [`is_requested`], and shows the `excuse`.

@@ -28,8 +28,10 @@ impl Subject for Device {
 #[derive(Default)]
 pub struct Response {
     pub output: String,
-    /// The end of what it wrote to standard error.
+    /// The start and the end of what it wrote to standard error.
     pub messages: String,
+    /// It can't have seen the board.
+    pub is_input_unread: bool,
     /// What went wrong before its output could count.
     pub mishap: Option<Verdict>,
 }
@@ -70,16 +72,36 @@ pub struct Fault {
 
 pub struct Judge<'a> {
     pub question: Question,
-    pub subject: &'a mut dyn Subject,
+    subject: &'a mut dyn Subject,
+    problems_solved: Vec<Problem>,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    pub fn new(question: Question, subject: &'a mut dyn Subject) -> Self {
+        Self {
+            question,
+            subject,
+            problems_solved: Problem::ALL.into(),
+        }
+    }
+
+    /// The problems for which every response so far has been right.
+    pub fn problems_solved(&self) -> &[Problem] {
+        &self.problems_solved
+    }
+
     /// `None` if the solver is right.
     pub fn try_board(&mut self, board: &Board) -> Result<Option<Fault>> {
-        let expected = answer::solve(self.question, board, &mut Solver::new());
         let response = self.subject.respond(self.question, board)?;
-        let verdict = (response.mishap.clone())
-            .or_else(|| compare(self.question.problem, board, &expected, &response.output));
+        let judge_as = |question: Question| {
+            let expected = answer::solve(question, board, &mut Solver::new());
+            let verdict = (response.mishap.clone())
+                .or_else(|| compare(question.problem, board, &expected, &response.output));
+            (expected, verdict)
+        };
+        self.problems_solved
+            .retain(|&problem| judge_as(Question::new(problem)).1.is_none());
+        let (expected, verdict) = judge_as(self.question);
         Ok(verdict.map(|verdict| Fault {
             board: *board,
             verdict,

@@ -1,4 +1,5 @@
-//! A solver that is a program: one run for each board, which it gets on standard input.
+//! A solver that is a program: one run for each board, which it gets on standard input, and
+//! in a file if it needs one.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 use marble_core::{Board, Question};
 
 use super::judge::{Response, Subject, Verdict};
+use super::{InputFile, hint};
 use crate::base::child::Child;
 use crate::base::failure::{Failure, Result};
 
@@ -26,32 +28,49 @@ pub struct Program {
     /// Passed as they are; no shell sees them.
     pub arguments: Vec<OsString>,
     pub timeout: Duration,
+    pub input_file: Option<InputFile>,
 }
 
 impl Subject for Program {
     fn respond(&mut self, _: Question, board: &Board) -> Result<Response> {
-        self.run(board)
-            .map_err(|error| Failure::Usage(format!("can't run {}: {error}", self.name.display())))
+        let attempt = || match &self.input_file {
+            Some(file) => file.holding(board, || self.start(board)),
+            None => self.start(board),
+        };
+        let response = attempt()?;
+        match response.mishap {
+            // The machine may have been busy.
+            Some(Verdict::TimedOut(_)) => attempt(),
+            _ => Ok(response),
+        }
     }
 }
 
 impl Program {
-    fn run(&self, board: &Board) -> io::Result<Response> {
+    fn start(&self, board: &Board) -> Result<Response> {
+        self.run(&board.to_string()).map_err(|error| {
+            let hint = hint::cant_start(&self.name, &error);
+            let hint = hint.map_or_else(String::new, |hint| format!("; {hint}"));
+            Failure::Usage(format!("can't run {}: {error}{hint}", self.name.display()))
+        })
+    }
+
+    fn run(&self, board: &str) -> io::Result<Response> {
+        // A board fits in any pipe. Our own end of it shows what the program left unread.
+        let (input, mut writer) = io::pipe()?;
+        writer.write_all(board.as_bytes())?;
+        drop(writer);
         let mut command = Command::new(&self.name);
         command
             .args(&self.arguments)
-            .stdin(Stdio::piped())
+            .stdin(input.try_clone()?)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let mut child = Child::spawn(command)?;
         let start = Instant::now();
 
-        let (input, output, messages) = child.take_pipes();
+        let (_, output, messages) = child.take_pipes();
         let (output, messages) = (Tap::new(output)?, Tap::new(messages)?);
-        if let Some(mut input) = input {
-            // A board fits in any pipe. A program that doesn't read it is judged by its output.
-            let _ = input.write_all(board.to_string().as_bytes());
-        }
         let mishap = loop {
             match child.try_wait()? {
                 _ if output.kept().total > MAX_OUTPUT => break Some(Verdict::EndlessOutput),
@@ -69,12 +88,13 @@ impl Program {
         Ok(Response {
             output: output.finish(),
             messages: messages.finish(),
+            is_input_unread: self.input_file.is_none() && Tap::new(Some(input))?.finish() == board,
             mishap,
         })
     }
 }
 
-/// Drains a pipe on a thread of its own, and keeps the end of what came through.
+/// Drains a pipe on a thread of its own, and keeps the start and the end of what came through.
 struct Tap {
     kept: Arc<Mutex<Kept>>,
     /// Disconnects when the pipe closes.
@@ -99,8 +119,10 @@ impl Tap {
                 let mut kept = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 kept.total = kept.total.saturating_add(length);
                 kept.bytes.extend(&chunk[..length]);
-                let excess = kept.bytes.len().saturating_sub(2 * MAX_OUTPUT);
-                kept.bytes.drain(..excess);
+                let length = kept.bytes.len();
+                if length > 2 * MAX_OUTPUT {
+                    kept.bytes.drain(MAX_OUTPUT..length - MAX_OUTPUT);
+                }
             }
             drop(open);
         })?;

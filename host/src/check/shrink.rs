@@ -13,6 +13,9 @@ use crate::puzzle::edit::{self, Size};
 const BUDGET: Duration = Duration::from_secs(5);
 
 pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault) -> Result<Fault> {
+    if fault.response.is_input_unread {
+        return Ok(fault);
+    }
     let start = Instant::now();
     // Each round goes on from where the last one succeeded, so as not to repeat its failures.
     let mut position = 0;

@@ -1,7 +1,7 @@
 //! The files named on the command line, read as one run of boards.
 
 use std::cell::RefCell;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
@@ -48,6 +48,17 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// With the files in each folder in its place. A folder with none stays, to be reported.
+    pub fn with_folders(paths: &[PathBuf]) -> Self {
+        let files = paths.iter().flat_map(|path| match files_in(path) {
+            files if files.is_empty() => vec![path.clone()],
+            files => files,
+        });
+        Self {
+            files: files.collect(),
+        }
+    }
+
     /// Visits every board, and only then fails if any input was bad.
     pub fn visit(&self, visitor: &mut impl Visitor) -> Result {
         let mut is_all_good = true;
@@ -89,6 +100,27 @@ impl Inputs {
             .map(PathBuf::as_path)
             .chain(standard_input)
     }
+}
+
+/// All below `folder` by name, but for hidden files and answers. Links to folders are not entered.
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let Ok(mut entries) = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>)
+    else {
+        return vec![folder.into()];
+    };
+    entries.sort_by_key(fs::DirEntry::file_name);
+    let mut files = Vec::new();
+    for entry in entries {
+        let path = entry.path();
+        let extension = path.extension().and_then(|it| it.to_str());
+        match entry.file_type() {
+            _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
+            Ok(kind) if kind.is_dir() => files.extend(files_in(&path)),
+            _ if matches!(extension, Some("out" | "ans" | "expected")) => {}
+            _ => files.push(path),
+        }
+    }
+    files
 }
 
 /// Tells whether all of the file was good.
@@ -140,6 +172,9 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor) -> Result<bool> {
             Ok(Entry::BadFile(complaint)) => complaint.lines(&file),
             Err(error) => match failure.take() {
                 Some(failure) => return Err(failure),
+                None if path.is_dir() && files_in(path).is_empty() => {
+                    vec![format!("{file}: it is a folder, with no file of boards")]
+                }
                 None if index == 0 => vec![format!("{file}: can't read it: {error}")],
                 None => vec![format!("{file}: can't read the rest of it: {error}")],
             },

@@ -3,7 +3,7 @@
 
 use std::io::{self, Write};
 use std::time::Duration;
-use std::{env, process, thread};
+use std::{env, fs, process, thread};
 
 use marble_tests::flaws;
 
@@ -20,12 +20,26 @@ fn main() -> io::Result<()> {
             io::stdout().write_all(b"1\n")?;
         },
         "mumbles" => return io::stdout().write_all(b"\xff\x1b[2J?"),
+        "throws" => {
+            eprintln!("Exception: the message");
+            (0..50_000).for_each(|frame| eprintln!("\tat frame {frame}"));
+            process::exit(1);
+        }
+        "chatters" => (0..100).for_each(|line| println!("debug {line}")),
+        "marks-its-text" => print!("\u{feff}"),
+        "stalls-once" if fs::File::create_new("stalled").is_ok() => {
+            thread::sleep(Duration::from_secs(60));
+        }
         _ => {}
     }
+    let board = match flaw {
+        "reads-a-file" => fs::read_to_string("input.txt")?,
+        _ => io::read_to_string(io::stdin())?,
+    };
 
     let limit = if problem == "15653" { usize::MAX } else { 10 };
     // Not the core's order, so that its shortest paths are other ones.
-    let path = flaws::solve(flaw, &io::read_to_string(io::stdin())?, limit, "DURL");
+    let path = flaws::solve(flaw, &board, limit, "DURL");
     match (problem, path) {
         ("13459", path) => println!("{}", u8::from(path.is_some())),
         (_, None) => println!("-1"),

@@ -3,7 +3,7 @@
 use std::fs;
 
 use marble_tests::boards;
-use marble_tests::flaws::{self, FLAWS};
+use marble_tests::flaws::{self, FLAWS, SHORTAGES, UNLIMITED_SHORTAGES};
 use marble_tests::reference::Puzzle;
 
 use crate::support::marble::{Ran, marble};
@@ -36,7 +36,8 @@ fn a_right_program_passes_every_problem() {
 fn assert_catches_every_flaw(problem: &str) {
     let limit = if problem == "15653" { 999 } else { 10 };
     let folder = tempfile::tempdir().unwrap();
-    for flaw in FLAWS {
+    let unlimited = UNLIMITED_SHORTAGES.iter().filter(|_| problem == "15653");
+    for flaw in FLAWS.iter().chain(SHORTAGES).chain(unlimited) {
         let saved = folder.path().join(flaw);
         let ran = check(
             problem,
@@ -56,7 +57,8 @@ fn assert_catches_every_flaw(problem: &str) {
                 || wrong.is_some_and(|path| !puzzle.is_won_by(&path)),
             "{flaw}: {board}"
         );
-        assert!(board.matches('.').count() <= 20, "{flaw}: {board}");
+        let is_small = board.matches('.').count() <= 20;
+        assert!(is_small || !FLAWS.contains(flaw), "{flaw}: {board}");
     }
 }
 
@@ -117,7 +119,7 @@ fn own_boards_come_first_and_are_shrunk() {
         &["--boards", "forms/refuse/no-red.txt", "--count", "0"],
     );
     assert!(
-        ran.code == Some(2) && ran.out.starts_with("passed"),
+        ran.code == Some(2) && ran.out.is_empty() && ran.err.contains("error: no verdict"),
         "{ran:#?}"
     );
 }

@@ -1,6 +1,7 @@
 //! `marble generate`.
 
 use std::collections::HashSet;
+use std::fs;
 
 use marble_tests::boards;
 use marble_tests::reference::Puzzle;
@@ -42,6 +43,60 @@ fn boards_have_exactly_the_tilts_that_were_asked() {
         50,
         &generate(&["--unsolvable", "--count", "50", "--size", "5x5"]),
     );
+}
+
+#[test]
+fn a_range_is_covered_evenly() {
+    for (arguments, expected) in [
+        (&["--tilts", "2-4"][..], &[2, 3, 4][..]),
+        (&["--tilts", "2-4", "-n", "6"], &[2, 2, 3, 3, 4, 4]),
+        (&["--tilts", "1-11", "-n", "3"], &[1, 6, 11]),
+        (&["--tilts", "5-9", "-n", "1"], &[5]),
+    ] {
+        let tilts = |board: &String| Puzzle::new(board).fewest_tilts(None).unwrap();
+        assert_eq!(
+            Vec::from_iter(generate(arguments).iter().map(tilts)),
+            expected
+        );
+    }
+    for bad in ["0-3", "4-2", "1-", "1-2-3", "1-65536"] {
+        assert_eq!(marble(&["generate", "--tilts", bad]).code, Some(2));
+    }
+}
+
+#[test]
+fn test_data_comes_in_pairs_and_overwrites_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |problem: &str| {
+        let out = folder.path().join(problem);
+        let out = out.to_str().unwrap();
+        marble(&[
+            "generate", "--tilts", "1-12", "-n", "12", "-p", problem, "--out", out,
+        ])
+    };
+    let read = |name: String| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(write("13460").success() + &write("15644").success(), "");
+    for tilts in 1..=12 {
+        let puzzle = |problem| Puzzle::new(&read(format!("{problem}/{tilts}.in")));
+        let answer = |problem| read(format!("{problem}/{tilts}.out"));
+        assert_eq!(puzzle(13460).fewest_tilts(None), Some(tilts));
+        if tilts > 10 {
+            assert_eq!([answer(13460), answer(15644)], ["-1\n"; 2]);
+        } else {
+            assert_eq!(answer(13460), format!("{tilts}\n"));
+            let answer = answer(15644);
+            let path = answer.strip_prefix(&format!("{tilts}\n")).unwrap();
+            assert!(puzzle(15644).is_won_by(path.trim_end()));
+        }
+    }
+
+    let taken = folder.path().join("13459");
+    fs::create_dir(&taken).unwrap();
+    fs::write(taken.join("12.out"), "mine").unwrap();
+    write("13459").assert_fails(2, "12.out is there already");
+    assert_eq!(fs::read_dir(taken).unwrap().count(), 1);
+    assert_eq!(read("13459/12.out".into()), "mine");
+    assert_eq!(marble(&["generate", "--problem", "13459"]).code, Some(2));
 }
 
 #[test]

@@ -7,17 +7,14 @@ use std::time::{Duration, Instant};
 
 use clap::ArgGroup;
 use indicatif::ProgressBar;
-use marble_core::{Board, Limit, Question};
+use marble_core::{Board, Question};
 
 use crate::base::failure::{Failure, Result};
 use crate::base::output::Output;
-use crate::base::terminal::{self, count, printable};
-use crate::check::{Fault, Judge, Program, Subject, shrink, suite};
+use crate::base::terminal::{self, count};
+use crate::check::{InputFile, Judge, Program, Subject, hint, report, shrink, suite};
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::input::files::{Inputs, Place, Visitor};
-use crate::puzzle::answer;
-use crate::puzzle::picture::text;
-use crate::puzzle::replay::Replay;
 
 /// Without `--count`, generated boards stop at this number, or once the check has run this long.
 const DEFAULT_COUNT: usize = 500;
@@ -32,8 +29,8 @@ pub struct Check {
     #[command(flatten)]
     device: DeviceOptions,
 
-    /// Try the boards in this file first
-    #[arg(long, value_name = "FILE")]
+    /// Try the boards in this file or folder first
+    #[arg(long, value_name = "PATH")]
     boards: Vec<PathBuf>,
 
     /// Write the board that breaks the solver to this file
@@ -52,33 +49,37 @@ pub struct Check {
     #[arg(long, value_name = "S", value_parser = parse_seconds, default_value = "5")]
     timeout: Duration,
 
-    /// The program and its arguments. It runs once for each board, which it reads from standard input
-    #[arg(last = true, value_name = "PROGRAM", conflicts_with_all = ["dev_board", "elf"])]
+    /// Also put each board in this file, for a program that reads one; yours is put back
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["port", "emulate"])]
+    input_file: Option<PathBuf>,
+
+    /// The program and its arguments, after `--` if any starts with a dash. It runs once for each board, which it reads from standard input
+    #[arg(value_name = "PROGRAM", conflicts_with_all = ["dev_board", "elf"])]
     program: Vec<OsString>,
 }
 
 impl Check {
     pub fn run(self) -> Result {
+        let own = Inputs::with_folders(&self.boards);
         let save = self
             .save
             .as_deref()
-            .map(|path| self.claim(path))
+            .map(|path| self.claim(path, &own))
             .transpose()?;
         let mut subject: Box<dyn Subject> = match self.program.split_first() {
             Some((name, arguments)) => Box::new(Program {
                 name: name.clone(),
                 arguments: arguments.to_vec(),
                 timeout: self.timeout,
+                input_file: (self.input_file.as_deref().map(InputFile::claim)).transpose()?,
             }),
             None => Box::new(self.device.connect(false)?),
         };
         let question = Question::new(self.problem.problem);
         let (built_in, generated) = (suite::built_in(), self.count.unwrap_or(DEFAULT_COUNT));
         let mut trial = Trial {
-            judge: Judge {
-                question,
-                subject: &mut *subject,
-            },
+            judge: Judge::new(question, &mut *subject),
+            command: &self.program,
             bar: terminal::progress(
                 Some(built_in.len().saturating_add(generated) as u64),
                 "boards",
@@ -87,37 +88,48 @@ impl Check {
         };
 
         let start = Instant::now();
-        let own = Inputs {
-            files: self.boards.clone(),
+        let are_own_read = match (!own.files.is_empty()).then(|| own.visit(&mut trial)) {
+            Some(Err(Failure::BadInput)) => false,
+            result => result.transpose().map(|_| true)?,
         };
-        let own_result = match (!own.files.is_empty()).then(|| own.visit(&mut trial)) {
-            Some(Err(Failure::BadInput)) => Err(Failure::BadInput),
-            result => Ok(result.unwrap_or(Ok(()))?),
-        };
-        let has_time = |_: &Board| self.count.is_some() || start.elapsed() < DEFAULT_TIME;
-        let generated = suite::generated(self.seed)
-            .take(generated)
-            .take_while(has_time);
-        for board in built_in.into_iter().chain(generated) {
-            trial.try_board(&board)?;
+        for board in &built_in {
+            trial.try_board(board)?;
         }
-        let passed = count(trial.bar.position(), "board");
+        let mut left_out = generated;
+        let has_time = |_: &Board| self.count.is_some() || start.elapsed() < DEFAULT_TIME;
+        let boards = suite::generated(self.seed).take(generated);
+        for board in boards.take_while(has_time) {
+            trial.try_board(&board)?;
+            left_out -= 1;
+        }
+        let boards = count(trial.bar.position(), "board");
         trial.bar.finish_and_clear();
-        writeln!(
-            io::stdout(),
-            "passed: right on all {passed} for problem {}",
-            question.problem
-        )?;
-        own_result
+        let problem = question.problem;
+        if !are_own_read {
+            return Err(Failure::Usage(format!(
+                "no verdict, since not all of your boards could be read; \
+                 it was right on the other {boards}"
+            )));
+        }
+        let mut out = io::stdout();
+        writeln!(out, "passed: right on all {boards} for problem {problem}")?;
+        if left_out > 0 {
+            writeln!(
+                out,
+                "left out: {left_out} of the {generated} generated boards, which did not fit in \
+                 {DEFAULT_TIME:?}; add --count {generated} to try them all"
+            )?;
+        }
+        Ok(())
     }
 
-    fn claim(&self, save: &Path) -> Result<Output> {
+    fn claim(&self, save: &Path, own: &Inputs) -> Result<Output> {
         let arguments = self
             .program
             .iter()
             .map(Path::new)
             .filter(|&it| it != Path::new("-"));
-        let inputs = self.boards.iter().map(PathBuf::as_path).chain(arguments);
+        let inputs = own.files.iter().map(PathBuf::as_path).chain(arguments);
         Output::claim(
             save,
             "a file of one board",
@@ -129,6 +141,8 @@ impl Check {
 
 struct Trial<'a> {
     judge: Judge<'a>,
+    /// Empty for a device.
+    command: &'a [OsString],
     bar: ProgressBar,
     save: Option<Output>,
 }
@@ -140,11 +154,17 @@ impl Trial<'_> {
             self.bar.inc(1);
             return Ok(());
         };
+        let is_first_board = self.bar.position() == 0;
         self.bar.set_message("found a fault; shrinking its board");
         let fault = shrink(&mut self.judge, fault)?;
         self.bar.finish_and_clear();
         // The verdict stands even if it can't be saved, or nobody reads it to the end.
-        let _ = describe(&fault, &mut anstream::stdout().lock());
+        let _ = report::write(self.judge.question, &fault, &mut anstream::stdout().lock());
+        if !self.command.is_empty() {
+            for hint in hint::after_fault(self.command, &self.judge, &fault, is_first_board) {
+                terminal::note(&format!("hint: {hint}"));
+            }
+        }
         if let Some(save) = &self.save {
             terminal::note(&match save.write(fault.board.to_string().as_bytes()) {
                 Ok(()) => format!("saved the board as {}", save.path().display()),
@@ -164,45 +184,5 @@ impl Visitor for Trial<'_> {
 
     fn progress(&self) -> Option<&ProgressBar> {
         Some(&self.bar)
-    }
-}
-
-fn describe(fault: &Fault, out: &mut impl Write) -> io::Result<()> {
-    let Fault {
-        board,
-        verdict,
-        expected,
-        response,
-    } = fault;
-    writeln!(out, "{verdict} on this board:\n\n{board}")?;
-    writeln!(out, "expected: {}", answer::text(expected.clone(), " "))?;
-    writeln!(out, "actual:   {}", excerpt(&response.output))?;
-    let messages: Vec<_> = response.messages.lines().collect();
-    for message in &messages[messages.len().saturating_sub(5)..] {
-        writeln!(out, "stderr:   {}", excerpt(message))?;
-    }
-
-    let replay = Replay::shortest(board, Limit::None);
-    if replay.len() == 0 {
-        return writeln!(out, "solution: none, with any number of tilts");
-    }
-    writeln!(
-        out,
-        "solution: {} ({})\n",
-        replay.letters(),
-        count(replay.len() as u64, "tilt")
-    )?;
-    text::draw(&replay, text::width(), out)
-}
-
-/// The start of a solver's output, on one line.
-fn excerpt(output: &str) -> String {
-    const LENGTH: usize = 160;
-
-    let words = printable(&output.split_whitespace().collect::<Vec<_>>().join(" "));
-    match words.char_indices().nth(LENGTH) {
-        Some((end, _)) => format!("{}...", &words[..end]),
-        None if words.is_empty() => "(nothing)".into(),
-        None => words,
     }
 }

@@ -1,19 +1,24 @@
 //! `marble generate`.
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 use std::time::Duration;
+
+use marble_core::{Board, Question};
 
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal::{self, count};
-use crate::cli::options::parse_seconds;
+use crate::cli::options::{ProblemOption, parse_seconds};
 use crate::puzzle::edit::Size;
 use crate::puzzle::generate::{self, Boards, Goal};
+use crate::puzzle::test_data::TestData;
 
 #[derive(clap::Args)]
+#[command(mut_arg("problem", |problem| problem.requires("out")))]
 pub struct Generate {
-    /// Distinct boards whose shortest solution, with no limit, has exactly K tilts
-    #[arg(long, value_name = "K", group = "goal", value_parser = clap::value_parser!(u16).range(1..))]
-    tilts: Option<u16>,
+    /// Distinct boards whose shortest solution, with no limit, has exactly K tilts; or spread over a range, such as 1-12
+    #[arg(long, value_name = "K", group = "goal", value_parser = parse_tilts)]
+    tilts: Option<Tilts>,
 
     /// Distinct boards with no solution
     #[arg(long, group = "goal")]
@@ -27,9 +32,9 @@ pub struct Generate {
     #[arg(long, value_name = "S", value_parser = parse_seconds, requires = "hardest", conflicts_with_all = ["tilts", "unsolvable"])]
     seconds: Option<Duration>,
 
-    /// How many boards
-    #[arg(long, short = 'n', value_name = "N", default_value_t = 1)]
-    count: u64,
+    /// How many boards [default: 1, or one for each number in the range of --tilts]
+    #[arg(long, short = 'n', value_name = "N")]
+    count: Option<u64>,
 
     /// Rows and columns, border included
     #[arg(long, value_name = "ROWSxCOLS", value_parser = parse_size, default_value = "10x10")]
@@ -38,6 +43,45 @@ pub struct Generate {
     /// The same seed gives the same boards [default: a random one]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+
+    /// Write each board and its answer to --problem into this folder, as 1.in, 1.out and so on
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    problem: ProblemOption,
+}
+
+/// A range that includes both ends.
+#[derive(Clone, Copy)]
+struct Tilts {
+    fewest: u16,
+    most: u16,
+}
+
+impl Tilts {
+    fn span(self) -> u64 {
+        u64::from(self.most - self.fewest) + 1
+    }
+
+    /// For board `index` of `count`. They rise evenly, and two or more reach both ends.
+    fn of_board(self, index: u64, count: u64) -> u16 {
+        let [index, count, span] = [index, count, self.span()].map(u128::from);
+        let rise = if count >= span {
+            index * span / count
+        } else {
+            index * (span - 1) / (count - 1).max(1)
+        };
+        u16::try_from(rise).map_or(self.most, |rise| self.fewest + rise)
+    }
+}
+
+fn parse_tilts(text: &str) -> Result<Tilts, &'static str> {
+    let (fewest, most) = text.split_once('-').unwrap_or((text, text));
+    match (fewest.parse(), most.parse()) {
+        (Ok(fewest @ 1..), Ok(most)) if fewest <= most => Ok(Tilts { fewest, most }),
+        _ => Err("expected a number from 1 to 65535, or a rising range such as 1-12"),
+    }
 }
 
 fn parse_size(text: &str) -> Result<Size, &'static str> {
@@ -51,40 +95,69 @@ fn parse_size(text: &str) -> Result<Size, &'static str> {
 impl Generate {
     pub fn run(self) -> Result {
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..));
-        let Size { rows, columns } = self.size;
-        if self.hardest {
-            return self.print_hardest(seed);
+        let wanted = self.count.or(self.tilts.map(Tilts::span)).unwrap_or(1);
+        if let Some(folder) = &self.out {
+            let mut data = TestData::claim(folder, Question::new(self.problem.problem), wanted)?;
+            return self.generate(seed, wanted, |board| data.add(board));
         }
-        let (goal, kind) = match self.tilts {
-            Some(tilts) => (
-                Goal::Tilts(tilts),
-                format!("exactly {}", count(tilts, "tilt")),
-            ),
-            None if self.unsolvable => (Goal::Unsolvable, "no solution".into()),
-            None => (Goal::Any, "random".into()),
-        };
-        let bar = terminal::progress(Some(self.count), "boards");
         let mut out = BufWriter::new(io::stdout().lock());
-        let mut boards = Boards::new(goal, self.size, seed);
-        for found in 0..self.count {
-            let Some(board) = boards.next() else {
-                out.flush()?;
-                return Err(Failure::Usage(format!(
-                    "found {found} of {} ({rows}x{columns}, {kind}) and gave up; there may be no more",
-                    count(self.count, "board"),
-                )));
-            };
-            write!(out, "{}{board}", if found > 0 { "\n" } else { "" })?;
+        let mut separator = "";
+        let result = self.generate(seed, wanted, |board| {
+            write!(out, "{separator}{board}")?;
+            separator = "\n";
             // A search is slow enough to watch.
-            if self.tilts.is_some() {
-                bar.inc(1);
-                bar.suspend(|| out.flush())?;
+            if self.tilts.is_some() || self.hardest {
+                out.flush()?;
             }
-        }
-        Ok(out.flush()?)
+            Ok(())
+        });
+        out.flush()?;
+        result
     }
 
-    fn print_hardest(&self, seed: u64) -> Result {
+    fn generate(&self, seed: u64, wanted: u64, mut put: impl FnMut(&Board) -> Result) -> Result {
+        if self.hardest {
+            return self.find_hardest(seed, put);
+        }
+        let goal_of = |index| match self.tilts {
+            Some(tilts) => Goal::Tilts(tilts.of_board(index, wanted)),
+            None if self.unsolvable => Goal::Unsolvable,
+            None => Goal::Any,
+        };
+        let bar = terminal::progress(Some(wanted), "boards");
+        let mut goal = goal_of(0);
+        let mut boards = Boards::new(goal, self.size, seed);
+        for found in 0..wanted {
+            if goal != goal_of(found) {
+                goal = goal_of(found);
+                // With one seed, each goal's search would start from the same boards.
+                boards = Boards::new(goal, self.size, generate::stream(seed, found).u64(..));
+            }
+            let board = (boards.next()).ok_or_else(|| self.gave_up(goal, found, wanted))?;
+            if self.tilts.is_some() {
+                bar.inc(1);
+                bar.suspend(|| put(&board))?;
+            } else {
+                put(&board)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn gave_up(&self, goal: Goal, found: u64, wanted: u64) -> Failure {
+        let Size { rows, columns } = self.size;
+        let kind = match goal {
+            Goal::Tilts(tilts) => format!("exactly {}", count(tilts, "tilt")),
+            Goal::Unsolvable => "no solution".into(),
+            Goal::Any => "random".into(),
+        };
+        Failure::Usage(format!(
+            "found {found} of {} ({rows}x{columns}, {kind}) and gave up; there may be no more",
+            count(wanted, "board"),
+        ))
+    }
+
+    fn find_hardest(&self, seed: u64, put: impl FnOnce(&Board) -> Result) -> Result {
         let time = self.seconds.unwrap_or(Duration::from_secs(10));
         let bar = terminal::progress(Some(time.as_secs().max(1)), "s");
         let record = generate::hardest(self.size, seed, time, |elapsed, tilts| {
@@ -95,7 +168,7 @@ impl Generate {
         let (board, tilts) = record.ok_or_else(|| {
             Failure::Usage("found no solvable board; allow more --seconds".into())
         })?;
-        write!(io::stdout(), "{board}")?;
+        put(&board)?;
         terminal::note(&format!(
             "its shortest solution has {}",
             count(tilts, "tilt")

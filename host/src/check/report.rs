@@ -1,0 +1,148 @@
+//! A fault, told so that its solver's author can act on it.
+
+use std::collections::{HashSet, VecDeque};
+use std::io::{self, Write};
+
+use marble_core::{Board, Direction, Limit, Outcome, Question};
+use unicode_width::UnicodeWidthChar;
+
+use super::judge::{Fault, Verdict};
+use crate::base::terminal::count;
+use crate::puzzle::answer;
+use crate::puzzle::picture::text;
+use crate::puzzle::replay::Replay;
+
+/// Lines shown from each end of a stream. Node's message is on the fifth of its error.
+const LINES: usize = 8;
+
+/// Characters shown from each end of a line.
+const CHARACTERS: usize = 80;
+
+pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Result<()> {
+    let Fault {
+        board,
+        verdict,
+        expected,
+        response,
+    } = fault;
+    writeln!(out, "{verdict} on this board:\n\n{board}")?;
+    writeln!(out, "expected: {}", answer::text(expected.clone(), " "))?;
+    match response.output.as_str() {
+        "" => writeln!(out, "actual:   (nothing)")?,
+        output => excerpt("actual:", output, out)?,
+    }
+    excerpt("stderr:", &response.messages, out)?;
+
+    let solution = Replay::shortest(board, Limit::None);
+    if *verdict == Verdict::WrongAnswer {
+        for reason in reasons(question.limit, &solution) {
+            writeln!(out, "why:      {reason}")?;
+        }
+    }
+    if solution.len() == 0 {
+        return writeln!(out, "solution: none, with any number of tilts");
+    }
+    let tilts = count(solution.len() as u64, "tilt");
+    writeln!(out, "solution: {} ({tilts})\n", solution.letters())?;
+    text::draw(&solution, text::width(), out)
+}
+
+/// Why nothing better than the expected answer can be had.
+fn reasons(limit: Limit, solution: &Replay) -> Vec<String> {
+    let mut reasons = Vec::new();
+    if let Limit::Tilts(limit) = limit
+        && solution.len() > limit.into()
+    {
+        reasons.push(format!(
+            "the shortest solution has {} tilts, which is over the limit of {limit}",
+            solution.len()
+        ));
+    }
+    match near_miss(&solution.board) {
+        Some(tilts) if !solution.is_won() || tilts.len() < solution.len() => {
+            reasons.push(format!(
+                "red falls after {tilts}, but blue falls too, which loses"
+            ));
+        }
+        None if !solution.is_won() => {
+            reasons.push("red can't reach the hole while blue is on the board".into());
+        }
+        _ => {}
+    }
+    reasons
+}
+
+/// The fewest tilts that end with both marbles falling, as letters.
+fn near_miss(start: &Board) -> Option<String> {
+    let mut seen = HashSet::from([*start]);
+    let mut queue = VecDeque::from([(*start, String::new())]);
+    while let Some((board, letters)) = queue.pop_front() {
+        for tilt in Direction::ALL {
+            let letters = format!("{letters}{}", tilt.letter());
+            match board.tilt(tilt) {
+                Outcome::Lost { red: None } => return Some(letters),
+                Outcome::Rolled(next) if seen.insert(next) => queue.push_back((next, letters)),
+                _ => {}
+            }
+        }
+    }
+    None
+}
+
+/// The start and the end of a stream, line by line.
+fn excerpt(mut label: &str, stream: &str, out: &mut impl Write) -> io::Result<()> {
+    for line in ends(stream.lines().collect(), LINES, "[...]") {
+        let line: String = ends(
+            line.chars().map(visible).collect(),
+            CHARACTERS,
+            "[...]".into(),
+        )
+        .concat();
+        writeln!(out, "{}", format!("{label:10}{line}").trim_end())?;
+        label = "";
+    }
+    Ok(())
+}
+
+/// With `gap` in place of all but `each` items at either end.
+fn ends<T>(mut items: Vec<T>, each: usize, gap: T) -> Vec<T> {
+    if items.len() > 2 * each + 1 {
+        items.splice(each..items.len() - each, [gap]);
+    }
+    items
+}
+
+fn visible(symbol: char) -> String {
+    match symbol {
+        '\t' => "    ".into(),
+        ' '..='~' => symbol.into(),
+        _ if symbol.width() == Some(0) => symbol.escape_unicode().to_string(),
+        _ => symbol.escape_debug().to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(stream: &str) -> String {
+        let mut out = Vec::new();
+        excerpt("actual:", stream, &mut out).unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn what_is_invisible_is_spelled_out() {
+        assert_eq!(
+            shown("\u{feff}1\0\r\n\u{200b}\u{a0}\u{3164}\u{202e}\x1b\r'답'\\\n"),
+            "actual:   \\u{feff}1\\0\n          \\u{200b}\\u{a0}\\u{3164}\\u{202e}\\u{1b}\\r'답'\\\n"
+        );
+    }
+
+    #[test]
+    fn a_long_line_keeps_both_ends() {
+        let line = shown(&format!("first{}last", "é".repeat(999)));
+        assert!(line.starts_with("actual:   firsté") && line.ends_with("élast\n"));
+        assert!(line.contains("é[...]é") && line.chars().count() < 200);
+    }
+}

@@ -1,0 +1,185 @@
+//! `marble check`, on the programs and commands that people really write.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::marble::{Ran, command, run};
+
+const SOLVER: &str = env!("CARGO_BIN_EXE_flawed-solver");
+
+fn check_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
+    let arguments = [&["check", "--count", "0"], arguments].concat();
+    run(command(&arguments).current_dir(folder), "")
+}
+
+fn check(flaw: &str) -> Ran {
+    check_in(".", &[SOLVER, "13460", flaw])
+}
+
+fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
+    let entries = fs::read_dir(folder).unwrap();
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.collect()
+}
+
+#[track_caller]
+fn assert_hints(ran: &Ran, words: &str) {
+    let is_hinted = ran.err.starts_with("hint: ") && ran.err.contains(words);
+    assert!(ran.code == Some(1) && is_hinted, "{ran:#?}");
+}
+
+#[test]
+fn a_program_may_read_a_file_and_the_users_own_is_put_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("input.txt");
+    let solver = [SOLVER, "13460", "reads-a-file"];
+    let with_file = [&["--input-file", "input.txt"], &solver[..]].concat();
+    assert_hints(&check_in(&folder, &solver), "--input-file");
+    check_in(&folder, &with_file).success();
+    assert_eq!(names_in(&folder), [""; 0]);
+
+    // Its answer is right for the first board, too.
+    let own = "3 6\r\n######\r\n#R.OB#\r\n######";
+    fs::write(&file, own).unwrap();
+    assert_hints(&check_in(&folder, &solver), "--input-file");
+    check_in(
+        &folder,
+        &[&with_file[..], &["--boards", "input.txt"]].concat(),
+    )
+    .success();
+    check_in(&folder, &["--input-file", "input.txt", "./none"]).assert_fails(2, "can't run");
+    assert_eq!(fs::read_to_string(&file).unwrap(), own);
+    assert_eq!(names_in(&folder), ["input.txt"]);
+
+    check_in(&folder, &["--input-file", ".", SOLVER]).assert_fails(2, "plain file");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_signal_loses_the_users_file() {
+    use crate::support::marble::{Running, signal, wait_until};
+
+    let folder = tempfile::tempdir().unwrap();
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
+    fs::write(folder.path().join("input.txt"), "mine").unwrap();
+    let arguments = ["--input-file", "input.txt", SOLVER, "13460", "hangs"];
+    let stop_with = |name| {
+        let mut command = command(&[&["check", "--timeout", "60"], &arguments[..]].concat());
+        let check = Running::start(command.current_dir(&folder));
+        wait_until("a board is there", || read("input.txt").contains('#'));
+        signal(name, check.0.id());
+        check.finish().code
+    };
+    assert_eq!(stop_with("INT"), Some(130));
+    assert_eq!(read("input.txt"), "mine");
+    assert_eq!(names_in(&folder), ["input.txt"]);
+
+    assert_eq!(stop_with("KILL"), None);
+    check_in(&folder, &arguments).assert_fails(2, "back from input.txt.marble");
+    assert_eq!(read("input.txt.marble/input.txt"), "mine");
+}
+
+#[test]
+fn one_time_out_is_forgiven_and_two_are_not() {
+    let folder = tempfile::tempdir().unwrap();
+    check_in(&folder, &[SOLVER, "13460", "stalls-once"]).success();
+    assert_eq!(names_in(&folder), ["stalled"]);
+    let ran = check_in(&folder, &["--timeout", "0.25", SOLVER, "13460", "hangs"]);
+    assert_hints(&ran, "try --timeout 1\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_that_is_wrong_gets_a_hint() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["mine.cpp", "mine.py", "mine", "true"] {
+        fs::write(folder.path().join(name), "").unwrap();
+    }
+    for (name, hint) in [
+        ("mine.cpp", "compile it"),
+        ("./mine.cpp", "compile it"),
+        ("mine.py", "marble check -- python3 mine.py"),
+        ("mine", "write ./mine"),
+        ("./mine", "chmod +x"),
+        ("python3 mine.py", "in quotes"),
+        ("./mien", "spelling"),
+    ] {
+        check_in(&folder, &[name]).assert_fails(2, hint);
+    }
+    assert_hints(&check_in(&folder, &["sh", "mien.py"]), "no file mien.py");
+    assert_hints(&check_in(&folder, &["true"]), "write ./true");
+}
+
+#[test]
+fn a_solver_of_another_problem_is_told_which() {
+    for problem in ["13459", "15644", "15653"] {
+        let ran = check_in(".", &[SOLVER, problem, "none"]);
+        assert_hints(&ran, &format!("add --problem {problem}"));
+    }
+    assert_eq!(check("blue-after-red").err, "");
+}
+
+#[test]
+fn both_ends_of_each_stream_are_shown() {
+    for (flaw, parts) in [
+        (
+            "throws",
+            ["stderr:   Exception: the message\n", "at frame 49999\n"],
+        ),
+        (
+            "chatters",
+            ["actual:   debug 0\n", "debug 99\n          1\n"],
+        ),
+        (
+            "marks-its-text",
+            ["expected: 1\n", "actual:   \\u{feff}1\n"],
+        ),
+    ] {
+        let out = check(flaw).out;
+        assert!(parts.iter().all(|part| out.contains(part)), "{out}");
+        assert!(out.lines().count() < 40, "{out}");
+    }
+}
+
+#[test]
+fn the_report_says_why_its_answer_is_right() {
+    for (flaw, why) in [
+        (
+            "eleventh-tilt",
+            "has 11 tilts, which is over the limit of 10",
+        ),
+        ("blue-after-red", "red falls after R, but blue falls too"),
+        ("both-fall-stay-beside", "but blue falls too"),
+    ] {
+        let out = check(flaw).out;
+        assert!(out.contains(why), "{out}");
+    }
+    assert!(!check("stops-at-nine").out.contains("over the limit"));
+}
+
+#[test]
+fn own_boards_may_be_a_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let solver = [SOLVER, "13460", "none"];
+    let with_own = || check_in(&folder, &[&["--boards", "own"], &solver[..]].concat());
+    let tried = |ran: Ran| -> u32 { ran.success().split(' ').nth(4).unwrap().parse().unwrap() };
+    let assert_unread = |words| {
+        let ran = with_own();
+        let is_told = ran.err.contains(words) && !ran.err.contains("passed");
+        assert!(
+            ran.code == Some(2) && ran.out.is_empty() && is_told,
+            "{ran:#?}"
+        );
+    };
+    assert_unread("own: can't read it");
+    fs::create_dir(folder.path().join("own")).unwrap();
+    assert_unread("no file of boards");
+
+    let mut generate = command(&["generate", "--count", "3", "--out", "own/deeper"]);
+    run(generate.current_dir(&folder), "").success();
+    fs::write(folder.path().join("own/.DS_Store"), "\0").unwrap();
+    assert_eq!(tried(with_own()), tried(check_in(&folder, &solver)) + 3);
+
+    fs::write(folder.path().join("own/bad.txt"), "3 3\n###\n#R#\n###\n").unwrap();
+    assert_unread("bad.txt:");
+}
