@@ -39,7 +39,7 @@ const ECHO_CREDIT: u16 = 4096;
 /// use marble_firmware::Service;
 ///
 /// let (mut service, mut solver) = (Service::new("my-board"), Solver::new());
-/// let (mut input, mut said) = (b"4 5\r#####\r#R.O#\r#B..#\r#####\r".as_slice(), Vec::new());
+/// let (mut input, mut said) = (b"4 5\r#####\r#R.O#\r#B..#\r#####\r".as_slice(), Vec::<u8>::new());
 ///
 /// while !input.is_empty() {
 ///     input = &input[service.receive(input)..];
