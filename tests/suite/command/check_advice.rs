@@ -88,6 +88,19 @@ fn one_time_out_is_forgiven_and_two_are_not() {
     assert_hints(&ran, "try --timeout 1\n");
 }
 
+#[test]
+#[ignore = "waits for 40 seconds"]
+fn boards_that_were_left_out_are_owned_up_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut check = command(&["check", "--timeout", "40", SOLVER, "13460", "stalls-once"]);
+    let out = run(check.current_dir(&folder), "").success();
+    assert!(
+        out.contains("\nleft out: 500 of the 500 generated"),
+        "{out}"
+    );
+    assert!(out.ends_with("add --count 500 to try them all\n"), "{out}");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_command_that_is_wrong_gets_a_hint() {
