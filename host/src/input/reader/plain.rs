@@ -8,6 +8,8 @@ const MAX_LEN: usize = 127;
 
 /// The board that `text` starts with, and its length, if it has a line to each row and no other.
 pub(super) fn plain_board(text: &[u8]) -> Option<(Board, usize)> {
+    // After a blank line, the board would be parsed only to be turned down.
+    text.first().filter(|byte| byte.is_ascii_digit())?;
     let text = &text[..text.len().min(MAX_LEN)];
     let mut rest = text;
     let board = Parser::new().feed_slice(&mut rest).ok()??;
