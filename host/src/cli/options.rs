@@ -76,11 +76,14 @@ impl FirmwareOptions {
         Ok(given)
     }
 
-    /// With no probe to tell: the board that was named, or the image's own, or the default.
+    /// The board that was named, or else the image's own.
+    pub fn wanted_dev_board(&self, given: Option<&Image>) -> Option<&'static DevBoard> {
+        self.dev_board.or(given.and_then(|image| image.dev_board))
+    }
+
+    /// With no probe to tell: the board that is wanted, or the default.
     pub fn assumed_dev_board(&self, given: Option<&Image>) -> &'static DevBoard {
-        self.dev_board
-            .or(given.and_then(|image| image.dev_board))
-            .unwrap_or(&DEV_BOARDS[0])
+        self.wanted_dev_board(given).unwrap_or(&DEV_BOARDS[0])
     }
 
     pub fn emulate(&self, shows_logs: bool) -> Result<Emulator> {

@@ -83,11 +83,7 @@ impl Flash {
         if self.target.probe.is_some() || self.erase_locked || self.dry_run {
             return Err(why);
         }
-        let wanted = self
-            .target
-            .firmware
-            .dev_board
-            .or(given.as_ref().and_then(|image| image.dev_board));
+        let wanted = self.target.firmware.wanted_dev_board(given.as_ref());
         copy(
             &Drive::find(&ThisComputer, wanted, &why.into_message())?,
             given,

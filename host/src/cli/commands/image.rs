@@ -22,10 +22,7 @@ pub struct WriteImage {
 impl WriteImage {
     pub fn run(self) -> Result {
         let given = self.firmware.given_firmware()?;
-        let dev_board = self
-            .firmware
-            .dev_board
-            .or(given.as_ref().and_then(|image| image.dev_board));
+        let dev_board = self.firmware.wanted_dev_board(given.as_ref());
         let dev_board = dev_board.ok_or_else(|| {
             Failure::Usage(format!(
                 "pass --board with one of: {}",
