@@ -8,7 +8,7 @@ mod system;
 mod system;
 
 use std::io;
-use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
+use std::process::{ChildStderr, ChildStdout, Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::stop;
@@ -16,7 +16,7 @@ use super::stop;
 /// The children that are running.
 static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
-pub type Pipes = (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>);
+pub type Pipes = (Option<ChildStdout>, Option<ChildStderr>);
 
 /// A process that is killed, with all that it started, when this is dropped or `marble` is told
 /// to stop.

@@ -69,7 +69,7 @@ impl Program {
         let mut child = Child::spawn(command)?;
         let start = Instant::now();
 
-        let (_, output, messages) = child.take_pipes();
+        let (output, messages) = child.take_pipes();
         let (output, messages) = (Tap::new(output)?, Tap::new(messages)?);
         let mishap = loop {
             match child.try_wait()? {

@@ -14,11 +14,7 @@ pub(super) fn spawn(command: Command) -> io::Result<Process> {
 }
 
 pub(super) fn take_pipes(child: &mut Process) -> Pipes {
-    (
-        child.stdin().take(),
-        child.stdout().take(),
-        child.stderr().take(),
-    )
+    (child.stdout().take(), child.stderr().take())
 }
 
 pub(super) fn kill(child: &mut Process) -> io::Result<()> {
