@@ -88,10 +88,13 @@ impl Check {
         };
 
         let start = Instant::now();
-        let are_own_read = match (!own.files.is_empty()).then(|| own.visit(&mut trial)) {
-            Some(Err(Failure::BadInput)) => false,
-            result => result.transpose().map(|_| true)?,
-        };
+        // With no files, `visit` would read standard input.
+        let are_own_read = own.files.is_empty()
+            || match own.visit(&mut trial) {
+                Ok(()) => true,
+                Err(Failure::BadInput) => false,
+                Err(failure) => return Err(failure),
+            };
         for board in &built_in {
             trial.try_board(board)?;
         }
