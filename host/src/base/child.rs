@@ -9,9 +9,9 @@ mod system;
 
 use std::io;
 use std::process::{ChildStderr, ChildStdout, Command, ExitStatus};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use super::stop;
+use super::stop::CriticalSection;
 
 /// The children that are running.
 static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
@@ -24,10 +24,11 @@ pub struct Child(system::Process);
 
 impl Child {
     pub fn spawn(command: Command) -> io::Result<Self> {
-        stop::watch();
-        let mut running = running();
+        static REGISTERED: Once = Once::new();
+        let mut section = CriticalSection::enter();
+        REGISTERED.call_once(|| section.on_signal(kill_all));
         let child = system::spawn(command)?;
-        running.push(child.id());
+        running().push(child.id());
         Ok(Self(child))
     }
 
@@ -42,6 +43,7 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
+        let _section = CriticalSection::enter();
         let mut running = running();
         // Both fail only if the process has gone already.
         let _ = system::kill(&mut self.0);
@@ -53,12 +55,9 @@ impl Drop for Child {
     }
 }
 
-/// No child starts or ends for as long as the result is held.
-pub(super) fn kill_all() -> impl Sized {
-    let running = running();
-    running.iter().copied().for_each(system::kill_group);
+fn kill_all() {
+    running().iter().copied().for_each(system::kill_group);
     system::kill_orphans();
-    running
 }
 
 fn running() -> MutexGuard<'static, Vec<u32>> {

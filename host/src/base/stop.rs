@@ -1,29 +1,99 @@
-//! Ctrl-C and its like. They end the command at once, unless it is busy with a chip.
+//! Handles Ctrl-C, and the other signals that ask `marble` to stop.
+//!
+//! Until something in this module is used, a signal has its default effect. From then on a handler
+//! runs on a thread of its own. It waits for the current [`CriticalSection`] to end, runs the
+//! registered clean-ups, and exits. No further critical section starts once the signal has come, so
+//! the main thread can't undo a clean-up, or take a child that was killed for one that crashed.
 
-use std::process;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Once, OnceLock};
+use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
+use std::{process, thread};
 
 use super::failure::INTERRUPTED;
-use super::{child, terminal};
+use super::terminal;
 
+type CleanUp = Box<dyn FnOnce() + Send>;
+
+/// What to do before exiting. Whoever holds this lock is in a critical section.
+static CLEAN_UPS: Mutex<Vec<CleanUp>> = Mutex::new(Vec::new());
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+/// The state of [`defer`], which lets a command that is busy with a chip finish first.
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
-static EXCUSE: OnceLock<&str> = OnceLock::new();
-static TIDY_UP: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+static DEFERRAL_MESSAGE: OnceLock<&str> = OnceLock::new();
 
-/// From now on, a signal takes the command's children with it.
-pub(super) fn watch() {
-    static HANDLER: Once = Once::new();
-    // Without the handler, dropping a `Child` still kills it.
-    HANDLER.call_once(|| keeping_nohup(|| drop(ctrlc::set_handler(on_signal))));
+/// While this is held, a signal does not end the process.
+///
+/// Critical sections must be short, and they don't nest: entering a second one would deadlock.
+#[must_use]
+pub struct CriticalSection(MutexGuard<'static, Vec<CleanUp>>);
+
+impl CriticalSection {
+    /// Starts a critical section. If a signal is already ending the process, it never returns.
+    pub fn enter() -> Self {
+        install_handler();
+        // A mutex is not fair, so a busy loop of critical sections could keep the handler out.
+        while IS_EXITING.load(SeqCst) {
+            thread::park();
+        }
+        Self::lock()
+    }
+
+    /// Registers work to do if a signal ends the process. The last one registered runs first.
+    /// The work runs inside a critical section, so it must not enter another.
+    pub fn on_signal(&mut self, clean_up: impl FnOnce() + Send + 'static) {
+        self.0.push(Box::new(clean_up));
+    }
+
+    fn lock() -> Self {
+        Self(CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
-/// ctrlc takes over SIGHUP even where `nohup` has had it ignored.
+/// From now on, the first signal only shows `message` and sets [`is_requested`]. A second signal
+/// ends the process as usual.
+#[cfg(feature = "flash")]
+pub fn defer(message: Option<&'static str>) {
+    if let Some(message) = message {
+        DEFERRAL_MESSAGE.get_or_init(|| message);
+    }
+    IS_DEFERRED.store(true, SeqCst);
+    install_handler();
+}
+
+/// Whether a signal has come since [`defer`] was called.
+#[cfg(feature = "flash")]
+pub fn is_requested() -> bool {
+    IS_REQUESTED.load(SeqCst)
+}
+
+fn handle_signal() {
+    if IS_DEFERRED.load(SeqCst) && !IS_REQUESTED.swap(true, SeqCst) {
+        if let Some(message) = DEFERRAL_MESSAGE.get() {
+            terminal::note(message);
+        }
+        return;
+    }
+    IS_EXITING.store(true, SeqCst);
+    let mut section = CriticalSection::lock();
+    while let Some(clean_up) = section.0.pop() {
+        clean_up();
+    }
+    process::exit(INTERRUPTED.into());
+}
+
+fn install_handler() {
+    static INSTALLED: Once = Once::new();
+    // If this fails, signals keep their default effect, and the command can still do its work.
+    INSTALLED.call_once(|| preserving_nohup(|| drop(ctrlc::set_handler(handle_signal))));
+}
+
+/// ctrlc takes over SIGHUP even where `nohup` has set it to be ignored, so this sets that again.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn keeping_nohup(set_handler: impl FnOnce()) {
-    // SAFETY: ignoring a signal runs no code.
+fn preserving_nohup(set_handler: impl FnOnce()) {
+    // SAFETY: `SIG_IGN` is not a function, so this installs no code that could run in a handler.
     let ignore_hang_ups = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
     let were_ignored = ignore_hang_ups() == libc::SIG_IGN;
     set_handler();
@@ -33,39 +103,6 @@ fn keeping_nohup(set_handler: impl FnOnce()) {
 }
 
 #[cfg(not(unix))]
-fn keeping_nohup(set_handler: impl FnOnce()) {
+fn preserving_nohup(set_handler: impl FnOnce()) {
     set_handler();
-}
-
-fn on_signal() {
-    if IS_DEFERRED.load(SeqCst) && !IS_REQUESTED.swap(true, SeqCst) {
-        return EXCUSE.get().copied().map_or((), terminal::note);
-    }
-    // Held to the end, so that nothing new starts and no verdict is reached.
-    let _children = child::kill_all();
-    if let Some(tidy_up) = TIDY_UP.get() {
-        tidy_up();
-    }
-    process::exit(INTERRUPTED.into());
-}
-
-/// From now on, a signal runs `work` once the children are gone. A command may have one such.
-pub fn tidy_up_with(work: impl Fn() + Send + Sync + 'static) {
-    TIDY_UP.get_or_init(|| Box::new(work));
-    watch();
-}
-
-/// From now on, the first signal only sets [`is_requested`], and shows the `excuse`.
-#[cfg(feature = "flash")]
-pub fn defer(excuse: Option<&'static str>) {
-    if let Some(excuse) = excuse {
-        EXCUSE.get_or_init(|| excuse);
-    }
-    IS_DEFERRED.store(true, SeqCst);
-    watch();
-}
-
-#[cfg(feature = "flash")]
-pub fn is_requested() -> bool {
-    IS_REQUESTED.load(SeqCst)
 }

@@ -3,14 +3,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use marble_core::Board;
 
 use crate::base::failure::{Failure, Result};
-use crate::base::{stop, terminal};
+use crate::base::stop::CriticalSection;
+use crate::base::terminal;
 
 pub struct InputFile(Arc<Mutex<Loan>>);
 
@@ -49,12 +49,7 @@ impl InputFile {
             is_lent: false,
         }));
         let on_stop = Self(Arc::clone(&loan));
-        stop::tidy_up_with(move || {
-            let mut loan = on_stop.loan();
-            loan.end();
-            // Held to the end, so that no further board is written.
-            mem::forget(loan);
-        });
+        CriticalSection::enter().on_signal(move || on_stop.loan().end());
         Ok(Self(loan))
     }
 
@@ -64,7 +59,9 @@ impl InputFile {
             let path = self.loan().path.clone();
             Failure::Usage(format!("can't use {}: {error}", path.display()))
         };
+        let section = CriticalSection::enter();
         let lent = self.loan().lend(board);
+        drop(section);
         lent.map_err(failure)?;
         let result = work();
         let given_back = self.loan().give_back();
