@@ -163,7 +163,9 @@ fn print_completions(shell: Shell) -> Result {
     // Given standard output itself, the generator would panic on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "marble", &mut script);
-    Ok(std::io::stdout().write_all(&script)?)
+    std::io::stdout()
+        .write_all(&script)
+        .map_err(Failure::Output)
 }
 
 #[cfg(test)]

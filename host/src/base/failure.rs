@@ -21,7 +21,8 @@ pub enum Failure {
     Usage(String),
     /// A port, a probe, the emulator or the firmware's build failed.
     Device(String),
-    /// Standard output failed.
+    /// A write to standard output failed. If its reader has closed the pipe, as `head` does, the
+    /// command ends quietly with exit code 0. So no other I/O error may be reported this way.
     Output(io::Error),
     /// A signal asked it to stop, and it has tidied up.
     Interrupted,

@@ -115,13 +115,15 @@ impl Check {
             )));
         }
         let mut out = io::stdout();
-        writeln!(out, "passed: right on all {boards} for problem {problem}")?;
+        writeln!(out, "passed: right on all {boards} for problem {problem}")
+            .map_err(Failure::Output)?;
         if left_out > 0 {
             writeln!(
                 out,
                 "left out: {left_out} of the {generated} generated boards, which did not fit in \
                  {DEFAULT_TIME:?}; add --count {generated} to try them all"
-            )?;
+            )
+            .map_err(Failure::Output)?;
         }
         Ok(())
     }

@@ -103,15 +103,15 @@ impl Generate {
         let mut out = BufWriter::new(io::stdout().lock());
         let mut separator = "";
         let result = self.generate(seed, wanted, |board| {
-            write!(out, "{separator}{board}")?;
+            write!(out, "{separator}{board}").map_err(Failure::Output)?;
             separator = "\n";
             // A search is slow enough to watch.
             if self.tilts.is_some() || self.hardest {
-                out.flush()?;
+                out.flush().map_err(Failure::Output)?;
             }
             Ok(())
         });
-        out.flush()?;
+        out.flush().map_err(Failure::Output)?;
         result
     }
 

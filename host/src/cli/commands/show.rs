@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use marble_core::{Board, Direction, Limit};
 
-use crate::base::failure::Result;
+use crate::base::failure::{Failure, Result};
 use crate::base::output::Output;
 use crate::base::terminal::{self, count, printable};
 use crate::cli::options::parse_limit;
@@ -92,11 +92,11 @@ impl Visitor for Gallery<'_> {
         }
         self.shown += 1;
         let mut out = anstream::stdout().lock();
-        writeln!(out, "{}:{line}: {summary}", printable(file))?;
-        Ok(text::draw(&replay, text::width(), &mut out)?)
+        writeln!(out, "{}:{line}: {summary}", printable(file)).map_err(Failure::Output)?;
+        text::draw(&replay, text::width(), &mut out).map_err(Failure::Output)
     }
 
     fn bad_board(&mut self, _: &Complaint, _: &str) -> Result {
-        Ok(writeln!(std::io::stdout(), "error\n")?)
+        writeln!(std::io::stdout(), "error\n").map_err(Failure::Output)
     }
 }
