@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::thread;
 use std::time::Duration;
 
-use crate::base::failure::Result;
+use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
 use crate::cli::options::FirmwareOptions;
 
@@ -24,9 +24,10 @@ impl Emulate {
     pub fn run(self) -> Result {
         let mut emulator = self.firmware.emulate(self.logs)?;
         let port = emulator.port();
-        writeln!(io::stdout(), "{port}")?;
+        writeln!(io::stdout(), "{port}").map_err(Failure::Output)?;
         terminal::note(&format!(
-            "Open it in a terminal program, or run `marble send --port {port} FILE`. Ctrl-C stops it."
+            "Run `marble send --port {port} FILE`, or open the port in a terminal program and type \
+             `help` or `echo on`. Ctrl-C stops the emulator."
         ));
         loop {
             emulator.poll()?;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::base::failure::Result;
+use crate::base::failure::{Failure, Result};
 use crate::base::terminal::{self, printable};
 use crate::device::link::ports;
 
@@ -19,7 +19,7 @@ pub fn run() -> Result {
             port.path,
             port.usb.unwrap_or_default()
         );
-        writeln!(io::stdout(), "{}", printable(line.trim_end()))?;
+        writeln!(io::stdout(), "{}", printable(line.trim_end())).map_err(Failure::Output)?;
     }
     Ok(())
 }

@@ -101,7 +101,7 @@ fn follow(
                 let lines = decoder.decode(&bytes[..length]);
                 let print = |line: &String| writeln!(io::stdout(), "{}", printable(line));
                 let printed = watchdog.paused(|| lines.iter().try_for_each(print));
-                printed.map_err(|error| End::Failed(error.into()))?;
+                printed.map_err(|error| End::Failed(Failure::Output(error)))?;
                 (last_seen, *lost_since) = (Instant::now(), None);
             }
             Err(rtt::Error::Probe(error)) => return Err(End::Lost(error)),
