@@ -30,8 +30,9 @@ pub fn main() -> ExitCode {
 /// Not part of the API: what the project's own tests and benchmarks reach into.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::device::dev_board::{DEV_BOARDS, DevBoard, Qemu};
-    pub use crate::device::drive::{Computer, Drive, install};
+    pub use crate::base::failure::Failure;
+    pub use crate::device::dev_board::{DEV_BOARDS, DevBoard, DriveKind, Qemu};
+    pub use crate::device::drive::{Computer, Drive, DriveFile, Progress, UnmountedDrive, install};
     #[cfg(unix)]
     pub use crate::device::emulator::{Debugger, Machine, Pty};
     pub use crate::device::image::{Form, Image};

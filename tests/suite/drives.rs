@@ -1,52 +1,63 @@
-//! `marble image`, and `marble flash` on folders that behave as the dev boards' drives do.
+//! `marble image`, and `marble flash` through a dev board's drive.
 
 #![cfg(unix)]
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+mod decode;
+mod desk;
+
+use std::path::Path;
 use std::{fs, thread};
 
-use marble_host::__private::{Computer, DEV_BOARDS, DevBoard, Drive, Port, install};
-use marble_tests::mock::Device;
+use marble_host::__private::{DEV_BOARDS, DevBoard, Drive, Form, Image, Port, Progress, install};
 use serialport::SerialPort;
 use tempfile::TempDir;
 
-use crate::images::{image, saved};
-use crate::support::marble::{Ran, marble, wait_until};
-use crate::support::terminal::{FakePort, pty};
+use crate::images::{foreign_elf, foreign_flash, image, saved};
+use crate::support::marble::{marble, wait_until};
+use crate::support::terminal::pty;
+use desk::{Desk, Fault, Mounter};
 
-const PICO: (&str, &str) = (
+/// The name and the text of a file on a drive.
+type File = (&'static str, &'static str);
+
+const PICO: &[File] = &[(
     "INFO_UF2.TXT",
     "UF2 Bootloader v3.0\nModel: Raspberry Pi RP2\nBoard-ID: RPI-RP2\n",
-);
-const PICO_2: (&str, &str) = ("INFO_UF2.TXT", "UF2 Bootloader v1.0\nBoard-ID: RP2350\n");
-const V1: (&str, &str) = (
+)];
+const PICO_2: &[File] = &[("INFO_UF2.TXT", "UF2 Bootloader v1.0\nBoard-ID: RP2350\n")];
+const FIRST_V1: &[File] = &[
+    ("DETAILS.TXT", "Version: 0234\r\n"),
+    ("MICROBIT.HTM", "replace(\"/device?mbedcode=99000234\");"),
+];
+const V1: &[File] = &[(
     "DETAILS.TXT",
     "# DAPLink\r\nUnique ID: 99000000\r\nDaplink Mode: Interface\r\n",
-);
-const V2: (&str, &str) = (
+)];
+const V2: &[File] = &[(
     "details.txt",
     "# DAPLink\r\nUnique ID: 99063602\r\nDaplink Mode: Interface\r\n",
-);
-const UPDATE: (&str, &str) = (
+)];
+const PROBE_UPDATE: &[File] = &[(
     "DETAILS.TXT",
     "# DAPLink\r\nUnique ID: 99063602\r\nDaplink Mode: Bootloader\r\n",
-);
-const NUCLEO: (&str, &str) = (
-    "MBED.HTM",
-    "<meta content=\"0; url=/device/?code=07200221\"/>",
-);
-const OTHER_NUCLEO: (&str, &str) = (
-    "MBED.HTM",
-    "<meta content=\"0; url=/device/?code=07400221\"/>",
-);
+)];
+const NUCLEO: &[File] = &[("MBED.HTM", "url=/device/?code=07200221")];
+const OTHER_NUCLEO: &[File] = &[("MBED.HTM", "url=/device/?code=07400221")];
 
-type Flash = BTreeMap<u64, u8>;
+const DRIVES: [(&str, &[File]); 5] = [
+    ("microbit-v1", FIRST_V1),
+    ("microbit-v1", V1),
+    ("microbit-v2", V2),
+    ("nucleo-f401re", NUCLEO),
+    ("pico", PICO),
+];
 
-fn drive((name, text): (&str, &str)) -> TempDir {
+/// A plain folder with these files.
+fn drive(files: &[File]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join(name), text).unwrap();
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
     folder
 }
 
@@ -57,131 +68,33 @@ fn names(folder: &Path) -> Vec<String> {
         .collect()
 }
 
-/// As the RP2040's boot ROM reads it.
-fn from_uf2(file: &[u8]) -> Flash {
-    let blocks = file.chunks(512).enumerate().flat_map(|(index, block)| {
-        let word = |at: usize| u32::from_le_bytes(block[4 * at..][..4].try_into().unwrap());
-        let count = file.len() as u32 / 512;
-        let expected = [
-            0x0a32_4655,
-            0x9e5d_5157,
-            0x2000,
-            256,
-            index as u32,
-            count,
-            0xe48b_ff56,
-            0x0ab1_6f30,
-        ];
-        assert_eq!([0, 1, 2, 4, 5, 6, 7, 127].map(word), expected);
-        assert_eq!(word(3) % 256, 0);
-        (word(3).into()..).zip(block[32..288].iter().copied())
-    });
-    blocks.collect()
+/// Stands in for marble's firmware for the dev board, so that no Arm target is needed.
+fn firmware(name: &str) -> Image {
+    let dev_board = DevBoard::named(name).unwrap();
+    let elf = foreign_elf(dev_board.flash.start, &foreign_flash(dev_board));
+    let mut image = Image::read(saved(&elf).path()).unwrap();
+    image.dev_board = Some(dev_board);
+    image
 }
 
-fn from_hex(file: &[u8]) -> Flash {
-    let (text, mut flash, mut base) = (str::from_utf8(file).unwrap(), Flash::new(), 0);
-    assert_eq!(text.lines().last(), Some(":00000001FF"));
-    for digits in text.lines().map(|line| line.strip_prefix(':').unwrap()) {
-        let byte = |at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap();
-        let record: Vec<_> = (0..digits.len()).step_by(2).map(byte).collect();
-        assert_eq!(
-            record
-                .iter()
-                .fold(0, |sum: u8, &byte| sum.wrapping_add(byte)),
-            0
-        );
-        assert_eq!(record.len(), 5 + usize::from(record[0]));
-        let number = |at: usize| u64::from(u16::from_be_bytes([record[at], record[at + 1]]));
-        match record[3] {
-            0 => {
-                flash.extend((base + number(1)..).zip(record[4..record.len() - 1].iter().copied()))
-            }
-            4 => base = number(4) << 16,
-            kind => assert_eq!(kind, 1),
-        }
-    }
-    flash
-}
-
-/// The file holds the dev board's image, and elsewhere only erased bytes.
-fn assert_holds_image(name: &str, file: &[u8]) {
-    let mut flash = match name {
-        "pico" => from_uf2(file),
-        "nucleo-f401re" => (0x0800_0000..).zip(file.iter().copied()).collect(),
-        _ => from_hex(file),
-    };
-    for (start, bytes) in &image(name).segments {
-        assert!(
-            (*start..)
-                .zip(bytes)
-                .all(|(at, byte)| flash.remove(&at) == Some(*byte)),
-            "{name}"
-        );
-    }
-    assert!(
-        flash.len() < 256 && flash.values().all(|&byte| byte == 0xff),
-        "{name}"
-    );
-}
-
-/// Takes the file that is copied to the drive, as its dev board would, and then does `next`.
-fn take_file(folder: &Path, dev_board: &DevBoard, next: impl FnOnce()) {
-    let file = folder
-        .join("marble")
-        .with_extension(dev_board.form.extension());
-    let size = dev_board.form.encode(image(dev_board.name)).len() as u64;
-    wait_until("the file is whole", || {
-        fs::metadata(&file).is_ok_and(|it| it.len() == size)
-    });
-    assert_holds_image(dev_board.name, &fs::read(&file).unwrap());
-    next();
-    let _ = fs::remove_file(file);
-}
-
-fn flash_to(folder: &Path, name: &str, next: impl FnOnce() + Send) -> Ran {
-    let dev_board = image(name).dev_board.unwrap();
-    thread::scope(|scope| {
-        scope.spawn(|| take_file(folder, dev_board, next));
-        marble(&["flash", "--drive", folder.to_str().unwrap()])
-    })
-}
-
-#[derive(Default)]
-struct Desk(Mutex<(Vec<PathBuf>, Vec<Port>)>);
-
-impl Computer for Desk {
-    fn drives(&self) -> Vec<PathBuf> {
-        self.0.lock().unwrap().0.clone()
-    }
-
-    fn ports(&self) -> Vec<Port> {
-        self.0.lock().unwrap().1.clone()
-    }
-}
-
-fn port(path: &str, ids: (u16, u16), product: &str, serial_number: &str) -> Port {
-    Port::on_usb(path.into(), ids, Some(product), Some(serial_number))
-}
-
-fn firmware() -> FakePort {
-    FakePort::new(|| {
-        let mut device = Device::boot();
-        move |heard: &[u8]| Some(device.hear(heard).into())
-    })
+#[track_caller]
+fn assert_says(message: &str, words: &str) {
+    assert!(message.contains(words), "{message}");
 }
 
 #[test]
 #[ignore = "needs the Arm targets; tests/run installs them"]
 fn image_writes_what_each_drive_takes() {
     let folder = tempfile::tempdir().unwrap();
-    for (dev_board, form) in DEV_BOARDS.iter().zip(["hex", "HEX", "bin", "uf2"]) {
+    for dev_board in DEV_BOARDS {
         let (name, elf) = (dev_board.name, saved(&image(dev_board.name).elf));
-        let [out, copy] = [form, "elf"].map(|it| format!("{}/out.{it}", folder.path().display()));
+        let extension = Form::all_for(dev_board)[0].extension().to_uppercase();
+        let path = |extension| format!("{}/{name}.{extension}", folder.path().display());
+        let (out, copy) = (path(&*extension), path("elf"));
         // The second run replaces the first one's file.
         for choice in [["--board", name], ["--elf", elf.path().to_str().unwrap()]] {
             marble(&["image", choice[0], choice[1], &out]).success();
-            assert_holds_image(name, &fs::read(&out).unwrap());
+            decode::assert_holds(dev_board, &fs::read(&out).unwrap(), image(name));
         }
         marble(&["image", "--board", name, &copy]).success();
         assert_eq!(fs::read(&copy).unwrap(), image(name).elf);
@@ -190,8 +103,19 @@ fn image_writes_what_each_drive_takes() {
 }
 
 #[test]
+fn a_uf2_file_carries_the_family_that_it_is_given() {
+    let pico = Form::all_for(DevBoard::named("pico").unwrap())[0];
+    let rp2350 = Form::Uf2 {
+        family: 0xe48b_ff59,
+    };
+    for (form, family) in [(pico, 0xe48b_ff56_u32), (rp2350, 0xe48b_ff59)] {
+        assert_eq!(form.encode(&firmware("pico"))[28..32], family.to_le_bytes());
+    }
+}
+
+#[test]
 fn image_refuses_before_it_builds() {
-    let folder = drive(("notes.bin", "my own notes"));
+    let folder = drive(&[("notes.bin", "my own notes")]);
     let path = |name| format!("{}/{name}", folder.path().display());
     for (name, out, words) in [
         ("pico", "a.hex", "takes only a .uf2 file"),
@@ -221,175 +145,199 @@ fn a_board_that_we_lack_is_pointed_to_the_manual() {
 }
 
 #[test]
-fn nothing_is_written_to_a_stranger() {
+fn nothing_is_written_to_any_other_drive() {
+    let holiday: &[File] = &[("DETAILS.TXT", "my holiday")];
     for (files, board, words) in [
-        (
-            ("DETAILS.TXT", "my holiday"),
-            "pico",
-            "is not a known board's drive",
-        ),
-        (UPDATE, "microbit-v2", "a probe's own update drive"),
+        (holiday, "pico", "is not a known board's drive"),
+        (PROBE_UPDATE, "microbit-v2", "a probe's own update drive"),
         (PICO_2, "pico", "docs/embedding.md"),
         (OTHER_NUCLEO, "nucleo-f401re", "docs/boards.md"),
         (V1, "microbit-v2", "is a microbit-v1's drive"),
+        (FIRST_V1, "microbit-v2", "is a microbit-v1's drive"),
     ] {
         let folder = drive(files);
-        marble(&[
-            "flash",
-            "--board",
-            board,
-            "--drive",
-            folder.path().to_str().unwrap(),
-        ])
-        .assert_fails(2, words);
-        assert_eq!(names(folder.path()), [files.0]);
+        let path = folder.path().to_str().unwrap();
+        marble(&["flash", "--board", board, "--drive", path]).assert_fails(2, words);
+        assert_eq!(names(folder.path()).len(), files.len());
     }
 }
 
 #[test]
 fn with_no_probe_and_no_drive_it_says_how_to_get_there() {
-    let refusal = |files: &[(&str, &str)]| {
-        let (folders, desk) = (
-            Vec::from_iter(files.iter().copied().map(drive)),
-            Desk::default(),
+    let refusal = |files| {
+        let desk = Desk::mounted("pico", files);
+        desk.flash(&firmware("pico")).unwrap_err()
+    };
+    for words in ["hold BOOTSEL while you plug it in", "WSL", "--drive"] {
+        assert_says(&refusal(&[("photo.jpg", "")]), words);
+    }
+    assert_says(&refusal(PROBE_UPDATE), "update drive");
+    assert_says(&refusal(PICO_2), "Add a board");
+
+    let (mut desk, other) = (Desk::unmounted("pico", PICO), drive(V2));
+    desk.other_drives.push(other.path().into());
+    let refusal = desk.flash(&firmware("pico")).unwrap_err();
+    assert_says(&refusal, "several boards found");
+    assert_says(&refusal, "(microbit-v2), /dev/sdb1 (pico)");
+}
+
+#[test]
+fn each_drive_receives_its_image_whole_and_the_wait_ends_with_the_outcome() {
+    for (name, files) in DRIVES {
+        let desk = Desk::mounted(name, files);
+        // A report from an earlier copy stays until the drive restarts.
+        fs::write(desk.folder().join("FAIL.TXT"), "error: old").unwrap();
+        let outcome = desk.flash(&firmware(name)).unwrap();
+        assert_says(&outcome, "; the firmware answers on");
+        assert!(desk.seconds() < 4.5, "{name} took {}", desk.seconds());
+        assert!(desk.requests().is_empty());
+    }
+}
+
+#[test]
+fn a_slow_drive_is_waited_for_and_the_user_sees_why() {
+    let mut desk = Desk::mounted("microbit-v2", V2);
+    desk.mounter = Mounter::Desktop(25.0);
+    desk.flash(&firmware("microbit-v2")).unwrap();
+    let step = "waiting for the microbit-v2's drive to take the image and come back";
+    assert!(desk.shown.borrow().contains(&Progress::Step(step.into())));
+}
+
+#[test]
+fn no_copy_succeeds_unless_the_drive_shows_that_it_has() {
+    let timed_out = "error: The transfer timed out. type: transient";
+    for (name, files, fault, words) in [
+        ("microbit-v2", V2, Fault::FailsAfter(0.5), timed_out),
+        ("microbit-v2", V2, Fault::FailsAfter(20.0), timed_out),
+        ("microbit-v2", V2, Fault::FailsHalfWay, timed_out),
+        ("microbit-v2", V2, Fault::Ignores, "may not have taken it"),
+        ("microbit-v2", V2, Fault::Unplugged, "may not have taken it"),
+        ("nucleo-f401re", NUCLEO, Fault::FailsAfter(9.0), timed_out),
+        ("pico", PICO, Fault::Ignores, "has not gone away"),
+        ("pico", PICO, Fault::Unplugged, "can't copy"),
+    ] {
+        let mut desk = Desk::mounted(name, files);
+        desk.fault = Some(fault);
+        assert_says(&desk.flash(&firmware(name)).unwrap_err(), words);
+        assert!(desk.seconds() < 30.1);
+    }
+}
+
+#[test]
+fn a_nucleo_that_cannot_reach_its_chip_says_why_its_drive_is_full() {
+    let mut desk = Desk::mounted("nucleo-f401re", NUCLEO);
+    desk.fault = Some(Fault::Full);
+    fs::write(desk.folder().join("FAIL.TXT"), "FAILED to reset").unwrap();
+    let refusal = desk.flash(&firmware("nucleo-f401re")).unwrap_err();
+    assert_says(&refusal, "no storage space; its FAIL.TXT says: FAILED to");
+    assert_eq!(desk.seconds(), 0.0);
+}
+
+#[test]
+fn a_second_boards_clean_drive_is_not_taken_for_the_first_ones() {
+    let (mut desk, second) = (Desk::mounted("microbit-v2", V2), drive(V2));
+    desk.fault = Some(Fault::FailsAfter(5.0));
+    desk.other_drives.push(second.path().into());
+    let first = Drive::at(&desk.folder(), None).unwrap();
+    let failure = install(&desk, &first, &firmware("microbit-v2"), &drop).unwrap_err();
+    assert_says(&failure.into_message(), "the board refused the image");
+}
+
+#[test]
+fn firmware_that_does_not_answer_is_reported_as_not_verified() {
+    for (answers, words) in [
+        (Some(false), "; not verified: COM7 does not answer"),
+        (None, "; not verified: its serial port has not appeared"),
+    ] {
+        let mut desk = Desk::mounted("microbit-v1", V1);
+        desk.answers = answers;
+        assert_says(&desk.flash(&firmware("microbit-v1")).unwrap(), words);
+    }
+}
+
+#[test]
+fn with_no_automounter_it_names_the_command_and_goes_on_once_that_is_run() {
+    // A probe's drive has to be mounted a second time, when it comes back.
+    for (mut desk, name, times) in [
+        (Desk::unmounted("pico", PICO), "pico", 1),
+        (Desk::running("pico", PICO), "pico", 1),
+        (Desk::unmounted("microbit-v2", V2), "microbit-v2", 2),
+    ] {
+        desk.mounter = Mounter::User(15.0);
+        assert_says(&desk.flash(&firmware(name)).unwrap(), "firmware answers");
+        let request = format!(
+            "the {name}'s drive, /dev/sdb1, is not mounted; \
+             mount it with `udisksctl mount -b /dev/sdb1`, and this will go on"
         );
-        desk.0
-            .lock()
-            .unwrap()
-            .0
-            .extend(folders.iter().map(|it| it.path().into()));
-        Drive::find(&desk, None, "no probe")
-            .err()
-            .unwrap()
-            .into_message()
-    };
-    assert!(refusal(&[("photo.jpg", "")]).contains("hold BOOTSEL while you plug it in"));
-    assert!(refusal(&[UPDATE]).contains("update drive"));
-    assert!(refusal(&[PICO_2]).contains("Add a board"));
-    assert!(refusal(&[PICO, V2]).starts_with("several boards found"));
+        assert_eq!(desk.requests(), vec![request; times]);
+    }
 }
 
 #[test]
-#[ignore = "needs the Arm targets; tests/run installs them"]
-fn each_drive_gets_its_own_form() {
-    thread::scope(|scope| {
-        for (name, files) in [
-            ("microbit-v1", V1),
-            ("microbit-v2", V2),
-            ("nucleo-f401re", NUCLEO),
-            ("pico", PICO),
-        ] {
-            scope.spawn(move || {
-                let folder = drive(files);
-                // One from an earlier try goes when the drive starts afresh.
-                let old_failure = folder.path().join("FAIL.TXT");
-                fs::write(&old_failure, "error: old").unwrap();
-                let ran = flash_to(folder.path(), name, || match name {
-                    "pico" => fs::remove_dir_all(&folder).unwrap(),
-                    _ => fs::remove_file(&old_failure).unwrap(),
-                });
-                assert!(
-                    ran.err.starts_with(name) && ran.err.contains("bytes copied to"),
-                    "{ran:#?}"
-                );
-                ran.success();
-            });
-        }
-    });
+fn a_drive_that_nobody_mounts_is_named_in_the_error() {
+    for (mut desk, name, next) in [
+        (Desk::running("pico", PICO), "pico", "run `marble flash`"),
+        (Desk::mounted("microbit-v2", V2), "microbit-v2", "look for"),
+    ] {
+        desk.mounter = Mounter::Nobody;
+        let refusal = desk.flash(&firmware(name)).unwrap_err();
+        assert_says(&refusal, &format!("mount -b /dev/sdb1`, and {next}"));
+    }
 }
 
 #[test]
-#[ignore = "needs the Arm targets; tests/run installs them"]
-fn a_fail_txt_is_reported() {
-    let folder = drive(V2);
-    let fail = || {
-        fs::write(
-            folder.path().join("FAIL.TXT"),
-            "error: The transfer timed out.\r\ntype: transient\r\n",
-        )
-        .unwrap()
-    };
-    flash_to(folder.path(), "microbit-v2", fail).assert_fails(
-        3,
-        "FAIL.TXT says: error: The transfer timed out. type: transient",
-    );
+fn a_drive_that_turns_out_to_be_another_boards_is_refused_at_once() {
+    let mut desk = Desk::unmounted("nucleo-f401re", OTHER_NUCLEO);
+    desk.mounter = Mounter::User(1.0);
+    let refusal = desk.flash(&firmware("nucleo-f401re")).unwrap_err();
+    assert_says(&refusal, "Add a board");
+    assert!(desk.seconds() < 3.5);
+    assert_eq!(names(&desk.folder()), ["MBED.HTM"]);
 }
 
 #[test]
-#[ignore = "needs the Arm targets; tests/run installs them"]
-fn a_copy_says_what_came_of_it() {
-    let outcome = |is_taken: bool, device: Option<FakePort>| {
-        let (folder, desk, image) = (drive(V1), Desk::default(), image("microbit-v1"));
-        let ports = device
-            .iter()
-            .map(|it| port(&it.path, (0x0d28, 0x0204), "micro:bit", "9900"));
-        *desk.0.lock().unwrap() = (vec![folder.path().into()], ports.collect());
-        let found = Drive::find(&desk, None, "").unwrap();
+fn a_pico_that_runs_marble_needs_no_button_and_no_other_device_is_touched() {
+    let (mut desk, others) = (Desk::running("pico", PICO), [pty(), pty()]);
+    let devices = [(0x000a, "Pico"), (0x000c, "Debug Probe")];
+    for ((_, port), (id, product)) in others.iter().zip(devices) {
+        let port = Port::on_usb(port.name().unwrap(), (0x2e8a, id), Some(product), None);
+        desk.other_ports.push(port);
+    }
+    assert_says(&desk.flash(&firmware("pico")).unwrap(), "firmware answers");
+    for (_, port) in others {
+        assert_ne!(port.baud_rate().unwrap(), 1200);
+    }
+}
+
+/// The one test here with a real file system and a real clock, through the command itself.
+#[test]
+fn flash_copies_other_firmware_to_a_drive_and_reports_the_outcome() {
+    let image = firmware("microbit-v2");
+    let (elf, expected) = (saved(&image.elf), Form::Hex.encode(&image));
+    let flash = |failure: Option<&str>| {
+        let folder = drive(V2);
+        let (path, file) = (folder.path(), folder.path().join("marble.hex"));
         thread::scope(|scope| {
-            if is_taken {
-                scope.spawn(|| take_file(folder.path(), found.dev_board, || ()));
-            }
-            install(&desk, &found, image).unwrap()
+            scope.spawn(|| {
+                let is_whole = || fs::read(&file).is_ok_and(|bytes| bytes == expected);
+                wait_until("the file is whole", is_whole);
+                failure.inspect(|text| fs::write(path.join("FAIL.TXT"), text).unwrap());
+                fs::remove_file(&file).unwrap();
+            });
+            let [elf, path] = [elf.path(), path].map(|it| it.to_str().unwrap());
+            marble(&[
+                "flash",
+                "--board=microbit-v2",
+                "--elf",
+                elf,
+                "--drive",
+                path,
+            ])
         })
     };
-    let silent = FakePort::new(|| |_: &[u8]| Some(Vec::new()));
-    thread::scope(|scope| {
-        for (is_taken, device, words) in [
-            (true, Some(firmware()), "; the firmware answers on"),
-            (true, Some(silent), "; not verified: the device on"),
-            (
-                true,
-                None,
-                "; not verified: its serial port has not appeared",
-            ),
-            // The old firmware's answer would prove nothing.
-            (
-                false,
-                Some(firmware()),
-                "; not verified: the drive has not taken the file",
-            ),
-        ] {
-            scope.spawn(move || {
-                let outcome = outcome(is_taken, device);
-                assert!(outcome.contains(words), "{outcome}");
-            });
-        }
-    });
-}
-
-#[test]
-#[ignore = "needs the Arm targets; tests/run installs them"]
-fn a_pico_that_runs_marble_needs_no_button_and_no_other_device_is_touched() {
-    let (desk, folder, image, flashed) = (Desk::default(), drive(PICO), image("pico"), firmware());
-    let [ours, others @ ..] = [(); 3].map(|()| pty());
-    let path = |(_, port): &(_, serialport::TTYPort)| port.name().unwrap();
-    let own_port = |path: &str| port(path, (0x2e8a, 0x000a), "marble", "marble");
-    desk.0.lock().unwrap().1 = vec![
-        port(&path(&others[0]), (0x2e8a, 0x000a), "Pico", "E661"),
-        port(&path(&others[1]), (0x2e8a, 0x000c), "Debug Probe", "E662"),
-        own_port(&path(&ours)),
-    ];
-    let found = Drive::find(&desk, None, "").unwrap();
-    let outcome = thread::scope(|scope| {
-        scope.spawn(|| {
-            wait_until("it is asked for BOOTSEL", || {
-                ours.1.baud_rate().unwrap() == 1200
-            });
-            *desk.0.lock().unwrap() = (vec![folder.path().into()], Vec::new());
-            take_file(folder.path(), found.dev_board, || {
-                fs::remove_dir_all(&folder).unwrap();
-                *desk.0.lock().unwrap() = (Vec::new(), vec![own_port(&flashed.path)]);
-            });
-        });
-        install(&desk, &found, image).unwrap()
-    });
-    assert!(
-        outcome.contains(&format!("answers on {}", flashed.path)),
-        "{outcome}"
-    );
-    assert!(
-        others
-            .iter()
-            .all(|(_, port)| port.baud_rate().unwrap() != 1200)
-    );
+    let ran = flash(None);
+    assert_says(&ran.err, "3008 bytes copied to");
+    assert!(!ran.err.contains("marble send"), "{ran:#?}");
+    ran.success();
+    flash(Some("error: bad\r\n")).assert_fails(3, "its FAIL.TXT says: error: bad");
 }

@@ -8,7 +8,10 @@ use marble_host::__private::{DEV_BOARDS, DevBoard, Image};
 use object::{Object, ObjectSection, ObjectSymbol};
 use tempfile::NamedTempFile;
 
-use crate::support::marble::{command, marble, run};
+use crate::support::marble::{Ran, command, marble, run};
+
+/// The checksum with which the RP2040's boot ROM tests the second-stage bootloader.
+const BOOT2_CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_MPEG_2);
 
 /// The image that `marble` builds for the board.
 pub fn image(name: &str) -> &'static Image {
@@ -48,6 +51,43 @@ pub fn saved(elf: &[u8]) -> NamedTempFile {
     file
 }
 
+/// The flash contents of a program that is not marble's, but that `dev_board` can start.
+pub fn foreign_flash(dev_board: &DevBoard) -> Vec<u8> {
+    let mut flash = Vec::new();
+    if dev_board.has_boot2 {
+        flash.extend([0x5a; 252]);
+        flash.extend(BOOT2_CRC.checksum(&flash).to_le_bytes());
+    }
+    let reset_handler = dev_board.flash.start + flash.len() as u64 + 8;
+    flash.extend((dev_board.ram.end as u32).to_le_bytes());
+    flash.extend((reset_handler as u32 | 1).to_le_bytes());
+    // The length makes a file of every format end inside a sector, as real ones do.
+    flash.extend((1..=u8::MAX).cycle().take(3000));
+    flash
+}
+
+/// The smallest ELF file for an Arm chip that loads `flash` at `address`.
+pub fn foreign_elf(address: u64, flash: &[u8]) -> Vec<u8> {
+    let (address, size) = (address as u32, flash.len() as u32);
+    let identification = [0x464c_457f, 0x0001_0101, 0, 0];
+    // An executable for Arm, EABI 5, with one program header at offset 52 and no sections.
+    let header = [
+        0x0028_0002,
+        1,
+        address,
+        52,
+        0,
+        0x0500_0000,
+        0x0020_0034,
+        1,
+        0,
+    ];
+    let load = [1, 84, address, address, size, size, 5, 4];
+    let words = [&identification[..], &header, &load].concat();
+    let bytes = words.into_iter().flat_map(u32::to_le_bytes);
+    bytes.chain(flash.iter().copied()).collect()
+}
+
 fn each_image() -> impl Iterator<Item = (&'static DevBoard, &'static Image)> {
     DEV_BOARDS
         .iter()
@@ -80,7 +120,7 @@ fn every_vector_table_leads_into_the_code() {
         );
         let interrupts = vectors[16..].iter();
         let own = interrupts.filter(|&&it| it != 0 && it != handler("DefaultHandler"));
-        let lines = if dev_board.name == "pico" { 2 } else { 1 };
+        let lines = 1 + usize::from(dev_board.native_usb_ids.is_some());
         assert_eq!(
             own.count(),
             lines,
@@ -155,9 +195,7 @@ fn the_picos_boot_rom_would_accept_its_boot_loader() {
         .find(|(start, _)| *start == 0x1000_0000)
         .unwrap();
     assert_eq!(
-        Crc::<u32>::new(&CRC_32_MPEG_2)
-            .checksum(&bytes[..252])
-            .to_le_bytes(),
+        BOOT2_CRC.checksum(&bytes[..252]).to_le_bytes(),
         bytes[252..256]
     );
 }
@@ -214,4 +252,105 @@ fn a_missing_target_gets_its_install_command() {
     // `echo` names no folder when it is asked for the target's.
     let ran = run(command(&["flash", "--dry-run"]).env("RUSTC", "echo"), "");
     ran.assert_fails(3, "`rustup target add thumbv6m-none-eabi`");
+}
+
+/// Runs `marble image` on an ELF file, to write it out again for the dev board.
+fn convert(elf: &[u8], options: &[&str]) -> Ran {
+    let (file, folder) = (saved(elf), tempfile::tempdir().unwrap());
+    let mut image = command(&["image", "--elf", file.path().to_str().unwrap()]);
+    run(image.args(options).arg(folder.path().join("out.elf")), "")
+}
+
+#[test]
+fn other_firmware_is_taken_once_its_board_is_named() {
+    for dev_board in DEV_BOARDS {
+        let elf = foreign_elf(dev_board.flash.start, &foreign_flash(dev_board));
+        convert(&elf, &[]).assert_fails(2, "pass --board");
+        convert(&elf, &["--board", dev_board.name]).success();
+    }
+}
+
+#[test]
+fn other_firmware_is_refused_if_the_board_cannot_hold_it_or_start_it() {
+    let [v1, v2, pico] = ["microbit-v1", "microbit-v2", "pico"].map(DevBoard::named);
+    let [v1, v2, pico] = [v1, v2, pico].map(|it| foreign_flash(it.unwrap()));
+    let with_reset = |vector: u32| [&v1[..4], &vector.to_le_bytes(), &v1[8..]].concat();
+    let too_long = [&v1[..], &[0; 256 * 1024]].concat();
+    let mut hard_float = foreign_elf(0, &v1);
+    hard_float[37] |= 4; // EF_ARM_ABI_FLOAT_HARD in e_flags
+    for (name, elf, words) in [
+        ("microbit-v1", foreign_elf(0, &too_long), "is 0x0..0x40000"),
+        ("nucleo-f401re", foreign_elf(0, &v1), "needs 0x0..0xbc0"),
+        ("microbit-v1", foreign_elf(0x1000, &v1), "no vector table"),
+        ("microbit-v1", foreign_elf(0, &[]), "no vector table"),
+        ("microbit-v1", foreign_elf(0, &v2), "stack starts at"),
+        ("microbit-v1", foreign_elf(0, &with_reset(8)), "no code"),
+        ("microbit-v1", foreign_elf(0, &with_reset(9001)), "no code"),
+        ("microbit-v1", hard_float, "floating-point unit"),
+        ("pico", foreign_elf(0x1000_0000, &pico[256..]), "boot2"),
+    ] {
+        let ran = convert(&elf, &["--board", name]);
+        ran.assert_fails(2, words);
+        assert!(!ran.err.contains("leave out --elf"), "{ran:#?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the flash feature; tests/run has it"]
+fn other_firmware_may_fill_the_flash_to_its_last_byte() {
+    let dev_board = DevBoard::named("microbit-v1").unwrap();
+    let mut flash = foreign_flash(dev_board);
+    flash.resize(dev_board.flash.end as usize, 0);
+    let file = saved(&foreign_elf(0, &flash));
+    let mut dry_run = command(&["flash", "--dry-run", "--board", dev_board.name, "--elf"]);
+    run(dry_run.arg(file.path()), "").success();
+}
+
+/// Starts a build inside a folder that looks like a checkout, with a cargo that always fails.
+/// Returns that folder and the error, which names the sources that were chosen.
+#[cfg(unix)]
+fn build_in_lookalike(prepare: impl FnOnce(&std::path::Path)) -> (String, String) {
+    let root = tempfile::tempdir().unwrap();
+    let checkout = root.path().canonicalize().unwrap();
+    for folder in ["core", "firmware", "host", "inside"] {
+        fs::create_dir(checkout.join(folder)).unwrap();
+    }
+    for manifest in ["Cargo.toml", "firmware/Cargo.toml"] {
+        fs::write(checkout.join(manifest), r#"name = "marble-firmware""#).unwrap();
+    }
+    prepare(&checkout);
+    let mut image = command(&["image", "--board", "pico", "out.uf2"]);
+    image.env("CARGO", "false");
+    let ran = run(image.current_dir(checkout.join("inside")), "");
+    assert_eq!(ran.code, Some(3), "{ran:#?}");
+    (checkout.display().to_string(), ran.err)
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs the Arm targets; tests/run installs them"]
+fn the_users_own_checkout_is_built_and_named() {
+    let (checkout, error) = build_in_lookalike(|_| ());
+    assert!(error.contains(&format!("from {checkout};")), "{error}");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs the Arm targets; tests/run installs them"]
+fn another_users_checkout_is_not_built() {
+    use std::os::unix::fs::{MetadataExt, chown, symlink};
+
+    let (checkout, error) = build_in_lookalike(|checkout| {
+        let core = checkout.join("core");
+        if checkout.metadata().unwrap().uid() == 0 {
+            chown(core, Some(65_534), None).unwrap();
+        } else {
+            // Only root can give a folder away, but anyone can link to one of root's.
+            fs::remove_dir(&core).unwrap();
+            symlink("/usr", core).unwrap();
+        }
+    });
+    assert!(!error.contains(&format!("from {checkout}")), "{error}");
+    let reason = format!("({checkout} belongs to another user)");
+    assert!(error.contains(&reason), "{error}");
 }

@@ -63,15 +63,15 @@ impl FirmwareOptions {
         self.elf.as_deref().map(Image::read).transpose()
     }
 
-    /// Likewise, if it is marble's own firmware: nothing else is put on a dev board.
-    pub fn given_firmware(&self) -> Result<Option<Image>> {
+    /// The image that `--elf` names, for putting on a dev board. Only marble's own firmware says
+    /// which board it is for, so any other image needs `--board`.
+    pub fn image_to_flash(&self) -> Result<Option<Image>> {
         let given = self.given_image()?;
-        if given
-            .as_ref()
-            .is_some_and(|image| image.dev_board.is_none())
-        {
-            let reason = "that image is not marble's firmware for any known board; leave out --elf to build one";
-            return Err(Failure::Usage(reason.into()));
+        if given.is_some() && self.wanted_dev_board(given.as_ref()).is_none() {
+            return Err(Failure::Usage(format!(
+                "that image does not say which board it is for; pass --board with one of: {}",
+                dev_board::names(DEV_BOARDS)
+            )));
         }
         Ok(given)
     }

@@ -1,89 +1,104 @@
-//! The dev boards that the firmware runs on. Everything the host knows of them is in this table.
+//! The dev boards that the firmware runs on.
+//!
+//! Everything that the `marble` command knows about a particular dev board is in [`DEV_BOARDS`].
+//! No other code tests for a board's name, so a new row is all that a new board needs here.
 
 use std::ops::Range;
 
-use super::image::Form;
+use marble_firmware::__private::USB_IDS;
 
-/// Where to go from here, for whoever has one that is not in the table.
+/// The end of a message for someone whose dev board is not in the table.
 pub const UNKNOWN_DEV_BOARD: &str = "a board that marble has no image for; see \"Add a board\" in \
     docs/boards.md, or docs/embedding.md to put the service into your own firmware";
+
+/// The vendor id and the product id of a USB device.
+pub type UsbIds = (u16, u16);
 
 /// One dev board.
 #[derive(Debug)]
 pub struct DevBoard {
-    /// The name of its binary, its feature and its memory map.
+    /// The value of `--board`, which also names the board's binary, feature and memory map.
     pub name: &'static str,
-    /// Its chip, as probe-rs names it.
+    /// The chip, as probe-rs names it.
     pub chip: &'static str,
-    /// Its Rust target.
+    /// The Rust target that the firmware is built for.
     pub target: &'static str,
-    /// The chip's flash.
+    /// The addresses of the chip's flash.
     pub flash: Range<u64>,
-    /// The chip's RAM.
+    /// The addresses of the chip's RAM.
     pub ram: Range<u64>,
-    /// The vendor and product ids of its probe, which is also its serial bridge.
-    pub usb_ids: &'static [(u16, u16)],
-    /// What tells it from other boards with those ids.
-    pub identity: Identity,
-    /// What its drive takes.
-    pub form: Form,
-    /// What tells its drive from others.
-    pub drive_sign: DriveSign,
-    /// Whether probe-rs can unlock its chip, by erasing it.
+    /// Whether flash starts with an RP2040's second-stage bootloader, ahead of the vector table.
+    pub has_boot2: bool,
+    /// The debug probes that usually come with this board, and that carry its serial line. With
+    /// any other probe, the user has to pass `--board`.
+    pub probe_usb_ids: &'static [UsbIds],
+    /// How the serial number of the board's built-in probe starts, where different boards share
+    /// a kind of probe. An empty list accepts any serial number.
+    pub probe_serial_prefixes: &'static [&'static str],
+    /// The register that confirms the chip when the user has not passed `--board`.
+    pub chip_id: Option<ChipId>,
+    /// Whether probe-rs can unlock the chip by erasing it.
     pub can_unlock: bool,
-    /// How QEMU runs it, if it does.
+    /// Whether a probe can't reach the chip while it sleeps, as with an STM32.
+    pub is_unreachable_asleep: bool,
+    /// The ids of a serial port that the firmware itself provides over the chip's USB.
+    pub native_usb_ids: Option<UsbIds>,
+    /// The USB drive through which the board can be flashed with no probe, if it has one.
+    pub drive: Option<DriveKind>,
+    /// How QEMU runs the board's image, if it can.
     pub qemu: Option<Qemu>,
 }
 
-/// What tells a board from others behind the same kind of probe.
+/// An identification register, and what it holds on the right chip.
 #[derive(Debug)]
-pub enum Identity {
-    /// The probe's serial number starts with one of these.
-    SerialNumber(&'static [&'static str]),
-    /// The word at `address` in the chip, under `mask`, is `value`.
-    ChipId {
-        /// Of an identification register.
-        address: u64,
-        /// Leaves out the revision.
-        mask: u32,
-        /// The part number.
-        value: u32,
-    },
+pub struct ChipId {
+    /// The register's address.
+    pub address: u64,
+    /// The bits to compare, which leave out the chip's revision.
+    pub mask: u32,
+    /// The expected value of those bits.
+    pub value: u32,
 }
 
-/// What the files on a dev board's drive say.
+/// What provides a dev board's drive. It decides how the drive is identified, which file format
+/// it takes, and what it does after a copy.
 #[derive(Clone, Copy, Debug)]
-pub enum DriveSign {
-    /// The `Board-ID` in `INFO_UF2.TXT`. Such a drive is the chip's own, and goes for good once it
-    /// is flashed.
-    Uf2BoardId(&'static str),
-    /// The `Unique ID` in `DETAILS.TXT` starts with one of these.
-    UniqueId(&'static [&'static str]),
-    /// Either of these.
+pub enum DriveKind {
+    /// A UF2 bootloader in the chip. The drive goes away for good once it has a whole image.
+    Uf2 {
+        /// The `Board-ID` in `INFO_UF2.TXT`.
+        board_id: &'static str,
+        /// The family id that every block of a UF2 file must carry.
+        family: u32,
+        /// The bootloader's USB ids, which identify the drive before it is mounted.
+        usb_ids: UsbIds,
+    },
+    /// A DAPLink probe, which takes Intel HEX and then restarts its drive. The board's id is one
+    /// of [`DevBoard::probe_serial_prefixes`].
+    DapLink,
+    /// An ST-LINK probe, which takes a flat binary and then restarts its drive.
     StLink {
         /// The start of the `code` in `MBED.HTM`.
-        code: &'static str,
-        /// The end of the drive's label.
-        chip: &'static str,
+        board_id: &'static str,
+        /// The end of the drive's label, such as `NOD_F401RE`.
+        label_suffix: &'static str,
     },
 }
 
-/// A QEMU machine that runs a board's image unchanged.
+/// A QEMU machine that runs a dev board's image unchanged.
 #[derive(Debug)]
 pub struct Qemu {
-    /// For `-machine`.
+    /// The value of QEMU's `-machine` option.
     pub machine: &'static str,
-    /// Which of its serial ports the firmware uses, from 0.
+    /// Which of the machine's serial ports the firmware uses, counted from 0.
     pub serial_port: usize,
 }
 
 const KIB: u64 = 1024;
 const RAM: u64 = 0x2000_0000;
-const MICROBIT_V1: &[&str] = &["9900", "9901"];
-const MICROBIT_V2: &[&str] = &["9903", "9904", "9905", "9906"];
-const DAPLINK: &[(u16, u16)] = &[(0x0d28, 0x0204)];
+const DAPLINK: &[UsbIds] = &[(0x0d28, 0x0204)];
 
-/// Every board. The first is the emulator's default.
+/// Every dev board. The first is the default for the emulator and for a dry run.
 pub static DEV_BOARDS: &[DevBoard] = &[
     DevBoard {
         name: "microbit-v1",
@@ -91,11 +106,14 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         target: "thumbv6m-none-eabi",
         flash: 0..256 * KIB,
         ram: RAM..RAM + 16 * KIB,
-        usb_ids: DAPLINK,
-        identity: Identity::SerialNumber(MICROBIT_V1),
-        form: Form::Hex,
-        drive_sign: DriveSign::UniqueId(MICROBIT_V1),
+        has_boot2: false,
+        probe_usb_ids: DAPLINK,
+        probe_serial_prefixes: &["9900", "9901"],
+        chip_id: None,
         can_unlock: false,
+        is_unreachable_asleep: false,
+        native_usb_ids: None,
+        drive: Some(DriveKind::DapLink),
         qemu: Some(Qemu {
             machine: "microbit",
             serial_port: 0,
@@ -107,11 +125,14 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         target: "thumbv7em-none-eabihf",
         flash: 0..512 * KIB,
         ram: RAM..RAM + 128 * KIB,
-        usb_ids: DAPLINK,
-        identity: Identity::SerialNumber(MICROBIT_V2),
-        form: Form::Hex,
-        drive_sign: DriveSign::UniqueId(MICROBIT_V2),
+        has_boot2: false,
+        probe_usb_ids: DAPLINK,
+        probe_serial_prefixes: &["9903", "9904", "9905", "9906"],
+        chip_id: None,
         can_unlock: true,
+        is_unreachable_asleep: false,
+        native_usb_ids: None,
+        drive: Some(DriveKind::DapLink),
         qemu: None,
     },
     DevBoard {
@@ -120,18 +141,21 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         target: "thumbv7em-none-eabihf",
         flash: 0x0800_0000..0x0800_0000 + 512 * KIB,
         ram: RAM..RAM + 96 * KIB,
-        usb_ids: &[(0x0483, 0x374b), (0x0483, 0x374a), (0x0483, 0x3752)],
-        identity: Identity::ChipId {
+        has_boot2: false,
+        probe_usb_ids: &[(0x0483, 0x374b), (0x0483, 0x374a), (0x0483, 0x3752)],
+        probe_serial_prefixes: &[],
+        chip_id: Some(ChipId {
             address: 0xe004_2000, // DBGMCU_IDCODE
             mask: 0xfff,
             value: 0x433,
-        },
-        form: Form::Bin,
-        drive_sign: DriveSign::StLink {
-            code: "0720",
-            chip: "F401RE",
-        },
+        }),
         can_unlock: false,
+        is_unreachable_asleep: true,
+        native_usb_ids: None,
+        drive: Some(DriveKind::StLink {
+            board_id: "0720",
+            label_suffix: "F401RE",
+        }),
         qemu: Some(Qemu {
             machine: "netduinoplus2",
             serial_port: 1,
@@ -143,43 +167,63 @@ pub static DEV_BOARDS: &[DevBoard] = &[
         target: "thumbv6m-none-eabi",
         flash: 0x1000_0000..0x1000_0000 + 2048 * KIB,
         ram: RAM..RAM + 264 * KIB,
-        usb_ids: &[(0x2e8a, 0x000c)],
-        identity: Identity::ChipId {
+        has_boot2: true,
+        probe_usb_ids: &[(0x2e8a, 0x000c)],
+        probe_serial_prefixes: &[],
+        chip_id: Some(ChipId {
             address: 0x4000_0000, // SYSINFO.CHIP_ID
             mask: 0x0fff_ffff,
             value: 0x0000_2927,
-        },
-        form: Form::Uf2,
-        drive_sign: DriveSign::Uf2BoardId("RPI-RP2"),
+        }),
         can_unlock: false,
+        is_unreachable_asleep: false,
+        native_usb_ids: Some(USB_IDS),
+        drive: Some(DriveKind::Uf2 {
+            board_id: "RPI-RP2",
+            family: 0xe48b_ff56,
+            usb_ids: (0x2e8a, 0x0003),
+        }),
         qemu: None,
     },
 ];
 
 impl DevBoard {
-    /// The board with this name.
+    /// The dev board with this name.
     #[must_use]
     pub fn named(name: &str) -> Option<&'static Self> {
         DEV_BOARDS.iter().find(|dev_board| dev_board.name == name)
     }
 
-    /// The board that a USB device belongs to, as far as the device itself tells.
+    /// The dev board that is usually behind the probe with these ids and this serial number.
     #[must_use]
-    pub fn on_usb(vendor: u16, product: u16, serial_number: Option<&str>) -> Option<&'static Self> {
+    pub fn behind_probe(ids: UsbIds, serial_number: Option<&str>) -> Option<&'static Self> {
         let serial_number = serial_number.unwrap_or_default();
         DEV_BOARDS.iter().find(|dev_board| {
-            dev_board.usb_ids.contains(&(vendor, product))
-                && match dev_board.identity {
-                    Identity::SerialNumber(starts) => {
-                        starts.iter().any(|it| serial_number.starts_with(it))
-                    }
-                    Identity::ChipId { .. } => true,
-                }
+            let prefixes = dev_board.probe_serial_prefixes;
+            dev_board.probe_usb_ids.contains(&ids)
+                && (prefixes.is_empty() || prefixes.iter().any(|it| serial_number.starts_with(it)))
+        })
+    }
+
+    /// The dev board whose drive a USB storage device would be, going by the device alone.
+    #[must_use]
+    pub fn behind_drive(ids: UsbIds, serial_number: Option<&str>) -> Option<&'static Self> {
+        DEV_BOARDS.iter().find(|&dev_board| match dev_board.drive {
+            Some(DriveKind::Uf2 { usb_ids, .. }) => usb_ids == ids,
+            Some(_) => Self::behind_probe(ids, serial_number) == Some(dev_board),
+            None => false,
         })
     }
 }
 
-/// The names of some boards, for a message.
+/// Each row of the table has a name of its own.
+impl PartialEq for DevBoard {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+/// The names of some dev boards, separated by commas.
 pub fn names(dev_boards: impl IntoIterator<Item = &'static DevBoard>) -> String {
     let names: Vec<_> = dev_boards
         .into_iter()
@@ -193,17 +237,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn usb_devices_name_their_boards() {
-        let name = |vendor, product, serial| Some(DevBoard::on_usb(vendor, product, serial)?.name);
-        assert_eq!(name(0x0d28, 0x0204, Some("99000000")), Some("microbit-v1"));
-        assert_eq!(name(0x0d28, 0x0204, Some("99043602")), Some("microbit-v2"));
-        assert_eq!(name(0x0483, 0x374b, None), Some("nucleo-f401re"));
-        assert_eq!(name(0x2e8a, 0x000c, Some("E661")), Some("pico"));
+    fn a_probe_identifies_its_usual_board() {
+        let name = |ids, serial| Some(DevBoard::behind_probe(ids, serial)?.name);
+        assert_eq!(name(DAPLINK[0], Some("99000000")), Some("microbit-v1"));
+        assert_eq!(name(DAPLINK[0], Some("99043602")), Some("microbit-v2"));
+        assert_eq!(name((0x0483, 0x374b), None), Some("nucleo-f401re"));
+        assert_eq!(name((0x2e8a, 0x000c), Some("E661")), Some("pico"));
         assert_eq!(
-            name(0x0d28, 0x0204, Some("02400000")),
+            name(DAPLINK[0], Some("02400000")),
             None,
             "another DAPLink board"
         );
-        assert_eq!(name(0x0403, 0x6001, None), None);
+        assert_eq!(name((0x0403, 0x6001), None), None);
     }
 }

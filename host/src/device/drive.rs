@@ -1,132 +1,119 @@
-//! Flashing with no probe: a dev board shows up as a USB drive, and takes a file that is copied
-//! there.
+//! Flashing with no probe: a dev board shows up as a USB drive, and programs its chip from a file
+//! that is copied there.
+//!
+//! This file finds the drive, `identify` makes sure whose it is, and `copy` writes the file and
+//! finds out what came of it.
 
 mod computer;
 mod copy;
-mod signs;
+mod identify;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::{Duration, Instant};
-
-use marble_firmware::__private::BOOTSEL_BAUD_RATE;
 
 use super::dev_board::DevBoard;
 use crate::base::failure::{Failure, Result};
-pub use computer::{Computer, ThisComputer};
-pub use copy::install;
+pub use computer::{Computer, DriveFile, ThisComputer, UnmountedDrive};
+pub use copy::{Progress, install};
+use identify::{Listing, Refusal};
 
-/// How long a drive may take to come, to go, or to give way to a port.
-const PATIENCE: Duration = Duration::from_secs(6);
+/// Advice for a drive that exists, but in a place where it is not looked for.
+const ELSEWHERE: &str = "if the drive shows only outside Linux, as under WSL or ChromeOS, \
+    mount or share it and pass --drive";
 
-const HOW_TO_GET_THERE: &str = "plug in a micro:bit or a Nucleo with a cable that carries data; \
-    for a Pico, hold BOOTSEL while you plug it in; if a drive shows but is not mounted, \
-    mount it and pass --drive";
-
-/// A dev board that can be given a file.
+/// A dev board's drive, or the means to get it.
 pub struct Drive {
-    /// Whose it is.
+    /// The dev board that the drive belongs to.
     pub dev_board: &'static DevBoard,
-    place: Place,
+    state: State,
 }
 
-enum Place {
-    Folder(PathBuf),
-    /// It runs marble on this port, and shows its drive when it is asked to.
+enum State {
+    /// The drive is mounted on this folder.
+    Mounted(PathBuf),
+    /// The drive is this block device, which somebody has yet to mount.
+    Unmounted(PathBuf),
+    /// The dev board runs marble's firmware on this serial port, and restarts as a drive on request.
     BehindPort(String),
 }
 
 impl Drive {
-    /// The drive in `folder`, if that is a known dev board's and the `wanted` one's.
+    /// The drive that is mounted on `folder`. It must be a known dev board's, and the `wanted`
+    /// one's if the user has named one.
     pub fn at(folder: &Path, wanted: Option<&DevBoard>) -> Result<Self> {
-        let refuse = |fault: &str| Failure::Usage(format!("{} {fault}", folder.display()));
-        let dev_board =
-            signs::dev_board_of(folder).map_err(|stranger| refuse(&stranger.fault()))?;
-        match wanted.filter(|wanted| wanted.name != dev_board.name) {
-            Some(wanted) => Err(refuse(&format!(
+        let refuse = |reason: String| Failure::Usage(format!("{} {reason}", folder.display()));
+        let dev_board = Listing::of(folder).dev_board();
+        let dev_board = dev_board.map_err(|refusal| refuse(refusal.to_string()))?;
+        match wanted.filter(|&wanted| wanted != dev_board) {
+            Some(wanted) => Err(refuse(format!(
                 "is a {}'s drive, not a {}'s",
                 dev_board.name, wanted.name
             ))),
             None => Ok(Self {
                 dev_board,
-                place: Place::Folder(folder.into()),
+                state: State::Mounted(folder.into()),
             }),
         }
     }
 
-    /// The only dev board, or the only `wanted` one, that has a drive or can show one. If there is
-    /// none, the message starts with `no_probe`.
+    /// Finds the only dev board, or the only `wanted` one, that has a drive or can restart as one.
+    /// If there is none, the error starts with `why_no_probe`.
     pub fn find(
-        computer: &impl Computer,
+        computer: &dyn Computer,
         wanted: Option<&DevBoard>,
-        no_probe: &str,
+        why_no_probe: &str,
     ) -> Result<Self> {
-        let folders = computer.drives();
-        let mounted = folders
-            .iter()
-            .filter_map(|folder| Self::at(folder, wanted).ok());
-        let running = computer.ports().into_iter().filter_map(|port| {
-            let dev_board = port.dev_board.filter(|_| port.is_chips_own)?;
-            let place = Place::BehindPort(port.path);
-            wanted
-                .is_none_or(|it| it.name == dev_board.name)
-                .then_some(Self { dev_board, place })
+        let folders = computer.mounted_drives();
+        let mounted = folders.iter().filter_map(|it| Self::at(it, None).ok());
+        let unmounted = computer.unmounted_drives().into_iter().map(|drive| Self {
+            dev_board: drive.dev_board,
+            state: State::Unmounted(drive.device),
         });
-        let mut found: Vec<_> = mounted.chain(running).collect();
+        let running = computer.ports().into_iter().filter_map(|port| {
+            let dev_board = port.dev_board.filter(|it| it.drive.is_some())?;
+            let state = State::BehindPort(port.path);
+            port.is_native_usb.then_some(Self { dev_board, state })
+        });
+        let mut found: Vec<_> = mounted.chain(unmounted).chain(running).collect();
+        found.retain(|drive| wanted.is_none_or(|wanted| wanted == drive.dev_board));
+
         if found.len() > 1 {
-            let names: Vec<_> = found.iter().map(Self::describe).collect();
+            let names: Vec<_> = found.iter().map(Self::to_string).collect();
             return Err(Failure::Device(format!(
                 "several boards found; unplug all but one, or pass --board or --drive: {}",
                 names.join(", ")
             )));
         }
         found.pop().ok_or_else(|| {
-            let stranger = folders.iter().find_map(|folder| {
-                let stranger = signs::dev_board_of(folder)
-                    .err()
-                    .filter(signs::Stranger::is_notable)?;
-                Some(format!("{} {}", folder.display(), stranger.fault()))
-            });
-            let advice =
-                stranger.unwrap_or_else(|| format!("no board's drive either: {HOW_TO_GET_THERE}"));
-            Failure::Device(format!("{no_probe}; {advice}"))
-        })
-    }
-
-    fn describe(&self) -> String {
-        match &self.place {
-            Place::Folder(folder) => format!("{} ({})", folder.display(), self.dev_board.name),
-            Place::BehindPort(port) => format!("{port} ({})", self.dev_board.name),
-        }
-    }
-
-    /// Its folder, once the dev board has been asked to show it.
-    fn open(&self, computer: &impl Computer) -> Result<PathBuf> {
-        let port = match &self.place {
-            Place::Folder(folder) => return Ok(folder.clone()),
-            Place::BehindPort(port) => port,
-        };
-        // The port may vanish while it is being opened, so only the drive tells whether it worked.
-        let asked = serialport::new(port, BOOTSEL_BAUD_RATE).open().map(drop);
-        let is_its_own = |folder: &PathBuf| Self::at(folder, Some(self.dev_board)).is_ok();
-        wait_for(|| computer.drives().into_iter().find(is_its_own)).ok_or_else(|| {
-            let reason = asked.map_or_else(
-                |error| format!("can't open {port} ({error})"),
-                |()| format!("{port} was sent to BOOTSEL"),
-            );
-            Failure::Device(format!(
-                "{reason}, and no drive has come; {HOW_TO_GET_THERE}"
-            ))
+            let advice = match wanted {
+                Some(dev_board) if dev_board.drive.is_none() => {
+                    format!("a {} has no drive, so it needs a probe", dev_board.name)
+                }
+                _ => folders
+                    .iter()
+                    .find_map(|it| unusable(it))
+                    .unwrap_or(format!(
+                        "no board's drive either: use a cable that carries data; \
+                     for a Pico, hold BOOTSEL while you plug it in; {ELSEWHERE}"
+                    )),
+            };
+            Failure::Device(format!("{why_no_probe}; {advice}"))
         })
     }
 }
 
-fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
-    let start = Instant::now();
-    loop {
-        match look() {
-            None if start.elapsed() < PATIENCE => thread::sleep(Duration::from_millis(50)),
-            found => return found,
-        }
+impl fmt::Display for Drive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = match &self.state {
+            State::Mounted(path) | State::Unmounted(path) => path,
+            State::BehindPort(port) => Path::new(port),
+        };
+        write!(f, "{} ({})", place.display(), self.dev_board.name)
     }
+}
+
+/// Says why `folder` can't be used, if it is the drive of some dev board or probe all the same.
+fn unusable(folder: &Path) -> Option<String> {
+    let refusal = Listing::of(folder).dev_board().err()?;
+    (refusal != Refusal::NotADevBoard).then(|| format!("{} {refusal}", folder.display()))
 }

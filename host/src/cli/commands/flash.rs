@@ -6,7 +6,7 @@ use crate::base::failure::Result;
 use crate::base::terminal;
 use crate::cli::options::ProbeOptions;
 use crate::device::dev_board::DevBoard;
-use crate::device::drive::{self, Drive, ThisComputer};
+use crate::device::drive::{self, Drive, Progress, ThisComputer};
 use crate::device::image::Image;
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Flash {
 
 impl Flash {
     pub fn run(self) -> Result {
-        let given = self.target.firmware.given_firmware()?;
+        let given = self.target.firmware.image_to_flash()?;
         match &self.drive {
             Some(folder) => copy(&Drive::at(folder, self.target.firmware.dev_board)?, given),
             None => self.through_probe(given),
@@ -62,11 +62,11 @@ impl Flash {
             ));
         }
         probe::flash(&target, &image, self.erase_locked)?;
-        report(
-            dev_board,
-            &image,
-            "flashed and verified; now try `marble send FILE`",
-        );
+        let outcome = match image.dev_board {
+            Some(_) => "flashed and verified; now try `marble send FILE`",
+            None => "flashed and verified",
+        };
+        report(dev_board, &image, outcome);
         if stop::is_requested() {
             return Err(Failure::Interrupted);
         }
@@ -93,8 +93,11 @@ impl Flash {
 
 fn copy(drive: &Drive, given: Option<Image>) -> Result {
     let image = Image::for_dev_board(drive.dev_board, given)?;
-    let spinner = terminal::spinner(format!("copying to the {}", drive.dev_board.name));
-    let outcome = drive::install(&ThisComputer, drive, &image)?;
+    let spinner = terminal::spinner(String::new());
+    let outcome = drive::install(&ThisComputer, drive, &image, &|progress| match progress {
+        Progress::Step(step) => spinner.set_message(terminal::printable(&step)),
+        Progress::Request(request) => spinner.suspend(|| terminal::note(&request)),
+    })?;
     drop(spinner);
     report(drive.dev_board, &image, &outcome);
     Ok(())
@@ -102,5 +105,6 @@ fn copy(drive: &Drive, given: Option<Image>) -> Result {
 
 fn report(dev_board: &DevBoard, image: &Image, outcome: &str) {
     let (DevBoard { name, chip, .. }, size) = (dev_board, image.flash_size());
-    terminal::note(&format!("{name} ({chip}): {size} bytes {outcome}"));
+    let origin = image.origin();
+    terminal::note(&format!("{name} ({chip}){origin}: {size} bytes {outcome}"));
 }

@@ -6,7 +6,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::output::Output;
 use crate::base::terminal;
 use crate::cli::options::FirmwareOptions;
-use crate::device::dev_board::{self, DEV_BOARDS};
+use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};
 use crate::device::image::{Form, Image};
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct WriteImage {
 
 impl WriteImage {
     pub fn run(self) -> Result {
-        let given = self.firmware.given_firmware()?;
+        let given = self.firmware.image_to_flash()?;
         let dev_board = self.firmware.wanted_dev_board(given.as_ref());
         let dev_board = dev_board.ok_or_else(|| {
             Failure::Usage(format!(
@@ -29,17 +29,7 @@ impl WriteImage {
                 dev_board::names(DEV_BOARDS)
             ))
         })?;
-        let form = self.out.extension().and_then(Form::of);
-        let form = form
-            .filter(|&form| form == dev_board.form || form == Form::Elf)
-            .ok_or_else(|| {
-                let right = dev_board.form.extension();
-                Failure::Usage(format!(
-                    "a {}'s drive takes only a .{right} file; write {}, or an .elf for other tools",
-                    dev_board.name,
-                    self.out.with_extension(right).display()
-                ))
-            })?;
+        let form = self.form_for(dev_board)?;
         let kind = format!("firmware as .{}", form.extension());
         let output = Output::claim(
             &self.out,
@@ -49,16 +39,34 @@ impl WriteImage {
         )?;
         let image = Image::for_dev_board(dev_board, given)?;
         output.write(&form.encode(&image))?;
-        let next = if form == Form::Elf {
+        let next = if form == Form::Elf || dev_board.drive.is_none() {
             ""
         } else {
             "; copy it to the board's drive"
         };
         terminal::note(&format!(
-            "wrote {} for a {}{next}",
+            "wrote {} for a {}{}{next}",
             output.path().display(),
-            dev_board.name
+            dev_board.name,
+            image.origin()
         ));
         Ok(())
+    }
+
+    /// The form that the output's extension asks for, if it is of use for `dev_board`.
+    fn form_for(&self, dev_board: &DevBoard) -> Result<Form> {
+        let extension = self.out.extension().unwrap_or_default();
+        let mut forms = Form::all_for(dev_board).into_iter();
+        let form = forms.find(|form| extension.eq_ignore_ascii_case(form.extension()));
+        form.ok_or_else(|| {
+            let name = dev_board.name;
+            let Some(right) = dev_board.drive.map(|it| Form::for_drive(it).extension()) else {
+                return Failure::Usage(format!("for a {name}, write a .hex, .bin or .elf file"));
+            };
+            Failure::Usage(format!(
+                "a {name}'s drive takes only a .{right} file; write {}, or an .elf for other tools",
+                self.out.with_extension(right).display()
+            ))
+        })
     }
 }

@@ -1,127 +1,297 @@
-//! Copies an image to a drive, and finds out what came of it.
+//! Copies an image to a dev board's drive, and finds out what came of it.
+//!
+//! These drives only pretend to be disks, so nothing can be read back. The one sign of the outcome
+//! is what the drive does next:
+//!
+//! | drive | it has taken the image | it has refused the image |
+//! |---|---|---|
+//! | a UF2 bootloader | goes away for good | stays |
+//! | DAPLink, ST-LINK | goes away, and comes back without the file | comes back with `FAIL.TXT` |
+//!
+//! Only the middle column counts as success. An answer on the serial port does not, because the
+//! firmware that was there before would answer too.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::{Computer, Drive, signs, wait_for};
+use marble_firmware::__private::BOOTSEL_BAUD_RATE;
+
+use super::identify::Listing;
+use super::{Computer, Drive, DriveFile, ELSEWHERE, State, unusable};
 use crate::base::failure::{Failure, Result};
-use crate::device::dev_board::{DevBoard, DriveSign};
-use crate::device::image::Image;
-use crate::device::link::Device;
+use crate::device::dev_board::{DevBoard, DriveKind};
+use crate::device::image::{Form, Image};
 
-/// A dev board may restart as soon as it has this much left to take.
-const LAST_BLOCK: usize = 512;
+/// How long a drive may take to come or to go. DAPLink gives up on a broken copy after 20 seconds
+/// and stays away for 2.5 more, and then the drive has to be mounted again.
+const DRIVE_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Gives what there is to say of a copy that did not fail.
-pub fn install(computer: &impl Computer, drive: &Drive, image: &Image) -> Result<String> {
-    let (folder, dev_board) = (drive.open(computer)?, drive.dev_board);
-    let file = folder
-        .join("marble")
-        .with_extension(dev_board.form.extension());
-    let failure = || signs::read(&folder, "FAIL.TXT");
-    let is_mounted = || signs::dev_board_of(&folder).is_ok();
+/// How long the new firmware's serial port may take to appear and to answer.
+const PORT_TIMEOUT: Duration = Duration::from_secs(10);
 
-    let old_failure = failure();
-    let bytes = dev_board.form.encode(image);
-    copy(&bytes, &file, || {
-        wait_for(|| (!is_mounted() || !file.exists()).then_some(())).is_some()
-    })
-    .map_err(|error| {
-        let reason = failure().map_or_else(|| error.to_string(), |words| one_line(&words));
-        Failure::Device(format!(
-            "can't copy to {} ({reason}); plug the board in again, and retry",
-            folder.display()
-        ))
-    })?;
+/// How long a desktop gets to mount a drive by itself, before the user is asked to.
+const AUTOMOUNT_TIME: Duration = Duration::from_secs(2);
 
-    // A drive that has taken the file starts afresh without it, or goes away for good.
-    let has_news = || !file.exists() || failure() != old_failure;
-    let is_taken = wait_for(|| has_news().then_some(())).is_some();
-    if is_taken && !matches!(dev_board.drive_sign, DriveSign::Uf2BoardId(_)) {
-        wait_for(|| is_mounted().then_some(()));
-    }
-    if let Some(words) = failure().filter(|_| is_taken) {
-        let words = one_line(&words);
-        return Err(Failure::Device(format!(
-            "the board refused the image; its FAIL.TXT says: {words}"
-        )));
-    }
-    let outcome = if is_taken {
-        greet(computer, dev_board)
-    } else {
-        "not verified: the drive has not taken the file yet; eject it, then try `marble send FILE`"
-            .into()
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// The size of a UF2 block, which is also the size of a sector.
+const UF2_BLOCK: usize = 512;
+
+/// The file in which a probe says why it did not flash the chip.
+const FAILURE_REPORT: &str = "FAIL.TXT";
+
+/// What the user should see while an image is being installed.
+#[derive(Debug, PartialEq)]
+pub enum Progress {
+    /// What is being done or waited for, until the next step.
+    Step(String),
+    /// Something that the user has to do before the installation can go on.
+    Request(String),
+}
+
+/// Flashes `image` through `drive`. Returns a description of the outcome, which starts "copied to".
+pub fn install(
+    computer: &dyn Computer,
+    drive: &Drive,
+    image: &Image,
+    report: &dyn Fn(Progress),
+) -> Result<String> {
+    let installer = Installer {
+        computer,
+        dev_board: drive.dev_board,
+        other_drives: other_drives(computer, drive),
+        report,
     };
-    Ok(format!("copied to {}; {outcome}", folder.display()))
-}
+    let folder = match &drive.state {
+        State::Mounted(folder) => folder.clone(),
+        State::Unmounted(_) => installer.wait_until_mounted("the drive has gone away again")?,
+        State::BehindPort(port) => installer.restart_as_drive(port)?,
+    };
+    installer.copy(image, &folder)?;
 
-/// A failure at the very end is none if the drive `has_vanished`.
-fn copy(bytes: &[u8], path: &Path, has_vanished: impl FnOnce() -> bool) -> io::Result<()> {
-    write(bytes, File::create(path)?, File::sync_all, has_vanished)
-}
-
-fn write<W: Write>(
-    bytes: &[u8],
-    mut file: W,
-    sync: impl Fn(&W) -> io::Result<()>,
-    has_vanished: impl FnOnce() -> bool,
-) -> io::Result<()> {
-    let (most, last) = bytes.split_at(bytes.len().saturating_sub(LAST_BLOCK));
-    file.write_all(most)?;
-    match file.write_all(last).and_then(|()| sync(&file)) {
-        Err(_) if has_vanished() => Ok(()),
-        result => result,
+    let copied = format!("copied to {}", folder.display());
+    // Other firmware may have no serial port, or may act on a greeting in some way of its own.
+    if image.dev_board.is_none() {
+        return Ok(copied);
     }
+    Ok(match installer.greet_firmware() {
+        Ok(port) => format!("{copied}; the firmware answers on {port}; now try `marble send FILE`"),
+        Err(reason) => format!("{copied}; not verified: {reason}"),
+    })
 }
 
-fn greet(computer: &impl Computer, dev_board: &DevBoard) -> String {
-    let mut outcome =
-        "not verified: its serial port has not appeared; see `marble ports`".to_owned();
-    // A new port may not open at once, and old firmware may still be leaving.
-    wait_for(|| {
-        let mut ports = computer.ports();
-        let has_own = matches!(dev_board.drive_sign, DriveSign::Uf2BoardId(_));
-        ports.retain(|port| {
-            port.is_chips_own == has_own
-                && port.dev_board.is_some_and(|it| it.name == dev_board.name)
-        });
-        outcome = match &ports[..] {
-            [] => return None,
-            [port] => match Device::on_port(&port.path) {
-                Ok(_) => format!(
-                    "the firmware answers on {}; now try `marble send FILE`",
-                    port.path
-                ),
-                Err(failure) => {
-                    outcome = format!("not verified: {}", failure.into_message());
-                    return None;
-                }
-            },
-            _ => "not verified: several such boards are plugged in".into(),
+/// The mounted drives that can't be `drive`, because they are in use by something else already.
+fn other_drives(computer: &dyn Computer, drive: &Drive) -> Vec<PathBuf> {
+    let mut folders = computer.mounted_drives();
+    folders.retain(|folder| Listing::of(folder).dev_board().is_ok() || unusable(folder).is_some());
+    if let State::Mounted(own) = &drive.state {
+        folders.retain(|folder| !same_file::is_same_file(folder, own).unwrap_or(false));
+    }
+    folders
+}
+
+struct Installer<'a> {
+    computer: &'a dyn Computer,
+    dev_board: &'static DevBoard,
+    /// The drives of other dev boards, which must not be mistaken for this one's when it appears.
+    other_drives: Vec<PathBuf>,
+    report: &'a dyn Fn(Progress),
+}
+
+impl Installer<'_> {
+    /// Asks the firmware on `port` to restart into its bootloader. Returns the drive's folder.
+    fn restart_as_drive(&self, port: &str) -> Result<PathBuf> {
+        // The port may vanish while it is being opened, so an error matters only if no drive comes.
+        let why_absent = match serialport::new(port, BOOTSEL_BAUD_RATE).open() {
+            Ok(_) => format!("{port} was sent to BOOTSEL, but no drive has come; {ELSEWHERE}"),
+            Err(error) => format!(
+                "can't open {port} to restart the board as a drive ({error}); \
+                 hold BOOTSEL while you plug it in"
+            ),
         };
-        Some(())
-    });
-    outcome
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Copies 2,048 bytes to a drive that fails after `room` of them, or else at the sync.
-    fn is_copied(room: usize, has_vanished: bool) -> bool {
-        let gone = |_: &&mut [u8]| Err(io::ErrorKind::NotFound.into());
-        write(&[0; 2048], &mut vec![0; room][..], gone, || has_vanished).is_ok()
+        self.wait_until_mounted(&why_absent)
     }
 
-    #[test]
-    fn only_a_drive_that_vanishes_at_the_end_is_no_error() {
-        assert!(is_copied(2048, true) && is_copied(1536, true));
-        assert!(!is_copied(2048, false) && !is_copied(1000, true));
+    /// Returns the drive's folder once it is mounted. The error is `why_absent` if no drive comes.
+    fn wait_until_mounted(&self, why_absent: &str) -> Result<PathBuf> {
+        let found = self.wait_for_drive("to be mounted", || {
+            self.candidate_folders().find_map(|folder| {
+                if Listing::of(&folder).dev_board() == Ok(self.dev_board) {
+                    return Some(Ok(folder));
+                }
+                // Every Nucleo has the same USB ids, so a drive can turn out to be another's.
+                unusable(&folder).map(Err)
+            })
+        });
+        let outcome = found.unwrap_or_else(|| {
+            Err(match self.mount_request() {
+                Some(request) => format!("{request}, and run `marble flash` again"),
+                None => why_absent.into(),
+            })
+        });
+        outcome.map_err(Failure::Device)
     }
+
+    /// Writes the image to the drive, and succeeds only if the drive shows that it has taken it.
+    fn copy(&self, image: &Image, folder: &Path) -> Result {
+        let kind = self.dev_board.drive.expect("its drive has been identified");
+        let form = Form::for_drive(kind);
+        let name = format!("marble.{}", form.extension());
+        let is_uf2 = matches!(kind, DriveKind::Uf2 { .. });
+        let is_gone = || Listing::of(folder).dev_board().is_err();
+
+        (self.report)(Progress::Step(format!("copying to {}", folder.display())));
+        let file = self.computer.create(&folder.join(&name));
+        let written = file.and_then(|mut file| write(&mut *file, &form.encode(image), is_uf2));
+        if let Err(error) = written {
+            // A probe that refuses an image half way restarts its drive at once, and says why.
+            let listing = if !is_uf2 && is_gone() {
+                self.wait_for_restart(folder, &name)
+            } else {
+                Some(Listing::of(folder))
+            };
+            let reason = match listing.and_then(|it| it.text(FAILURE_REPORT)) {
+                Some(report) => format!("{error}; its {FAILURE_REPORT} says: {report}"),
+                None => error.to_string(),
+            };
+            return Err(Failure::Device(format!(
+                "can't copy to {} ({reason}); plug the board in again, and retry",
+                folder.display()
+            )));
+        }
+
+        if is_uf2 {
+            let gone = self.wait_for_drive("to take the image", || is_gone().then_some(()));
+            return gone.ok_or_else(|| self.unconfirmed(folder, "has not gone away"));
+        }
+        let listing = self.wait_for_restart(folder, &name);
+        let listing = listing.ok_or_else(|| self.unconfirmed(folder, "has not come back empty"))?;
+        match listing.find(FAILURE_REPORT) {
+            None => Ok(()),
+            Some(_) => Err(Failure::Device(format!(
+                "the board refused the image; its {FAILURE_REPORT} says: {}",
+                listing.text(FAILURE_REPORT).unwrap_or_default()
+            ))),
+        }
+    }
+
+    /// Waits until a probe's drive is back without the file `name`, and lists it. A report of a
+    /// failure that is seen beside that file is left over from an earlier copy.
+    fn wait_for_restart(&self, folder: &Path, name: &str) -> Option<Listing> {
+        self.wait_for_drive("to take the image and come back", || {
+            // The drive may come back on another folder, or under another letter.
+            let folders = [folder.into()].into_iter().chain(self.candidate_folders());
+            let mut listings = folders.map(|folder| Listing::of(&folder));
+            listings.find(|it| it.dev_board() == Ok(self.dev_board) && it.find(name).is_none())
+        })
+    }
+
+    /// The error for a drive that has not shown what became of the image.
+    fn unconfirmed(&self, folder: &Path, symptom: &str) -> Failure {
+        let advice = match self.mount_request() {
+            Some(request) => format!("{request}, and look for a {FAILURE_REPORT}"),
+            None => "eject the drive, plug the board in again, and retry".into(),
+        };
+        Failure::Device(format!(
+            "the image was copied to {}, but after {} seconds the drive {symptom}, \
+             so the board may not have taken it; {advice}",
+            folder.display(),
+            DRIVE_TIMEOUT.as_secs()
+        ))
+    }
+
+    /// Returns the serial port on which the new firmware answers, or the reason why none does.
+    fn greet_firmware(&self) -> Result<String, String> {
+        let mut outcome = Err("its serial port has not appeared; see `marble ports`".into());
+        // A port may refuse to open for a moment after it appears, so a failure is retried.
+        self.wait("the firmware to answer", PORT_TIMEOUT, || {
+            let mut ports = self.computer.ports();
+            ports.retain(|port| {
+                port.dev_board == Some(self.dev_board)
+                    && port.is_native_usb == self.dev_board.native_usb_ids.is_some()
+            });
+            outcome = match &ports[..] {
+                [] => return None,
+                [port] => match self.computer.greet(&port.path) {
+                    Ok(()) => Ok(port.path.clone()),
+                    Err(failure) => Err(failure.into_message()),
+                },
+                _ => Err("several such boards are plugged in".into()),
+            };
+            (outcome.is_ok() || ports.len() > 1).then_some(())
+        });
+        outcome
+    }
+
+    /// The mounted folders on which this dev board's drive could have appeared.
+    fn candidate_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let folders = self.computer.mounted_drives().into_iter();
+        folders.filter(|folder| !self.other_drives.contains(folder))
+    }
+
+    /// Asks the user to mount the dev board's drive, if it is there and not mounted.
+    fn mount_request(&self) -> Option<String> {
+        let mut drives = self.computer.unmounted_drives().into_iter();
+        let drive = drives.find(|drive| drive.dev_board == self.dev_board)?;
+        let (name, device) = (self.dev_board.name, drive.device.display());
+        Some(format!(
+            "the {name}'s drive, {device}, is not mounted; \
+             mount it with `udisksctl mount -b {device}`"
+        ))
+    }
+
+    /// Polls `look` as [`Self::wait`] does, and meanwhile asks once for the drive to be mounted if
+    /// nothing else mounts it.
+    fn wait_for_drive<T>(&self, event: &str, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+        let (mut unmounted_since, mut has_asked) = (None, false);
+        let what = format!("the {}'s drive {event}", self.dev_board.name);
+        self.wait(&what, DRIVE_TIMEOUT, || {
+            if !has_asked && let Some(request) = self.mount_request() {
+                let now = self.computer.now();
+                has_asked = now - *unmounted_since.get_or_insert(now) >= AUTOMOUNT_TIME;
+                if has_asked {
+                    (self.report)(Progress::Request(format!("{request}, and this will go on")));
+                }
+            }
+            look()
+        })
+    }
+
+    /// Polls `look` until it finds something, or until the `timeout` has passed.
+    fn wait<T>(
+        &self,
+        what: &str,
+        timeout: Duration,
+        mut look: impl FnMut() -> Option<T>,
+    ) -> Option<T> {
+        (self.report)(Progress::Step(format!("waiting for {what}")));
+        let deadline = self.computer.now() + timeout;
+        loop {
+            match look() {
+                None if self.computer.now() < deadline => self.computer.sleep(POLL_INTERVAL),
+                found => return found,
+            }
+        }
+    }
+}
+
+/// Sends `bytes` to the drive, and fails if they have certainly not all arrived.
+///
+/// Only the last write may end inside a sector. Windows sends each write to a removable drive at
+/// once, padded to whole sectors, and DAPLink keeps the first copy of a sector that it gets.
+fn write(file: &mut dyn DriveFile, bytes: &[u8], is_uf2: bool) -> io::Result<()> {
+    // The errors that are ignored below are also what a drive causes when it restarts on having
+    // the whole image. What the drive does next tells the two apart.
+    if is_uf2 {
+        let (body, last_block) = bytes.split_at(bytes.len() - UF2_BLOCK);
+        file.write_all(body)?;
+        // Without this, a board that is unplugged half way would look like one that has finished.
+        file.sync()?;
+        let _ = file.write_all(last_block);
+    } else {
+        file.write_all(bytes)?;
+    }
+    let _ = file.sync();
+    Ok(())
 }

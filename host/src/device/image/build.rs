@@ -1,21 +1,24 @@
-//! Builds a board's firmware with cargo.
+//! Builds a dev board's firmware with cargo.
 
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use super::sources;
+use super::sources::Sources;
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
 use crate::device::dev_board::DevBoard;
 
-/// Gives the path of the ELF file.
-pub(super) fn build(dev_board: &DevBoard) -> Result<PathBuf> {
-    let workspace = sources::workspace()?;
-    require_target(dev_board.target, &workspace)?;
+/// Builds the firmware for `dev_board`, and returns the path of the ELF file.
+pub(super) fn build(dev_board: &DevBoard, sources: &Sources) -> Result<PathBuf> {
+    require_target(dev_board.target, &sources.folder)?;
 
-    let spinner = terminal::spinner(format!("building the firmware for {}", dev_board.name));
+    let subject = format!(
+        "the firmware for {} from {}",
+        dev_board.name, sources.description
+    );
+    let spinner = terminal::spinner(terminal::printable(&format!("building {subject}")));
     let arguments = [
         "build",
         "--quiet",
@@ -30,7 +33,7 @@ pub(super) fn build(dev_board: &DevBoard) -> Result<PathBuf> {
         "--target",
         dev_board.target,
     ];
-    let output = run("CARGO", "cargo", &arguments, &workspace)?;
+    let output = run("CARGO", "cargo", &arguments, &sources.folder)?;
     drop(spinner);
 
     let messages = String::from_utf8_lossy(&output.stdout);
@@ -45,12 +48,12 @@ pub(super) fn build(dev_board: &DevBoard) -> Result<PathBuf> {
                 .lines()
                 .for_each(terminal::note);
             Failure::Device(format!(
-                "the firmware for {} did not build; mend that, or pass --elf",
-                dev_board.name
+                "can't build {subject}; mend the errors above, or pass --elf"
             ))
         })
 }
 
+/// Fails with the command that installs `target`, which says more than cargo's own error would.
 fn require_target(target: &str, workspace: &Path) -> Result {
     let output = run(
         "RUSTC",
@@ -66,7 +69,7 @@ fn require_target(target: &str, workspace: &Path) -> Result {
     )))
 }
 
-/// Runs the tool that the environment `variable` names, or else `tool`.
+/// Runs `tool` in `folder`. As with cargo itself, the environment `variable` can name another.
 fn run(variable: &str, tool: &str, arguments: &[&str], folder: &Path) -> Result<Output> {
     let program = env::var_os(variable);
     let mut command = Command::new(program.as_deref().unwrap_or(OsStr::new(tool)));

@@ -1,15 +1,13 @@
 //! An image as a file: the forms that drives and other tools take.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 
 use ihex::Record;
 use uftwo::{Block, Flags};
 use zerocopy::IntoBytes;
 
 use super::Image;
-
-const RP2040_FAMILY: u32 = 0xe48b_ff56;
+use crate::device::dev_board::{DevBoard, DriveKind};
 
 /// The RP2040's boot ROM takes whole pages of this size, and no others.
 const PAGE: u64 = 256;
@@ -19,8 +17,11 @@ const ERASED: u8 = 0xff;
 /// A kind of file for firmware.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// Blocks for an RP2040's boot ROM.
-    Uf2,
+    /// Blocks for a UF2 bootloader.
+    Uf2 {
+        /// The chip family that the blocks are marked for. A bootloader ignores other families.
+        family: u32,
+    },
     /// Intel HEX.
     Hex,
     /// The flash's bytes, from the image's first to its last.
@@ -30,18 +31,31 @@ pub enum Form {
 }
 
 impl Form {
-    /// The form of a file with this extension, in either case.
+    /// The form that a drive of this kind takes.
     #[must_use]
-    pub fn of(extension: &OsStr) -> Option<Self> {
-        let mut all = [Self::Uf2, Self::Hex, Self::Bin, Self::Elf].into_iter();
-        all.find(|form| extension.eq_ignore_ascii_case(form.extension()))
+    pub fn for_drive(kind: DriveKind) -> Self {
+        match kind {
+            DriveKind::Uf2 { family, .. } => Self::Uf2 { family },
+            DriveKind::DapLink => Self::Hex,
+            DriveKind::StLink { .. } => Self::Bin,
+        }
+    }
+
+    /// The forms that are of use for `dev_board`. A board with a drive gets no form but that
+    /// drive's and ELF, so that nobody copies a file there that the drive would ignore.
+    #[must_use]
+    pub fn all_for(dev_board: &DevBoard) -> Vec<Self> {
+        match dev_board.drive {
+            Some(kind) => vec![Self::for_drive(kind), Self::Elf],
+            None => vec![Self::Hex, Self::Bin, Self::Elf],
+        }
     }
 
     /// Without its dot.
     #[must_use]
     pub fn extension(self) -> &'static str {
         match self {
-            Self::Uf2 => "uf2",
+            Self::Uf2 { .. } => "uf2",
             Self::Hex => "hex",
             Self::Bin => "bin",
             Self::Elf => "elf",
@@ -52,7 +66,7 @@ impl Form {
     #[must_use]
     pub fn starts(self, head: &[u8]) -> bool {
         match self {
-            Self::Uf2 => head.starts_with(&uftwo::MAGIC_NUMBER[0].to_le_bytes()),
+            Self::Uf2 { .. } => head.starts_with(&uftwo::MAGIC_NUMBER[0].to_le_bytes()),
             Self::Hex => {
                 let text = String::from_utf8_lossy(head);
                 Record::from_record_string(text.lines().next().unwrap_or_default()).is_ok()
@@ -71,7 +85,7 @@ impl Form {
     #[must_use]
     pub fn encode(self, image: &Image) -> Vec<u8> {
         match self {
-            Self::Uf2 => uf2(image),
+            Self::Uf2 { family } => uf2(image, family),
             Self::Hex => hex(image).into(),
             Self::Bin => flat(image, 1).1,
             Self::Elf => image.elf.clone(),
@@ -95,13 +109,13 @@ fn flat(image: &Image, unit: u64) -> (u64, Vec<u8>) {
     (start, flat)
 }
 
-fn uf2(image: &Image) -> Vec<u8> {
+fn uf2(image: &Image, family: u32) -> Vec<u8> {
     let (start, bytes) = flat(image, PAGE);
     let pages = bytes.chunks(PAGE as usize);
     let count = pages.len();
     let blocks = pages.enumerate().map(|(index, page)| {
         let mut block = Block::new(index, count, page, start as usize + index * page.len());
-        (block.flags, block.board_family_id_or_file_size) = (Flags::FamilyId, RP2040_FAMILY);
+        (block.flags, block.board_family_id_or_file_size) = (Flags::FamilyId, family);
         block
     });
     Vec::from_iter(blocks).as_bytes().to_vec()

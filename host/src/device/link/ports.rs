@@ -1,10 +1,10 @@
 //! The serial ports of this computer, and which of them lead to known boards.
 
-use marble_firmware::__private::{USB_IDS, USB_NAME};
+use marble_firmware::__private::USB_NAME;
 use serialport::{SerialPortInfo, SerialPortType};
 
 use crate::base::failure::{Failure, Result};
-use crate::device::dev_board::DevBoard;
+use crate::device::dev_board::{DEV_BOARDS, DevBoard, UsbIds};
 
 /// A serial port.
 #[derive(Clone)]
@@ -12,7 +12,7 @@ pub struct Port {
     pub(crate) path: String,
     pub(crate) dev_board: Option<&'static DevBoard>,
     /// It is marble's firmware itself, on a Pico's USB port, and no probe's bridge.
-    pub(crate) is_chips_own: bool,
+    pub(crate) is_native_usb: bool,
     /// The USB device's ids and name, if it is one.
     pub(crate) usb: Option<String>,
 }
@@ -22,21 +22,21 @@ impl Port {
     #[must_use]
     pub fn on_usb(
         path: String,
-        ids: (u16, u16),
+        ids: UsbIds,
         product: Option<&str>,
         serial_number: Option<&str>,
     ) -> Self {
         let mut strings = [product, serial_number].into_iter().flatten();
-        let is_chips_own = ids == USB_IDS && strings.any(|it| it.eq_ignore_ascii_case(USB_NAME));
+        // Many devices share the ids of the firmware's own port, so its name has to match too.
+        // Windows replaces the product's name, which is why the serial number repeats it.
+        let has_our_name = strings.any(|it| it.eq_ignore_ascii_case(USB_NAME));
+        let mut dev_boards = DEV_BOARDS.iter();
+        let native = dev_boards.find(|it| has_our_name && it.native_usb_ids == Some(ids));
         let ((vendor, id), name) = (ids, product.unwrap_or("USB device"));
         Self {
             path,
-            dev_board: if is_chips_own {
-                DevBoard::named("pico")
-            } else {
-                DevBoard::on_usb(vendor, id, serial_number)
-            },
-            is_chips_own,
+            dev_board: native.or_else(|| DevBoard::behind_probe(ids, serial_number)),
+            is_native_usb: native.is_some(),
             usb: Some(format!("{vendor:04x}:{id:04x} {name}")),
         }
     }
@@ -70,7 +70,7 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
             _ => Port {
                 path,
                 dev_board: None,
-                is_chips_own: false,
+                is_native_usb: false,
                 usb: None,
             },
         }
@@ -90,7 +90,7 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
 pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
     let is_match = |port: &&Port| {
         port.dev_board
-            .is_some_and(|dev_board| wanted.is_none_or(|wanted| wanted.name == dev_board.name))
+            .is_some_and(|dev_board| wanted.is_none_or(|wanted| wanted == dev_board))
     };
     let names = |ports: Vec<&Port>| {
         let names = ports.iter().map(|port| match port.dev_board {
@@ -102,10 +102,10 @@ pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
     let mut matches: Vec<_> = ports.iter().filter(is_match).collect();
     // A Pico on its own cable and on a Debug Probe is one board with two ports.
     if let [one, other] = matches[..]
-        && one.is_chips_own != other.is_chips_own
-        && one.dev_board.map(|it| it.name) == other.dev_board.map(|it| it.name)
+        && one.is_native_usb != other.is_native_usb
+        && one.dev_board == other.dev_board
     {
-        matches.retain(|port| port.is_chips_own);
+        matches.retain(|port| port.is_native_usb);
     }
     let wanted = wanted.map_or("known board", |dev_board| dev_board.name);
     Err(Failure::Device(match matches.as_slice() {
@@ -126,13 +126,15 @@ pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
+    use marble_firmware::__private::USB_IDS;
+
     use super::*;
 
     fn port(path: &str, dev_board: &str) -> Port {
         Port {
             path: path.into(),
             dev_board: DevBoard::named(dev_board),
-            is_chips_own: false,
+            is_native_usb: false,
             usb: None,
         }
     }

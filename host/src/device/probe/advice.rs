@@ -7,6 +7,7 @@ use probe_rs::architecture::arm::ArmError;
 use probe_rs::probe::{DebugProbeError, DebugProbeInfo, ProbeCreationError};
 
 use super::{cause, choice};
+use crate::device::dev_board::{DevBoard, DriveKind};
 
 pub(super) const UDEV_RULES: &str = "install probe-rs's udev rules and plug it in again";
 
@@ -31,10 +32,18 @@ pub(super) fn cant_open(probe: &DebugProbeInfo, error: &DebugProbeError) -> Stri
     format!("can't open the probe {name} ({reason}); {remedy}")
 }
 
-pub(super) fn cant_reach(probe: &DebugProbeInfo, chip: &str, error: &Error) -> String {
+/// The message for a chip that does not answer through an open probe.
+pub(super) fn cant_reach(probe: &DebugProbeInfo, dev_board: &DevBoard, error: &Error) -> String {
+    let chip = dev_board.chip;
     if is_locked(error) {
+        // Owners of locked micro:bits report that copying any image to the drive unlocks them.
+        let by_drive = match dev_board.drive {
+            Some(DriveKind::DapLink) => ", and so does `marble flash --drive PATH` on its drive",
+            _ => "",
+        };
         return format!(
-            "the {chip} is locked; `marble flash --erase-locked` unlocks it by erasing all that it holds"
+            "the {chip} is locked; `marble flash --erase-locked` unlocks it \
+             by erasing all that it holds{by_drive}"
         );
     }
     let reason = cause(error);
@@ -95,7 +104,17 @@ mod tests {
         assert!(advice(0x2e8a, Outdated.into()).ends_with("debugprobe.uf2 to its drive"));
         assert!(advice(0x0483, Outdated.into()).ends_with("STSW-LINK007"));
         let at_attach = Error::Probe(Outdated.into());
-        assert!(cant_reach(&probe(0x0483, 1, "7").info, "X", &at_attach).ends_with("STSW-LINK007"));
+        let nucleo = DevBoard::named("nucleo-f401re").unwrap();
+        let advice = cant_reach(&probe(0x0483, 1, "7").info, nucleo, &at_attach);
+        assert!(advice.ends_with("STSW-LINK007"));
+    }
+
+    #[test]
+    fn a_locked_microbit_is_offered_both_ways_to_unlock_it() {
+        let locked = Error::MissingPermissions("erase_all".into());
+        let microbit = DevBoard::named("microbit-v2").unwrap();
+        let advice = cant_reach(&probe(0x0d28, 0x0204, "9904").info, microbit, &locked);
+        assert!(advice.contains("--erase-locked") && advice.contains("--drive PATH"));
     }
 
     #[cfg(target_os = "linux")]

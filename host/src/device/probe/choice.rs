@@ -62,11 +62,8 @@ pub(super) fn on_socket(wanted: &str) -> Option<DebugProbeInfo> {
 }
 
 pub(super) fn dev_board_behind(probe: &DebugProbeInfo) -> Option<&'static DevBoard> {
-    DevBoard::on_usb(
-        probe.vendor_id,
-        probe.product_id,
-        probe.serial_number.as_deref(),
-    )
+    let ids = (probe.vendor_id, probe.product_id);
+    DevBoard::behind_probe(ids, probe.serial_number.as_deref())
 }
 
 pub(super) fn describe(probe: &DebugProbeInfo) -> String {

@@ -74,8 +74,9 @@ pub(super) fn load(
     for (address, bytes) in &image.segments {
         loader.add_data(*address, bytes)?;
     }
-    let stamp = Stamp::of(image);
-    loader.add_data(stamp.address, &stamp.bytes)?;
+    if let Some(stamp) = Stamp::of(image) {
+        loader.add_data(stamp.address, &stamp.bytes)?;
+    }
     loader.commit(session, options)
 }
 

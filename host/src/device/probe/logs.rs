@@ -129,7 +129,9 @@ fn holds(core: &mut Core<'_>, image: &Image, watchdog: &Watchdog) -> Result<bool
             return Ok(false);
         }
     }
-    let stamp = Stamp::of(image);
+    let Some(stamp) = Stamp::of(image) else {
+        return Ok(true);
+    };
     let matches = stamp.matches(&read(stamp.address, stamp.bytes.len())?);
     Ok(matches.unwrap_or_else(|| {
         terminal::note("the code matches, but its log's words can't be checked until `marble flash` writes it through a probe");

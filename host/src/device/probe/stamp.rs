@@ -1,7 +1,7 @@
-//! A digest of an image's log strings, flashed just after the image.
+//! A checksum of an image's log strings, which is flashed just after the image.
 //!
-//! defmt keeps those strings out of flash. So without this, two images that differ only in them
-//! are alike on the chip, and one's log would decode to the other's words.
+//! defmt keeps those strings out of flash. Two images that differ only in their log strings would
+//! therefore look alike on the chip, and the log of one would be decoded with the other's words.
 
 use crc::{CRC_32_ISO_HDLC, Crc};
 
@@ -15,7 +15,10 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
-    pub(super) fn of(image: &Image) -> Self {
+    /// The stamp for marble's own firmware. Any other image gets none, because the flash after it
+    /// may hold data that has to be kept.
+    pub(super) fn of(image: &Image) -> Option<Self> {
+        image.dev_board?;
         let ends = image.segments.iter();
         let end = ends.map(|(start, bytes)| start + bytes.len() as u64).max();
         let strings = format!("{:?}", image.log_strings());
@@ -23,13 +26,14 @@ impl Stamp {
         let mut bytes = [0; 8];
         bytes[..4].copy_from_slice(&MAGIC);
         bytes[4..].copy_from_slice(&crc.to_le_bytes());
-        Self {
-            address: end.unwrap_or(0).next_multiple_of(4),
+        Some(Self {
+            address: end?.next_multiple_of(4),
             bytes,
-        }
+        })
     }
 
-    /// Whether the chip's stamp is this one; `None` if another tool flashed it, and left none.
+    /// Whether the bytes `found` on the chip are this stamp, or `None` if they are no stamp at all,
+    /// as when another tool has flashed the chip.
     pub(super) fn matches(&self, found: &[u8]) -> Option<bool> {
         found.starts_with(&MAGIC).then(|| found == self.bytes)
     }

@@ -7,10 +7,6 @@ use probe_rs::architecture::arm::{ArmDebugInterface, ArmError, FullyQualifiedApA
 use probe_rs::config::DebugSequence;
 use probe_rs::{CoreType, Permissions, Target};
 
-pub(super) fn is_stm32(chip: &Target) -> bool {
-    chip.name.starts_with("STM32")
-}
-
 /// probe-rs sets the bit when it attaches, and puts the old value back when it leaves: after the
 /// reset, and so over what the new firmware has set. This keeps the first half only.
 pub(super) fn keep_debug_in_sleep(chip: &mut Target) {

@@ -9,7 +9,7 @@ use super::watchdog::Watchdog;
 use super::{advice, cause, choice, stm32};
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
-use crate::device::dev_board::{self, DEV_BOARDS, DevBoard, Identity};
+use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};
 
 /// A probe, and the dev board that it is wired to.
 pub struct Target {
@@ -60,8 +60,8 @@ impl Target {
         let usual = choice::dev_board_behind(&probe);
         // A probe that tells its board by its serial number is soldered to it.
         if let (Some(named), Some(usual)) = (named, usual)
-            && matches!(usual.identity, Identity::SerialNumber(_))
-            && named.name != usual.name
+            && !usual.probe_serial_prefixes.is_empty()
+            && named != usual
         {
             let (usual, named) = (usual.name, named.name);
             return Err(Failure::Usage(format!(
@@ -86,7 +86,7 @@ impl Target {
     pub(super) fn attach(&self, may_erase: bool, watchdog: &Watchdog) -> Result<Session> {
         let chip = Registry::from_builtin_families().get_target_by_name(self.dev_board.chip);
         let mut chip = chip.map_err(|error| Failure::Device(cause(&error)))?;
-        let may_be_asleep = stm32::is_stm32(&chip);
+        let may_be_asleep = self.dev_board.is_unreachable_asleep;
         if may_be_asleep {
             stm32::keep_debug_in_sleep(&mut chip);
         }
@@ -108,23 +108,17 @@ impl Target {
         }
         watchdog.feed();
         let cant_reach =
-            |error| Failure::Device(advice::cant_reach(&self.probe, self.dev_board.chip, &error));
+            |error| Failure::Device(advice::cant_reach(&self.probe, self.dev_board, &error));
         let mut session = attached.map_err(cant_reach)?;
-        if let (
-            Identity::ChipId {
-                address,
-                mask,
-                value,
-            },
-            false,
-        ) = (&self.dev_board.identity, self.is_named)
+        if !self.is_named
+            && let Some(expected) = &self.dev_board.chip_id
         {
             let id = session
                 .core(0)
-                .and_then(|mut core| core.read_word_32(*address));
-            let id = id.map_err(cant_reach)? & mask;
-            if id != *value {
-                return Err(self.wrong_chip(id, *value));
+                .and_then(|mut core| core.read_word_32(expected.address));
+            let id = id.map_err(cant_reach)? & expected.mask;
+            if id != expected.value {
+                return Err(self.wrong_chip(id, expected.value));
             }
         }
         Ok(session)

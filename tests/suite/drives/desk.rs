@@ -1,0 +1,330 @@
+//! A computer with one dev board plugged in, on a clock that only `sleep` advances.
+//!
+//! It is as awkward as the real ones are known to be. Each write goes to the drive at once, padded
+//! to whole sectors, as on Windows, and the board keeps the first copy of each sector, as DAPLink
+//! does. A UF2 bootloader vanishes under its last write. A probe is busy for a while, stays away
+//! for 2.5 seconds, and comes back unmounted. The old firmware answers on a probe's port throughout.
+
+use std::cell::{Cell, RefCell};
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use marble_host::__private::{
+    Computer, DevBoard, Drive, DriveFile, DriveKind, Failure, Image, Port, Progress,
+    UnmountedDrive, install,
+};
+use serialport::{SerialPort, TTYPort};
+use tempfile::TempDir;
+
+use super::{File, decode};
+use crate::support::terminal::pty;
+
+const SECTOR: usize = 512;
+
+/// Who mounts the drive when it appears.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mounter {
+    /// The desktop does, after this many seconds.
+    Desktop(f64),
+    /// The user does, this many seconds after being asked.
+    User(f64),
+    Nobody,
+}
+
+/// What goes wrong with a copy.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    /// The drive takes no notice of the file.
+    Ignores,
+    /// The probe restarts its drive after this many seconds, with a `FAIL.TXT`.
+    FailsAfter(f64),
+    /// The probe restarts its drive in the middle of the copy, with a `FAIL.TXT`.
+    FailsHalfWay,
+    /// The cable is pulled while the file is still in the computer's cache.
+    Unplugged,
+    /// The drive has no room for the file.
+    Full,
+}
+
+#[derive(Clone, Copy)]
+enum Event {
+    Leave,
+    Appear,
+    Mount,
+    Boot,
+}
+
+pub struct Desk {
+    pub mounter: Mounter,
+    pub fault: Option<Fault>,
+    /// Whether the new firmware answers, and whether it has a port at all.
+    pub answers: Option<bool>,
+    /// Drives and ports of other devices.
+    pub other_drives: Vec<PathBuf>,
+    pub other_ports: Vec<Port>,
+    /// Everything that the user has been shown.
+    pub shown: RefCell<Vec<Progress>>,
+
+    dev_board: &'static DevBoard,
+    files: &'static [File],
+    root: TempDir,
+    folder: RefCell<Option<PathBuf>>,
+    is_present: Cell<bool>,
+    failure: Cell<Option<&'static str>>,
+    /// The chip's own USB port, while marble's firmware provides one.
+    native_port: RefCell<Option<(TTYPort, TTYPort)>>,
+    received: RefCell<Vec<u8>>,
+    start: Instant,
+    seconds: Cell<f64>,
+    events: RefCell<Vec<(f64, Event)>>,
+}
+
+impl Desk {
+    /// The board has just been plugged in, and its drive, which holds `files`, is not yet mounted.
+    pub fn unmounted(name: &str, files: &'static [File]) -> Self {
+        Self {
+            mounter: Mounter::Desktop(1.0),
+            fault: None,
+            answers: Some(true),
+            other_drives: Vec::new(),
+            other_ports: Vec::new(),
+            shown: RefCell::default(),
+            dev_board: DevBoard::named(name).unwrap(),
+            files,
+            root: tempfile::tempdir().unwrap(),
+            folder: RefCell::default(),
+            is_present: Cell::new(true),
+            failure: Cell::default(),
+            native_port: RefCell::default(),
+            received: RefCell::default(),
+            start: Instant::now(),
+            seconds: Cell::default(),
+            events: RefCell::default(),
+        }
+    }
+
+    pub fn mounted(name: &str, files: &'static [File]) -> Self {
+        let desk = Self::unmounted(name, files);
+        desk.handle(Event::Mount);
+        desk
+    }
+
+    /// The board runs marble, so it shows a serial port and no drive.
+    pub fn running(name: &str, files: &'static [File]) -> Self {
+        let desk = Self::unmounted(name, files);
+        desk.handle(Event::Leave);
+        desk.handle(Event::Boot);
+        desk
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.folder.borrow().clone().unwrap()
+    }
+
+    /// The time that has passed.
+    pub fn seconds(&self) -> f64 {
+        self.seconds.get()
+    }
+
+    /// Does what `marble flash` does. Success means that the board has received `image` whole.
+    pub fn flash(&self, image: &Image) -> Result<String, String> {
+        let show = |progress| {
+            if let (Progress::Request(_), Mounter::User(delay)) = (&progress, self.mounter) {
+                self.schedule(delay, Event::Mount);
+            }
+            self.shown.borrow_mut().push(progress);
+        };
+        let drive = Drive::find(self, None, "no probe");
+        let outcome = drive.and_then(|drive| install(self, &drive, image, &show));
+        if outcome.is_ok() {
+            decode::assert_holds(self.dev_board, &self.received.borrow(), image);
+        }
+        outcome.map_err(|failure| match failure {
+            Failure::Device(message) => message,
+            other => panic!("{other:?} has the wrong exit code"),
+        })
+    }
+
+    /// What the user has been asked to do.
+    pub fn requests(&self) -> Vec<String> {
+        let shown = self.shown.borrow();
+        let requests = shown.iter().filter_map(|progress| match progress {
+            Progress::Request(request) => Some(request.clone()),
+            Progress::Step(_) => None,
+        });
+        requests.collect()
+    }
+
+    fn is_uf2(&self) -> bool {
+        matches!(self.dev_board.drive, Some(DriveKind::Uf2 { .. }))
+    }
+
+    fn schedule(&self, delay: f64, event: Event) {
+        let due = self.seconds() + delay;
+        self.events.borrow_mut().push((due, event));
+    }
+
+    fn handle(&self, event: Event) {
+        match event {
+            Event::Leave => {
+                self.is_present.set(false);
+                if let Some(folder) = self.folder.take() {
+                    fs::remove_dir_all(folder).unwrap();
+                }
+            }
+            Event::Appear => {
+                self.is_present.set(true);
+                if let Mounter::Desktop(delay) = self.mounter {
+                    self.schedule(delay, Event::Mount);
+                }
+            }
+            Event::Mount => {
+                // Desktops often pick a new folder, as in MICROBIT and MICROBIT1.
+                let folder = self.root.path().join(format!("DRIVE{:.0}", self.seconds()));
+                fs::create_dir(&folder).unwrap();
+                let failure = self.failure.get().map(|text| ("FAIL.TXT", text));
+                for (name, text) in self.files.iter().chain(&failure) {
+                    fs::write(folder.join(name), text).unwrap();
+                }
+                self.folder.replace(Some(folder));
+            }
+            Event::Boot => drop(self.native_port.replace(Some(pty()))),
+        }
+    }
+
+    /// The probe restarts its drive after `delay` seconds.
+    fn restart_drive(&self, delay: f64, failure: Option<&'static str>) {
+        self.failure.set(failure);
+        self.schedule(delay, Event::Leave);
+        self.schedule(delay + 2.5, Event::Appear);
+    }
+
+    /// Takes one write, which starts at `offset` in the file.
+    fn receive(&self, offset: usize, bytes: &[u8]) -> io::Result<()> {
+        let timed_out = Some("error: The transfer timed out.\r\ntype: transient\r\n");
+        let mut received = self.received.borrow_mut();
+        let known = received.len() - offset;
+        received.extend(bytes.get(known..).unwrap_or_default());
+        let padded = received.len().next_multiple_of(SECTOR);
+        received.resize(padded, 0);
+
+        match self.fault {
+            Some(Fault::Ignores | Fault::Unplugged) => {}
+            Some(Fault::Full) => return Err(ErrorKind::StorageFull.into()),
+            Some(Fault::FailsAfter(delay)) => self.restart_drive(delay, timed_out),
+            Some(Fault::FailsHalfWay) => {
+                self.handle(Event::Leave);
+                self.restart_drive(0.0, timed_out);
+                return Err(ErrorKind::BrokenPipe.into());
+            }
+            None if !self.is_uf2() => self.restart_drive(0.5, None),
+            None => {
+                let blocks = u32::from_le_bytes(received[24..28].try_into().unwrap());
+                if received.len() == blocks as usize * SECTOR {
+                    self.handle(Event::Leave);
+                    self.schedule(1.0, Event::Boot);
+                    return Err(ErrorKind::BrokenPipe.into());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Computer for Desk {
+    fn mounted_drives(&self) -> Vec<PathBuf> {
+        let others = self.other_drives.iter().cloned();
+        others.chain(self.folder.borrow().clone()).collect()
+    }
+
+    fn unmounted_drives(&self) -> Vec<UnmountedDrive> {
+        let is_unmounted = self.is_present.get() && self.folder.borrow().is_none();
+        Vec::from_iter(is_unmounted.then(|| UnmountedDrive {
+            device: "/dev/sdb1".into(),
+            dev_board: self.dev_board,
+        }))
+    }
+
+    fn ports(&self) -> Vec<Port> {
+        let own = match self.dev_board.native_usb_ids {
+            Some(ids) => self.native_port.borrow().as_ref().map(|(_, port)| {
+                Port::on_usb(port.name().unwrap(), ids, Some("marble"), Some("marble"))
+            }),
+            None => {
+                let serial_number = self.dev_board.probe_serial_prefixes.first().copied();
+                let ids = self.dev_board.probe_usb_ids[0];
+                Some(Port::on_usb("COM7".into(), ids, None, serial_number))
+            }
+        };
+        let own = own.filter(|_| self.answers.is_some());
+        self.other_ports.iter().cloned().chain(own).collect()
+    }
+
+    fn create(&self, path: &Path) -> io::Result<Box<dyn DriveFile + '_>> {
+        fs::write(path, "")?;
+        let (desk, length) = (self, 0);
+        Ok(Box::new(OpenFile { desk, length }))
+    }
+
+    fn greet(&self, path: &str) -> Result<(), Failure> {
+        if self.answers == Some(true) {
+            return Ok(());
+        }
+        self.sleep(Duration::from_secs(3));
+        Err(Failure::Device(format!("{path} does not answer")))
+    }
+
+    fn now(&self) -> Instant {
+        self.start + Duration::from_secs_f64(self.seconds())
+    }
+
+    fn sleep(&self, time: Duration) {
+        self.seconds.set(self.seconds() + time.as_secs_f64());
+        assert!(self.seconds() < 120.0, "it waits for ever");
+
+        let is_at_1200_baud = |(_, port): &mut (_, TTYPort)| port.baud_rate().unwrap() == 1200;
+        let touched = self.native_port.borrow_mut().take_if(is_at_1200_baud);
+        if touched.is_some() {
+            self.schedule(1.0, Event::Appear);
+        }
+        for (due, event) in self.events.take() {
+            if due <= self.seconds() {
+                self.handle(event);
+            } else {
+                self.events.borrow_mut().push((due, event));
+            }
+        }
+    }
+}
+
+struct OpenFile<'a> {
+    desk: &'a Desk,
+    length: usize,
+}
+
+impl Write for OpenFile<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.desk.receive(self.length, bytes)?;
+        self.length += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl DriveFile for OpenFile<'_> {
+    fn sync(&mut self) -> io::Result<()> {
+        if self.desk.fault == Some(Fault::Unplugged) {
+            self.desk.handle(Event::Leave);
+        }
+        if self.desk.is_present.get() {
+            Ok(())
+        } else {
+            Err(ErrorKind::BrokenPipe.into())
+        }
+    }
+}
