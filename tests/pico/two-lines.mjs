@@ -31,9 +31,9 @@ for (const [one, other] of [[uart, usb], [usb, uart]]) {
 // A host that has stopped reading holds up only itself, and loses nothing.
 usb.stopReading();
 assert.equal(ask(usb, 'version\r'.repeat(100)), '');
-assert.equal(ask(uart, 'version\r'), 'marble 0.1.0 pico\r\n');
+assert.equal(ask(uart, 'version\r'), 'marble 0.1.1 pico\r\n');
 usb.readAgain();
-assert.equal(ask(usb, ''), 'marble 0.1.0 pico\r\n'.repeat(100));
+assert.equal(ask(usb, ''), 'marble 0.1.1 pico\r\n'.repeat(100));
 
 // During the slowest answer on either line, USB requests are answered and so is the other line.
 for (const [slow, other] of [[uart, usb], [usb, uart]]) {
@@ -55,7 +55,7 @@ for (const [slow, other] of [[uart, usb], [usb, uart]]) {
   assert.match(reply, /^=1 answer \d+ [LRUD]{100,} \*/);
   assert.ok(waits.length > 20 && Math.max(...waits) < 5e6, `waits in ns: ${waits}`);
   assert.ok(slowBytesAtOthersReply < reply.length / 2);
-  assert.equal(ask(other, ''), 'marble 0.1.0 pico\r\n');
+  assert.equal(ask(other, ''), 'marble 0.1.1 pico\r\n');
 }
 
 // Only 1200 baud sends it to its boot ROM.

@@ -108,7 +108,7 @@ pub fn server_recovers(garbage: &[u8]) {
 
     // On a line of its own, each gets its own reply.
     let (_, reply) = after_garbage("\nversion\n");
-    assert!(reply.ends_with("marble 0.1.0 mock\r\n"), "{shown}: {reply}");
+    assert!(reply.ends_with("marble 0.1.1 mock\r\n"), "{shown}: {reply}");
     let (_, reply) = after_garbage(&format!("\nproblem 13460\n{TWO_TILTS}"));
     assert!(reply.ends_with("\n2\r\n"), "{shown}: {reply}");
 

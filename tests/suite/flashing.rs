@@ -88,7 +88,7 @@ impl Desk {
     }
 
     fn banner(&self) -> String {
-        format!("INFO marble 0.1.0 on {}", self.name)
+        format!("INFO marble 0.1.1 on {}", self.name)
     }
 
     #[track_caller]
@@ -141,7 +141,7 @@ fn from_blank_to_an_answer_and_its_log(name: &'static str) {
 fn over_older_firmware(name: &'static str) {
     let (desk, older) = (
         Desk::blank(name),
-        altered(name, "marble 0.1.0", "marble 0.0.9"),
+        altered(name, "marble 0.1.1", "marble 0.0.9"),
     );
     desk.flash(&["--elf", older.path().to_str().unwrap()])
         .success();
@@ -156,7 +156,7 @@ fn over_older_firmware(name: &'static str) {
         "{ran:#?}"
     );
     desk.assert_answers();
-    assert_eq!(version(), format!("marble 0.1.0 {name}"));
+    assert_eq!(version(), format!("marble 0.1.1 {name}"));
 }
 
 fn after_a_flash_that_was_cut_short(name: &'static str) {

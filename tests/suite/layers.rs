@@ -35,7 +35,7 @@ fn cases() -> Vec<(String, String)> {
     let frame = |text: &str| sealed(text).replace('\r', "");
     let (longest, _) = boards::set("records").swap_remove(0);
     let help = Device::boot().hear("help\n").replace('\r', "");
-    let version = "marble 0.1.0 mock\n";
+    let version = "marble 0.1.1 mock\n";
     let short = "error: line 3, column 1: expected 4 rows, found 1\n";
     let unknown = "error: expected a size line or a command; help lists them\n";
     let too_long = "the request is too long: 192 bytes at most";
@@ -84,7 +84,7 @@ fn cases() -> Vec<(String, String)> {
         ),
         (
             &format!("echo on\r\x03{}", sealed("@7 hello")),
-            &format!("ok: echo is on\n{}", frame("=7 hello marble 0.1.0 mock")),
+            &format!("ok: echo is on\n{}", frame("=7 hello marble 0.1.1 mock")),
         ),
         ("echo\r", "error: expected on or off after echo\n"),
         // Paths.
@@ -102,7 +102,7 @@ fn cases() -> Vec<(String, String)> {
         // Lines that are too long, and lines that lost a byte.
         (
             &sealed(&format!("@1 hello{:174}", "")),
-            &frame("=1 hello marble 0.1.0 mock"),
+            &frame("=1 hello marble 0.1.1 mock"),
         ),
         (
             &sealed(&format!("@1 hello{:175}", "")),

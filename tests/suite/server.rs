@@ -149,7 +149,7 @@ fn help_lists_every_command() {
     for command in ["problem", "limit", "echo", "version", "cancel", "help"] {
         assert!(help.contains(&format!("\r\n{command} ")), "{help}");
     }
-    assert_eq!(Device::boot().hear("version\r"), "marble 0.1.0 mock\r\n");
+    assert_eq!(Device::boot().hear("version\r"), "marble 0.1.1 mock\r\n");
 }
 
 #[test]
@@ -197,7 +197,7 @@ fn requests_get_the_replies_that_the_protocol_describes() {
     let board = "5 5/#####/#R..#/#B#.#/##.O#/#####";
     let mut device = Device::boot();
     for (request, reply) in [
-        ("@1 hello".to_owned(), "=1 hello marble 0.1.0 mock"),
+        ("@1 hello".to_owned(), "=1 hello marble 0.1.1 mock"),
         (format!("@2 solve 13460 10 {board}/"), "=2 answer 2"),
         (format!("@3 solve 13459 10 {board}"), "=3 answer 1"),
         (
@@ -325,7 +325,7 @@ fn a_line_that_echoes_too_turns_echo_off() {
         assert_dies_out(&mut device, &said);
         assert_eq!(
             device.hear("\x03version\n"),
-            "marble 0.1.0 mock\r\n",
+            "marble 0.1.1 mock\r\n",
             "{typed:?}"
         );
     }

@@ -92,7 +92,7 @@ fn the_log_is_decoded_whole() {
         let pair = "INFO 5x5 board: solved in 2\nINFO 10x10 board: no solution\n";
         assert_eq!(
             ran.err,
-            format!("INFO marble 0.1.0 on {name}\n{}", pair.repeat(200))
+            format!("INFO marble 0.1.1 on {name}\n{}", pair.repeat(200))
         );
         assert_eq!(ran.success(), "2\n-1\n".repeat(200));
     }
