@@ -1,16 +1,18 @@
 //! Lists the firmware's sources for `marble` to carry, so that an installed copy can build
 //! images with no checkout beside it.
 
+use std::error::Error;
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-fn main() -> io::Result<()> {
-    let core = Path::new(marble_core::__private::SOURCE_DIR);
-    let firmware = Path::new(marble_firmware::__private::SOURCE_DIR);
+fn main() -> Result<(), Box<dyn Error>> {
+    // The build script of each library reports its folder, be that in a checkout or in a registry.
+    let core = PathBuf::from(env::var("DEP_MARBLE_CORE_0_1_SOURCE_DIR")?);
+    let firmware = PathBuf::from(env::var("DEP_MARBLE_FIRMWARE_0_1_SOURCE_DIR")?);
 
     let mut list = String::new();
-    for part in ["Cargo.toml", "examples", "src"] {
+    for part in ["Cargo.toml", "build.rs", "examples", "src"] {
         carry(&core.join(part), &format!("core/{part}"), &mut list)?;
     }
     for part in ["Cargo.toml", "build.rs", "memory", "src"] {
@@ -22,11 +24,11 @@ fn main() -> io::Result<()> {
         carry(lock, "Cargo.lock", &mut list)?;
     }
 
-    let out = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
-    fs::write(Path::new(&out).join("carried.rs"), format!("&[{list}]"))
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    Ok(fs::write(out.join("carried.rs"), format!("&[{list}]"))?)
 }
 
-/// Adds a file, or all the files in a folder, as `(name, bytes)`.
+/// Appends a file, or every file in a folder, to `list` as the Rust expression `(name, bytes)`.
 fn carry(path: &Path, name: &str, list: &mut String) -> io::Result<()> {
     println!("cargo::rerun-if-changed={}", path.display());
     if path.is_file() {
