@@ -10,10 +10,11 @@ mod stm32;
 mod target;
 mod watchdog;
 
+pub use choice::NoTarget;
 pub use dry_run::dry_run;
 pub use flash::flash;
 pub use logs::follow_logs;
-pub use target::{NoTarget, Target};
+pub use target::Target;
 
 use std::error::Error;
 

@@ -6,10 +6,9 @@ use probe_rs::Error;
 use probe_rs::architecture::arm::ArmError;
 use probe_rs::probe::{DebugProbeError, DebugProbeInfo, ProbeCreationError};
 
-use super::{cause, choice};
+use super::cause;
+use super::choice::{self, UDEV_RULES};
 use crate::device::dev_board::{DevBoard, DriveKind};
-
-pub(super) const UDEV_RULES: &str = "install probe-rs's udev rules and plug it in again";
 
 pub(super) fn cant_open(probe: &DebugProbeInfo, error: &DebugProbeError) -> String {
     use DebugProbeError::{ProbeCouldNotBeCreated, Usb};

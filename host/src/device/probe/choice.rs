@@ -4,10 +4,34 @@ use probe_rs::probe::glasgow::GlasgowFactory;
 use probe_rs::probe::list::{Accessibility, ProbeListItem};
 use probe_rs::probe::{DebugProbeInfo, DebugProbeSelector};
 
-use super::NoTarget;
-use super::advice::UDEV_RULES;
 use crate::base::failure::Failure;
 use crate::device::dev_board::DevBoard;
+
+/// What to do on Linux about a probe that the user may not open.
+pub(super) const UDEV_RULES: &str = "install probe-rs's udev rules and plug it in again";
+
+/// Why no probe and dev board could be settled on.
+pub enum NoTarget {
+    /// There is no probe, or it won't open. Flashing can still go through a drive.
+    NoUsableProbe(String),
+    /// Any other failure, which ends the command.
+    Other(Failure),
+}
+
+impl From<Failure> for NoTarget {
+    fn from(failure: Failure) -> Self {
+        Self::Other(failure)
+    }
+}
+
+impl From<NoTarget> for Failure {
+    fn from(no_target: NoTarget) -> Self {
+        match no_target {
+            NoTarget::NoUsableProbe(reason) => Self::Device(reason),
+            NoTarget::Other(failure) => failure,
+        }
+    }
+}
 
 /// The only probe, or the only one that `wanted` names: by `VID:PID:SERIAL`, by the start of
 /// that, or by its serial number.

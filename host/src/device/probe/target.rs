@@ -5,8 +5,9 @@ use probe_rs::probe::list::Lister;
 use probe_rs::probe::{DebugProbeInfo, Probe};
 use probe_rs::{MemoryInterface, Permissions, Session};
 
+use super::choice::{self, NoTarget};
 use super::watchdog::Watchdog;
-use super::{advice, cause, choice, stm32};
+use super::{advice, cause, stm32};
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
 use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};
@@ -17,28 +18,6 @@ pub struct Target {
     pub dev_board: &'static DevBoard,
     /// The user's word stands. Anything else is a guess, which the chip has to bear out.
     is_named: bool,
-}
-
-/// Why there is no [`Target`].
-pub enum NoTarget {
-    /// There is none, or it won't open. A drive may still do.
-    NoUsableProbe(String),
-    Other(Failure),
-}
-
-impl From<Failure> for NoTarget {
-    fn from(failure: Failure) -> Self {
-        Self::Other(failure)
-    }
-}
-
-impl From<NoTarget> for Failure {
-    fn from(no_target: NoTarget) -> Self {
-        match no_target {
-            NoTarget::NoUsableProbe(reason) => Self::Device(reason),
-            NoTarget::Other(failure) => failure,
-        }
-    }
 }
 
 impl Target {
