@@ -149,8 +149,8 @@ pub struct ProbeOptions {
 #[cfg(feature = "flash")]
 impl ProbeOptions {
     pub fn find(&self, given: Option<&Image>) -> Result<probe::Target, probe::NoTarget> {
-        let of_image = given.and_then(|image| image.dev_board);
-        probe::Target::find(self.probe.as_deref(), self.firmware.dev_board, of_image)
+        let images_board = given.and_then(|image| image.dev_board);
+        probe::Target::find(self.probe.as_deref(), self.firmware.dev_board, images_board)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
 use crate::cli::options::FirmwareOptions;
 
-const POLL: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(clap::Args)]
 pub struct Emulate {
@@ -31,7 +31,7 @@ impl Emulate {
         ));
         loop {
             emulator.poll()?;
-            thread::sleep(POLL);
+            thread::sleep(POLL_INTERVAL);
         }
     }
 }

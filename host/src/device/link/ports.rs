@@ -50,7 +50,7 @@ pub fn list() -> Vec<Port> {
 
 fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
     // macOS lists each port twice, and `cu.` is the one for calling out.
-    let is_twin = |port: &SerialPortInfo| {
+    let is_dial_in_twin = |port: &SerialPortInfo| {
         let name = port.port_name.strip_prefix("/dev/tty.");
         name.is_some_and(|name| {
             found
@@ -58,23 +58,26 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
                 .any(|it| it.port_name == format!("/dev/cu.{name}"))
         })
     };
-    let ports = found.iter().filter(|port| !is_twin(port)).map(|port| {
-        let path = port.port_name.clone();
-        match &port.port_type {
-            SerialPortType::UsbPort(usb) => Port::on_usb(
-                path,
-                (usb.vid, usb.pid),
-                usb.product.as_deref(),
-                usb.serial_number.as_deref(),
-            ),
-            _ => Port {
-                path,
-                dev_board: None,
-                is_native_usb: false,
-                usb: None,
-            },
-        }
-    });
+    let ports = found
+        .iter()
+        .filter(|port| !is_dial_in_twin(port))
+        .map(|port| {
+            let path = port.port_name.clone();
+            match &port.port_type {
+                SerialPortType::UsbPort(usb) => Port::on_usb(
+                    path,
+                    (usb.vid, usb.pid),
+                    usb.product.as_deref(),
+                    usb.serial_number.as_deref(),
+                ),
+                _ => Port {
+                    path,
+                    dev_board: None,
+                    is_native_usb: false,
+                    usb: None,
+                },
+            }
+        });
     let mut ports: Vec<_> = ports.collect();
     ports.sort_by_key(|port| {
         (

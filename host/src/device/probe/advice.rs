@@ -27,7 +27,7 @@ pub(super) fn cant_open(probe: &DebugProbeInfo, error: &DebugProbeError) -> Stri
             "permission denied for the probe {name}, or for its hidraw node; {UDEV_RULES}"
         );
     }
-    let remedy = update(probe, &reason).unwrap_or("close any debugger that uses it");
+    let remedy = update_advice(probe, &reason).unwrap_or("close any debugger that uses it");
     format!("can't open the probe {name} ({reason}); {remedy}")
 }
 
@@ -46,7 +46,7 @@ pub(super) fn cant_reach(probe: &DebugProbeInfo, dev_board: &DevBoard, error: &E
         );
     }
     let reason = cause(error);
-    let remedy = update(probe, &reason).unwrap_or("check its power and wiring, and --board");
+    let remedy = update_advice(probe, &reason).unwrap_or("check its power and wiring, and --board");
     format!("can't reach the {chip} ({reason}); {remedy}")
 }
 
@@ -59,7 +59,7 @@ fn is_locked(error: &Error) -> bool {
 }
 
 /// How to update a probe whose firmware is too old. Only its words tell: the type is private.
-fn update(probe: &DebugProbeInfo, reason: &str) -> Option<&'static str> {
+fn update_advice(probe: &DebugProbeInfo, reason: &str) -> Option<&'static str> {
     reason
         .contains("outdated")
         .then_some(match probe.vendor_id {

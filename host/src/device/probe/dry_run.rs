@@ -17,7 +17,7 @@ use crate::device::dev_board::DevBoard;
 use crate::device::image::Image;
 
 pub fn dry_run(dev_board: &DevBoard, image: &Image) -> Result {
-    pretend(dev_board, image).map_err(|error| {
+    load_into_fake_probe(dev_board, image).map_err(|error| {
         Failure::Device(format!(
             "the {} would not take the image: {}",
             dev_board.chip,
@@ -26,7 +26,7 @@ pub fn dry_run(dev_board: &DevBoard, image: &Image) -> Result {
     })
 }
 
-fn pretend(dev_board: &DevBoard, image: &Image) -> Result<(), Box<dyn Error>> {
+fn load_into_fake_probe(dev_board: &DevBoard, image: &Image) -> Result<(), Box<dyn Error>> {
     let mut chip = Registry::from_builtin_families().get_target_by_name(dev_board.chip)?;
     chip.debug_sequence = DebugSequence::Arm(Arc::new(AbsentCore));
     let mut session = FakeProbe::new()

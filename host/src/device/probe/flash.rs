@@ -51,13 +51,13 @@ fn progress(image: &Image, watchdog: Watchdog) -> FlashProgress<'static> {
         watchdog.feed();
         match event {
             ProgressEvent::AddProgressBar { operation, total } => {
-                totals.push((name(operation), total))
+                totals.push((label(operation), total))
             }
             ProgressEvent::Started(operation) => {
-                let total = totals.iter().find(|(other, _)| *other == name(operation));
+                let total = totals.iter().find(|(other, _)| *other == label(operation));
                 bar.set_length(total.and_then(|(_, total)| *total).unwrap_or(0));
                 bar.set_position(0);
-                bar.set_message(name(operation));
+                bar.set_message(label(operation));
             }
             ProgressEvent::Progress { size, .. } => bar.inc(size),
             _ => {}
@@ -80,7 +80,7 @@ pub(super) fn load(
     loader.commit(session, options)
 }
 
-fn name(operation: ProgressOperation) -> &'static str {
+fn label(operation: ProgressOperation) -> &'static str {
     match operation {
         ProgressOperation::Fill => "reading",
         ProgressOperation::Erase => "erasing",

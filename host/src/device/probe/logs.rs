@@ -16,22 +16,22 @@ use crate::base::terminal::{self, printable};
 use crate::device::image::Image;
 use crate::device::log_decoder::LogDecoder;
 
-const POLL: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A reset makes the log unreadable for a moment. This long is something else.
-const START_UP: Duration = Duration::from_secs(2);
+const LOG_START_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A micro:bit's probe powers the debug port down for as long as RESET is held.
-const LONGEST_PRESS: Duration = Duration::from_secs(20);
+const REATTACH_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Why a session ended.
-enum End {
+enum SessionEnd {
     /// The chip no longer answers, but may again.
     Lost(probe_rs::Error),
     Failed(Failure),
 }
 
-impl From<probe_rs::Error> for End {
+impl From<probe_rs::Error> for SessionEnd {
     fn from(error: probe_rs::Error) -> Self {
         Self::Lost(error)
     }
@@ -46,10 +46,10 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
     let mut session = target.attach(false, &watchdog)?;
     let mut lost_since = None;
     loop {
-        let Err(end) = follow(session, image, &mut decoder, &watchdog, &mut lost_since);
+        let Err(end) = follow_session(session, image, &mut decoder, &watchdog, &mut lost_since);
         let error = match end {
-            End::Lost(error) => error,
-            End::Failed(failure) => return Err(failure),
+            SessionEnd::Lost(error) => error,
+            SessionEnd::Failed(failure) => return Err(failure),
         };
         let since = *lost_since.get_or_insert_with(|| {
             terminal::note("lost the chip, as when RESET is held; attaching again");
@@ -59,13 +59,13 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
             if stop::is_requested() {
                 return Err(Failure::Interrupted);
             }
-            if since.elapsed() > LONGEST_PRESS {
+            if since.elapsed() > REATTACH_TIMEOUT {
                 return Err(Failure::Device(format!(
                     "the chip has not come back ({}); check its power and wiring",
                     cause(&error)
                 )));
             }
-            thread::sleep(10 * POLL);
+            thread::sleep(10 * POLL_INTERVAL);
             if let Ok(session) = target.attach(false, &watchdog) {
                 break session;
             }
@@ -73,16 +73,16 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
     }
 }
 
-fn follow(
+fn follow_session(
     mut session: Session,
     image: &Image,
     decoder: &mut LogDecoder,
     watchdog: &Watchdog,
     lost_since: &mut Option<Instant>,
-) -> Result<std::convert::Infallible, End> {
-    let fail = |reason: &str| End::Failed(Failure::Device(reason.into()));
+) -> Result<std::convert::Infallible, SessionEnd> {
+    let fail = |reason: &str| SessionEnd::Failed(Failure::Device(reason.into()));
     let mut core = session.core(0)?;
-    if !holds(&mut core, image, watchdog)? {
+    if !chip_holds_image(&mut core, image, watchdog)? {
         return Err(fail(
             "the board runs other firmware; run `marble flash`, or pass its image as --elf",
         ));
@@ -90,7 +90,7 @@ fn follow(
     let mut last_seen = Instant::now();
     while !stop::is_requested() {
         watchdog.feed();
-        keep_running(&mut core)?;
+        reset_if_halted(&mut core)?;
         let mut bytes = [0; 1024];
         let read = Rtt::attach_at(&mut core, decoder.control_block).and_then(|mut rtt| {
             rtt.up_channel(0)
@@ -101,24 +101,28 @@ fn follow(
                 let lines = decoder.decode(&bytes[..length]);
                 let print = |line: &String| writeln!(io::stdout(), "{}", printable(line));
                 let printed = watchdog.paused(|| lines.iter().try_for_each(print));
-                printed.map_err(|error| End::Failed(Failure::Output(error)))?;
+                printed.map_err(|error| SessionEnd::Failed(Failure::Output(error)))?;
                 (last_seen, *lost_since) = (Instant::now(), None);
             }
-            Err(rtt::Error::Probe(error)) => return Err(End::Lost(error)),
-            Err(_) if last_seen.elapsed() > START_UP => {
+            Err(rtt::Error::Probe(error)) => return Err(SessionEnd::Lost(error)),
+            Err(_) if last_seen.elapsed() > LOG_START_TIMEOUT => {
                 return Err(fail(
                     "the firmware has not started its log; reset the board, or run `marble flash`",
                 ));
             }
             Err(_) => {}
         }
-        thread::sleep(POLL);
+        thread::sleep(POLL_INTERVAL);
     }
-    Err(End::Failed(Failure::Interrupted))
+    Err(SessionEnd::Failed(Failure::Interrupted))
 }
 
 /// Another image's log would decode to the wrong words.
-fn holds(core: &mut Core<'_>, image: &Image, watchdog: &Watchdog) -> Result<bool, probe_rs::Error> {
+fn chip_holds_image(
+    core: &mut Core<'_>,
+    image: &Image,
+    watchdog: &Watchdog,
+) -> Result<bool, probe_rs::Error> {
     let mut read = |address, length| {
         watchdog.feed();
         let mut found = vec![0; length];
@@ -140,7 +144,7 @@ fn holds(core: &mut Core<'_>, image: &Image, watchdog: &Watchdog) -> Result<bool
 }
 
 /// A halted core logs nothing. It may have stopped in a flash algorithm, so it can't just go on.
-fn keep_running(core: &mut Core<'_>) -> Result<(), probe_rs::Error> {
+fn reset_if_halted(core: &mut Core<'_>) -> Result<(), probe_rs::Error> {
     if matches!(core.status()?, CoreStatus::Halted(_)) {
         terminal::note("the core was halted, so it was reset");
         core.reset()?;

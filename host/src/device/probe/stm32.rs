@@ -11,14 +11,14 @@ use probe_rs::{CoreType, Permissions, Target};
 /// reset, and so over what the new firmware has set. This keeps the first half only.
 pub(super) fn keep_debug_in_sleep(chip: &mut Target) {
     if let DebugSequence::Arm(sequence) = &mut chip.debug_sequence {
-        *sequence = Arc::new(RestoresNothing(Arc::clone(sequence)));
+        *sequence = Arc::new(KeepDebugInSleep(Arc::clone(sequence)));
     }
 }
 
 #[derive(Debug)]
-struct RestoresNothing(Arc<dyn ArmDebugSequence>);
+struct KeepDebugInSleep(Arc<dyn ArmDebugSequence>);
 
-impl ArmDebugSequence for RestoresNothing {
+impl ArmDebugSequence for KeepDebugInSleep {
     fn debug_device_unlock(
         &self,
         interface: &mut dyn ArmDebugInterface,

@@ -17,16 +17,16 @@ pub struct Target {
     probe: DebugProbeInfo,
     pub dev_board: &'static DevBoard,
     /// The user's word stands. Anything else is a guess, which the chip has to bear out.
-    is_named: bool,
+    is_named_by_user: bool,
 }
 
 impl Target {
     /// Finds the probe. The dev board is the `named` one, or else the probe's usual one, or else
-    /// the one `of_image`.
+    /// the one `images_board`.
     pub fn find(
         wanted: Option<&str>,
         named: Option<&'static DevBoard>,
-        of_image: Option<&'static DevBoard>,
+        images_board: Option<&'static DevBoard>,
     ) -> Result<Self, NoTarget> {
         let probe = match wanted.and_then(choice::on_socket) {
             Some(probe) => probe,
@@ -48,7 +48,7 @@ impl Target {
             ))
             .into());
         }
-        let dev_board = named.or(usual).or(of_image).ok_or_else(|| {
+        let dev_board = named.or(usual).or(images_board).ok_or_else(|| {
             let (probe, names) = (choice::describe(&probe), dev_board::names(DEV_BOARDS));
             Failure::Device(format!(
                 "can't tell the board behind {probe}; pass --board with one of: {names}"
@@ -57,7 +57,7 @@ impl Target {
         Ok(Self {
             probe,
             dev_board,
-            is_named: named.is_some(),
+            is_named_by_user: named.is_some(),
         })
     }
 
@@ -89,7 +89,7 @@ impl Target {
         let cant_reach =
             |error| Failure::Device(advice::cant_reach(&self.probe, self.dev_board, &error));
         let mut session = attached.map_err(cant_reach)?;
-        if !self.is_named
+        if !self.is_named_by_user
             && let Some(expected) = &self.dev_board.chip_id
         {
             let id = session

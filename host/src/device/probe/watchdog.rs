@@ -8,7 +8,7 @@ use std::{process, thread};
 use crate::base::failure::Failure;
 
 /// Twice the longest single step, which is erasing a large sector.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Watches until its last clone is dropped.
 #[derive(Clone)]
@@ -18,10 +18,10 @@ impl Watchdog {
     pub(super) fn start() -> Self {
         let (sender, progress) = mpsc::channel();
         thread::spawn(move || {
-            let mut patience = PATIENCE;
+            let mut timeout = TIMEOUT;
             loop {
-                match progress.recv_timeout(patience) {
-                    Ok(next) => patience = next,
+                match progress.recv_timeout(timeout) {
+                    Ok(next) => timeout = next,
                     Err(RecvTimeoutError::Disconnected) => return,
                     Err(RecvTimeoutError::Timeout) => break,
                 }
@@ -33,7 +33,7 @@ impl Watchdog {
     }
 
     pub(super) fn feed(&self) {
-        let _ = self.0.send(PATIENCE);
+        let _ = self.0.send(TIMEOUT);
     }
 
     /// For `work` that may take any time, such as writing to a pager.
