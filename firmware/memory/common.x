@@ -1,11 +1,13 @@
 
-/* Follows every board's memory map. */
+/* build.rs appends this file to every board's memory map. */
 
-/* The stack grows down from the data towards the start of RAM, so an overflow faults. */
+/* The stack lies below the data and grows down towards the start of RAM. An overflow therefore
+   runs off the end of RAM and faults, instead of overwriting the data. */
 _stack_start = ORIGIN(STACK) + LENGTH(STACK);
 _stack_end = ORIGIN(STACK);
 
-/* The board's name for `marble`, and the chip's for probe-rs. They take no flash. */
+/* These sections hold the board's name, which `marble` reads, and the chip's name, which probe-rs
+   reads. They stay in the ELF file and take no flash. */
 SECTIONS
 {
   .marble.board 0 (INFO) : { KEEP(*(.marble.board)) }

@@ -3,8 +3,8 @@
 //! Its interface is the command line; see `marble --help`. To solve boards in a program of your
 //! own, use `marble-core`. To speak to a device, use `marble_firmware::protocol`.
 //!
-//! It has five parts, on a common `base`. Each imports only from those after it:
-//! `cli`, `check`, `device`, `input`, `puzzle`.
+//! The code has five parts: `cli`, `check`, `device`, `input` and `puzzle`. Each imports only from
+//! the parts that follow it in that list, and from `base`, which all of them share.
 
 #![deny(missing_docs, unsafe_code)]
 

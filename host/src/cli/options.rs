@@ -39,6 +39,7 @@ pub struct AnswerOptions {
 }
 
 impl AnswerOptions {
+    /// The question to ask about each board: the problem, with any `--limit` applied.
     pub fn question(&self) -> Question {
         let question = Question::new(self.problem.problem);
         question.with_limit(self.limit.unwrap_or(question.limit))
@@ -76,16 +77,17 @@ impl FirmwareOptions {
         Ok(given)
     }
 
-    /// The board that was named, or else the image's own.
+    /// The dev board that `--board` names, or else the one that the `given` image was made for.
     pub fn wanted_dev_board(&self, given: Option<&Image>) -> Option<&'static DevBoard> {
         self.dev_board.or(given.and_then(|image| image.dev_board))
     }
 
-    /// With no probe to tell: the board that is wanted, or the default.
+    /// The wanted dev board, or else the default one. It is for runs with no hardware to identify.
     pub fn assumed_dev_board(&self, given: Option<&Image>) -> &'static DevBoard {
         self.wanted_dev_board(given).unwrap_or(&DEV_BOARDS[0])
     }
 
+    /// Starts QEMU with the chosen image, which is built first unless `--elf` names one.
     pub fn emulate(&self, shows_logs: bool) -> Result<Emulator> {
         let given = self.given_image()?;
         let dev_board = self.assumed_dev_board(given.as_ref());
@@ -121,6 +123,7 @@ pub struct DeviceOptions {
 }
 
 impl DeviceOptions {
+    /// Connects to `--port`, or to a new emulator, or else to the only dev board that is plugged in.
     pub fn connect(&self, shows_logs: bool) -> Result<Device> {
         if !self.emulate && self.firmware.elf.is_some() {
             return Err(Failure::Usage(
@@ -148,12 +151,14 @@ pub struct ProbeOptions {
 
 #[cfg(feature = "flash")]
 impl ProbeOptions {
+    /// Finds the probe, and works out which dev board is behind it.
     pub fn find(&self, given: Option<&Image>) -> Result<probe::Target, probe::NoTarget> {
         let images_board = given.and_then(|image| image.dev_board);
         probe::Target::find(self.probe.as_deref(), self.firmware.dev_board, images_board)
     }
 }
 
+/// The error for whatever needs a probe, in a build that has no support for one.
 #[cfg(not(feature = "flash"))]
 pub fn without_probe_rs() -> Failure {
     Failure::Usage(
@@ -161,6 +166,7 @@ pub fn without_probe_rs() -> Failure {
     )
 }
 
+/// Parses the value of an option that takes a number of tilts, or `none`.
 pub fn parse_limit(text: &str) -> Result<Limit, String> {
     match text.parse() {
         Ok(tilts) => Ok(Limit::Tilts(tilts)),
@@ -169,6 +175,7 @@ pub fn parse_limit(text: &str) -> Result<Limit, String> {
     }
 }
 
+/// Parses the value of an option that takes a positive number of seconds.
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
     let time = text
         .parse()
@@ -188,7 +195,8 @@ fn problem_parser() -> impl TypedValueParser<Value = Problem> {
     })
 }
 
-/// Lists the names for help and completions, but has its own words for a name that it lacks.
+/// Parses `--board`. Like clap's own parser it lists the names for help and completions, but its
+/// error also says where to turn with a board that is not among them.
 #[derive(Clone)]
 struct DevBoardParser;
 

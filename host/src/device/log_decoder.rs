@@ -1,10 +1,12 @@
-//! The firmware's defmt stream as lines of text, whether it comes from a probe or the emulator.
+//! Decodes the firmware's defmt log into lines of text, whether it comes from a probe or from the
+//! emulator.
 
 use defmt_decoder::{DecodeError, Table};
 
 use crate::base::failure::{Failure, Result};
 use crate::device::image::Image;
 
+/// Decodes the log of one image, in whatever pieces it arrives.
 pub struct LogDecoder {
     table: Table,
     /// The address of the RTT control block, through which the stream leaves the chip.
@@ -14,6 +16,7 @@ pub struct LogDecoder {
 }
 
 impl LogDecoder {
+    /// Fails unless `image` has both the log strings and the RTT control block.
     pub fn new(image: &Image) -> Result<Self> {
         let table = Table::parse(&image.elf).ok().flatten();
         let (Some(table), Some(control_block)) = (table, image.symbol("_SEGGER_RTT")) else {
@@ -29,7 +32,8 @@ impl LogDecoder {
 
     /// Takes more of the stream, and gives the lines that it completes.
     pub fn decode(&mut self, bytes: &[u8]) -> Vec<String> {
-        // A zero ends each frame, so a decoder given whole frames has nothing to remember.
+        // defmt's decoder borrows the table, so it can't be kept beside the table between calls.
+        // A zero byte ends each frame, so a new decoder that gets only whole frames loses nothing.
         self.pending.extend(bytes);
         let whole = self
             .pending

@@ -1,4 +1,7 @@
-//! Debug probes, through probe-rs.
+//! Flashing and logging through a debug probe, with the probe-rs library.
+//!
+//! [`Target::find`] picks the probe and works out which dev board is behind it. [`flash()`] and
+//! [`follow_logs`] then attach to that board's chip, and [`dry_run()`] needs no probe at all.
 
 mod advice;
 mod choice;
@@ -18,7 +21,8 @@ pub use target::Target;
 
 use std::error::Error;
 
-/// The root of an error, on one line. The layers above it only name probe-rs's modules.
+/// The root cause of a probe-rs error, on one line. The errors that wrap it are left out, because
+/// they only say which part of probe-rs failed.
 fn cause(error: &dyn Error) -> String {
     let root = std::iter::successors(Some(error), |&error| error.source()).last();
     let words = root.unwrap_or(error).to_string().replace('\n', " ");

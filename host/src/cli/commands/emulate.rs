@@ -1,4 +1,4 @@
-//! `marble emulate`.
+//! `marble emulate`: runs the firmware in QEMU, behind a serial port that any program can open.
 
 use std::io::{self, Write};
 use std::thread;

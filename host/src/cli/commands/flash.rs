@@ -1,4 +1,5 @@
-//! `marble flash`.
+//! `marble flash`: puts firmware on a dev board, through a debug probe if one opens, and otherwise
+//! through the board's USB drive.
 
 use std::path::PathBuf;
 
@@ -78,7 +79,8 @@ impl Flash {
         self.without_probe(crate::cli::options::without_probe_rs(), given)
     }
 
-    /// Looks for a drive, unless the options ask for what only a probe can do.
+    /// Flashes through a drive, because no probe can be used for the reason `why`. That reason is
+    /// the error if the options ask for something that only a probe can do.
     fn without_probe(&self, why: crate::base::failure::Failure, given: Option<Image>) -> Result {
         if self.target.probe.is_some() || self.erase_locked || self.dry_run {
             return Err(why);
@@ -91,6 +93,7 @@ impl Flash {
     }
 }
 
+/// Flashes through `drive`, with a spinner that says what is being waited for.
 fn copy(drive: &Drive, given: Option<Image>) -> Result {
     let image = Image::for_dev_board(drive.dev_board, given)?;
     let spinner = terminal::spinner(String::new());
@@ -103,6 +106,7 @@ fn copy(drive: &Drive, given: Option<Image>) -> Result {
     Ok(())
 }
 
+/// Prints the one line that sums up a successful run.
 fn report(dev_board: &DevBoard, image: &Image, outcome: &str) {
     let (DevBoard { name, chip, .. }, size) = (dev_board, image.flash_size());
     let origin = image.origin();

@@ -1,4 +1,5 @@
-//! `marble image`.
+//! `marble image`: writes firmware to a file, for the user to copy to a drive or to give to another
+//! flashing tool.
 
 use std::path::PathBuf;
 

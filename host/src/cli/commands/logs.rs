@@ -1,4 +1,4 @@
-//! `marble logs`.
+//! `marble logs`: prints a dev board's log, which it reads through the debug probe.
 
 use crate::base::failure::Result;
 use crate::cli::options::ProbeOptions;

@@ -1,4 +1,4 @@
-//! `marble ports`.
+//! `marble ports`: lists the serial ports, and names the dev boards among them.
 
 use std::io::{self, Write};
 

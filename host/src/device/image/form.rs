@@ -1,4 +1,4 @@
-//! An image as a file: the forms that drives and other tools take.
+//! Encodes an image in the file formats that drives and other flashing tools take.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +9,13 @@ use zerocopy::IntoBytes;
 use super::Image;
 use crate::device::dev_board::{DevBoard, DriveKind};
 
-/// The RP2040's boot ROM takes whole pages of this size, and no others.
+/// The payload of a UF2 block. The RP2040's boot ROM takes only whole, aligned pages of this size.
 const PAGE: u64 = 256;
 
+/// What a byte of erased flash holds. It fills the gaps between the segments of an image.
 const ERASED: u8 = 0xff;
 
-/// A kind of file for firmware.
+/// A file format for firmware.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// Blocks for a UF2 bootloader.
@@ -51,7 +52,7 @@ impl Form {
         }
     }
 
-    /// Without its dot.
+    /// The extension of a file name, without its dot.
     #[must_use]
     pub fn extension(self) -> &'static str {
         match self {
@@ -62,7 +63,7 @@ impl Form {
         }
     }
 
-    /// Whether a file that starts so is firmware in this form.
+    /// Whether a file that starts with the bytes `head` is firmware in this format.
     #[must_use]
     pub fn starts(self, head: &[u8]) -> bool {
         match self {
@@ -71,17 +72,18 @@ impl Form {
                 let text = String::from_utf8_lossy(head);
                 Record::from_record_string(text.lines().next().unwrap_or_default()).is_ok()
             }
-            // A Cortex-M's vector table: a stack in RAM, then an odd address.
+            // A flat binary starts with a Cortex-M's vector table: a stack pointer into RAM at
+            // 0x20......, then an odd address. Text can match that, but has no zero byte.
             Self::Bin => {
                 matches!(head, [_, _, _, 0x20, reset, ..] if reset % 2 == 1)
                     && head[..8.min(head.len())].contains(&0)
             }
-            // 32 bits, for Arm.
+            // The header says that the file is 32-bit, and for machine 40, which is Arm.
             Self::Elf => head.starts_with(b"\x7fELF\x01") && head.get(18) == Some(&40),
         }
     }
 
-    /// The file for `image`, which fits its chip's flash.
+    /// The contents of the file for `image`, which must have been checked against its dev board.
     #[must_use]
     pub fn encode(self, image: &Image) -> Vec<u8> {
         match self {
@@ -93,7 +95,8 @@ impl Form {
     }
 }
 
-/// Its start and its bytes, with no gaps, and with both ends at a multiple of `unit`.
+/// The start address and the bytes of `image` as one run with no gaps, padded so that both of its
+/// ends lie on a multiple of `unit`.
 fn flat(image: &Image, unit: u64) -> (u64, Vec<u8>) {
     let segments = BTreeMap::from_iter(image.segments.iter().map(|(start, bytes)| (*start, bytes)));
     let start = segments
@@ -128,6 +131,7 @@ fn hex(image: &Image) -> String {
     let mut records = Vec::new();
     for (address, line) in (start..).step_by(LINE).zip(bytes.chunks(LINE)) {
         let (offset, value) = (address as u16, line.to_vec());
+        // A data record holds only the low 16 bits of its address. Another record sets the rest.
         if address == start || offset == 0 {
             records.push(Record::ExtendedLinearAddress((address >> 16) as u16));
         }

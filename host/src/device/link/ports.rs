@@ -10,10 +10,12 @@ use crate::device::dev_board::{DEV_BOARDS, DevBoard, UsbIds};
 #[derive(Clone)]
 pub struct Port {
     pub(crate) path: String,
+    /// The dev board that the port leads to, if its USB device identifies one.
     pub(crate) dev_board: Option<&'static DevBoard>,
-    /// It is marble's firmware itself, on a Pico's USB port, and no probe's bridge.
+    /// Whether marble's firmware provides the port itself, as on a Pico's USB connector, and not a
+    /// probe that is wired to the chip's UART.
     pub(crate) is_native_usb: bool,
-    /// The USB device's ids and name, if it is one.
+    /// The ids and the name of the port's USB device, if it has one.
     pub(crate) usb: Option<String>,
 }
 
@@ -44,12 +46,14 @@ impl Port {
 
 /// Every port, with the known boards first.
 pub fn list() -> Vec<Port> {
-    // Where ports can't be listed, `--port` still opens them.
+    // A failure to list the ports is no error, because `--port` can still open one.
     describe(serialport::available_ports().unwrap_or_default())
 }
 
+/// Identifies the ports that the system has listed, and sorts the likeliest to the front.
 fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
-    // macOS lists each port twice, and `cu.` is the one for calling out.
+    // macOS lists each port twice, as `tty.NAME` for dialling in and as `cu.NAME` for calling out.
+    // Only the second opens without waiting for a carrier.
     let is_dial_in_twin = |port: &SerialPortInfo| {
         let name = port.port_name.strip_prefix("/dev/tty.");
         name.is_some_and(|name| {
@@ -171,7 +175,7 @@ mod tests {
     }
 
     #[test]
-    fn a_picos_own_port_is_told_by_its_strings_and_preferred() {
+    fn a_picos_own_port_is_identified_by_its_strings_and_preferred() {
         let usb = |path: &str, product, serial| {
             Port::on_usb(path.into(), USB_IDS, Some(product), Some(serial))
         };

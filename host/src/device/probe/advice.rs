@@ -1,4 +1,5 @@
-//! What helps when a probe won't open, or a chip won't answer.
+//! Turns probe-rs's errors into messages that say what to do, when a probe won't open or a chip
+//! won't answer.
 
 use std::io::ErrorKind::PermissionDenied;
 
@@ -10,12 +11,14 @@ use super::cause;
 use super::choice::{self, UDEV_RULES};
 use crate::device::dev_board::{DevBoard, DriveKind};
 
+/// The message for a probe that is listed but does not open.
 pub(super) fn cant_open(probe: &DebugProbeInfo, error: &DebugProbeError) -> String {
     use DebugProbeError::{ProbeCouldNotBeCreated, Usb};
 
     let (name, reason) = (choice::describe(probe), cause(error));
     let is_denied = match error {
-        // The listing has just found it, so this is how a denied hidraw node comes out.
+        // The probe has just been listed, so it exists. On Linux, probe-rs reports it as not found
+        // when the user may not open its hidraw node.
         ProbeCouldNotBeCreated(ProbeCreationError::NotFound) => cfg!(target_os = "linux"),
         ProbeCouldNotBeCreated(ProbeCreationError::Usb(error)) | Usb(error) => {
             error.kind() == PermissionDenied && cfg!(target_os = "linux")
@@ -50,7 +53,7 @@ pub(super) fn cant_reach(probe: &DebugProbeInfo, dev_board: &DevBoard, error: &E
     format!("can't reach the {chip} ({reason}); {remedy}")
 }
 
-/// Only a chip that probe-rs can unlock is reported so.
+/// probe-rs asks for permission to erase only when the chip is locked and erasing would unlock it.
 fn is_locked(error: &Error) -> bool {
     matches!(
         error,
@@ -58,7 +61,8 @@ fn is_locked(error: &Error) -> bool {
     )
 }
 
-/// How to update a probe whose firmware is too old. Only its words tell: the type is private.
+/// How to update the probe, if `reason` says that its firmware is too old. The error's text is
+/// searched because probe-rs keeps its type private. The vendors are Raspberry Pi and ST.
 fn update_advice(probe: &DebugProbeInfo, reason: &str) -> Option<&'static str> {
     reason
         .contains("outdated")
@@ -81,7 +85,7 @@ mod tests {
     use super::*;
     use crate::device::probe::choice::tests::probe;
 
-    /// Stands for the drivers' private errors.
+    /// Stands in for the private error types of probe-rs's drivers.
     #[derive(Debug)]
     struct Outdated;
 

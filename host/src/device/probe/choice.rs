@@ -1,4 +1,4 @@
-//! Which probe to use.
+//! Chooses one of the debug probes that are plugged in.
 
 use probe_rs::probe::glasgow::GlasgowFactory;
 use probe_rs::probe::list::{Accessibility, ProbeListItem};
@@ -33,8 +33,8 @@ impl From<NoTarget> for Failure {
     }
 }
 
-/// The only probe, or the only one that `wanted` names: by `VID:PID:SERIAL`, by the start of
-/// that, or by its serial number.
+/// The only probe, or the only one that matches `wanted`, the value of `--probe`. That value is
+/// the probe's `VID:PID:SERIAL`, any start of that, or its serial number alone.
 pub(super) fn choose(
     probes: &[ProbeListItem],
     wanted: Option<&str>,
@@ -66,7 +66,8 @@ pub(super) fn choose(
     }))
 }
 
-/// probe-rs's selector for a Glasgow probe on a socket, `VID:PID:unix:PATH`. No listing finds one.
+/// The probe that `wanted` names, if it has probe-rs's form for a Glasgow probe on a socket:
+/// `VID:PID:unix:PATH`. Such a probe is never listed, so it has to be described by hand.
 pub(super) fn on_socket(wanted: &str) -> Option<DebugProbeInfo> {
     let selector: DebugProbeSelector = wanted.parse().ok()?;
     let socket = selector
@@ -85,11 +86,13 @@ pub(super) fn on_socket(wanted: &str) -> Option<DebugProbeInfo> {
     ))
 }
 
+/// The dev board that usually has this probe.
 pub(super) fn dev_board_behind(probe: &DebugProbeInfo) -> Option<&'static DevBoard> {
     let ids = (probe.vendor_id, probe.product_id);
     DevBoard::behind_probe(ids, probe.serial_number.as_deref())
 }
 
+/// The probe as messages show it: its value for `--probe`, then its dev board or its own name.
 pub(super) fn describe(probe: &DebugProbeInfo) -> String {
     let name =
         dev_board_behind(probe).map_or(probe.identifier.as_str(), |dev_board| dev_board.name);

@@ -16,6 +16,7 @@ use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::DevBoard;
 use crate::device::image::Image;
 
+/// Succeeds if probe-rs would accept `image` for the chip of `dev_board`.
 pub fn dry_run(dev_board: &DevBoard, image: &Image) -> Result {
     load_into_fake_probe(dev_board, image).map_err(|error| {
         Failure::Device(format!(
@@ -37,8 +38,9 @@ fn load_into_fake_probe(dev_board: &DevBoard, image: &Image) -> Result<(), Box<d
     Ok(load(&mut session, image, options)?)
 }
 
-/// Keeps probe-rs from touching the core: the fake probe panics in the nRF52's own sequence,
-/// never finishes the RP2040's, and prints to standard output in the others.
+/// A debug sequence that keeps probe-rs from touching the core. The chips' own sequences do not
+/// work with the fake probe: it panics in the nRF52's, never finishes the RP2040's, and prints to
+/// standard output in the others.
 #[derive(Debug)]
 struct AbsentCore;
 

@@ -1,4 +1,4 @@
-//! Writes an image into a chip.
+//! Writes an image into a chip's flash through a debug probe.
 
 use std::error::Error;
 
@@ -14,7 +14,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::{stop, terminal};
 use crate::device::image::Image;
 
-/// Programs the chip, verifies it and resets it.
+/// Programs the chip, verifies it and resets it. A locked chip is erased first if `may_erase`.
 pub fn flash(target: &Target, image: &Image, may_erase: bool) -> Result {
     let watchdog = Watchdog::start();
     stop::defer(Some(
@@ -28,7 +28,7 @@ pub fn flash(target: &Target, image: &Image, may_erase: bool) -> Result {
     options.verify = true;
     options.progress = progress(image, watchdog.clone());
     let loaded = load(&mut session, image, options);
-    // After a failure too, or the core would stay halted.
+    // The core is reset even after a failure, because it would otherwise stay halted.
     let reset = session.core(0).and_then(|mut core| core.reset());
     let failure = |reason| Failure::Device(format!("flashing failed {reason}"));
     let retry = |error: &dyn Error| {
@@ -38,12 +38,17 @@ pub fn flash(target: &Target, image: &Image, may_erase: bool) -> Result {
         ))
     };
     match loaded {
-        Err(FlashError::Verify) => Err(failure("to verify: the chip does not hold what was written; retry, and if it fails again its flash may be worn or protected".into())),
+        Err(FlashError::Verify) => Err(failure(
+            "to verify: the chip does not hold what was written; \
+             retry, and if it fails again its flash may be worn or protected"
+                .into(),
+        )),
         Err(error) => Err(retry(&error)),
         Ok(()) => reset.map_err(|error| retry(&error)),
     }
 }
 
+/// Draws a progress bar for each stage, and feeds the watchdog at every sign of life.
 fn progress(image: &Image, watchdog: Watchdog) -> FlashProgress<'static> {
     let bar = terminal::progress(Some(image.flash_size() as u64), "bytes");
     let mut totals = Vec::new();
@@ -65,6 +70,7 @@ fn progress(image: &Image, watchdog: Watchdog) -> FlashProgress<'static> {
     })
 }
 
+/// Hands the image and its stamp to probe-rs's loader, and runs the loader.
 pub(super) fn load(
     session: &mut Session,
     image: &Image,

@@ -1,4 +1,8 @@
-//! Follows a running dev board's log through its probe.
+//! Follows a running dev board's log through its debug probe.
+//!
+//! The firmware writes its log into a ring buffer in RAM (RTT), which is polled while the core
+//! runs. If the chip stops answering, the session is dropped and a new one is attached, because
+//! probe-rs does not reconnect by itself.
 
 use std::io::{self, Write};
 use std::thread;
@@ -18,16 +22,18 @@ use crate::device::log_decoder::LogDecoder;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-/// A reset makes the log unreadable for a moment. This long is something else.
+/// How long the log may be unreadable before that is an error. A reset hides it only for a moment.
 const LOG_START_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// A micro:bit's probe powers the debug port down for as long as RESET is held.
+/// How long to keep trying to reach a lost chip. A micro:bit's probe powers the debug port down for
+/// as long as the RESET button is held.
 const REATTACH_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Why a session ended.
 enum SessionEnd {
     /// The chip no longer answers, but may again.
     Lost(probe_rs::Error),
+    /// The command has to end.
     Failed(Failure),
 }
 
@@ -37,11 +43,11 @@ impl From<probe_rs::Error> for SessionEnd {
     }
 }
 
-/// Prints log lines until it is stopped. It does not reset a chip that runs.
+/// Prints log lines until the user stops it. A chip that is running is not reset.
 pub fn follow_logs(target: &Target, image: &Image) -> Result {
     let mut decoder = LogDecoder::new(image)?;
     let watchdog = Watchdog::start();
-    // So that the session is closed, and the chip left as it was found.
+    // Ctrl-C must not end the process at once: closing the session leaves the chip as it was found.
     stop::defer(None);
     let mut session = target.attach(false, &watchdog)?;
     let mut lost_since = None;
@@ -73,6 +79,8 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
     }
 }
 
+/// Prints log lines for as long as this session lasts. Clears `lost_since` whenever the log has
+/// been read, so that each loss of the chip gets the whole timeout.
 fn follow_session(
     mut session: Session,
     image: &Image,
@@ -117,7 +125,7 @@ fn follow_session(
     Err(SessionEnd::Failed(Failure::Interrupted))
 }
 
-/// Another image's log would decode to the wrong words.
+/// Whether the chip's flash holds `image`. The log of any other image would be decoded wrongly.
 fn chip_holds_image(
     core: &mut Core<'_>,
     image: &Image,
@@ -138,12 +146,16 @@ fn chip_holds_image(
     };
     let matches = stamp.matches(&read(stamp.address, stamp.bytes.len())?);
     Ok(matches.unwrap_or_else(|| {
-        terminal::note("the code matches, but its log's words can't be checked until `marble flash` writes it through a probe");
+        terminal::note(
+            "the code matches, but its log strings can't be checked \
+             until `marble flash` writes it through a probe",
+        );
         true
     }))
 }
 
-/// A halted core logs nothing. It may have stopped in a flash algorithm, so it can't just go on.
+/// A halted core logs nothing. It is reset rather than resumed, because it may have been halted
+/// inside a flash algorithm.
 fn reset_if_halted(core: &mut Core<'_>) -> Result<(), probe_rs::Error> {
     if matches!(core.status()?, CoreStatus::Halted(_)) {
         terminal::note("the core was halted, so it was reset");

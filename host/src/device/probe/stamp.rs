@@ -9,6 +9,7 @@ use crate::device::image::Image;
 
 const MAGIC: [u8; 4] = *b"logs";
 
+/// [`MAGIC`] and the checksum, with the address in flash where they belong.
 pub(super) struct Stamp {
     pub(super) address: u64,
     pub(super) bytes: [u8; 8],

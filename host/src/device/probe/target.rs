@@ -1,4 +1,4 @@
-//! The dev board behind a probe, and a session with its chip.
+//! Works out which dev board is behind a debug probe, and attaches to its chip.
 
 use probe_rs::config::Registry;
 use probe_rs::probe::list::Lister;
@@ -16,13 +16,14 @@ use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};
 pub struct Target {
     probe: DebugProbeInfo,
     pub dev_board: &'static DevBoard,
-    /// The user's word stands. Anything else is a guess, which the chip has to bear out.
+    /// Whether the board came from `--board`, which is trusted. Otherwise it is a guess, which the
+    /// chip's id register has to confirm.
     is_named_by_user: bool,
 }
 
 impl Target {
-    /// Finds the probe. The dev board is the `named` one, or else the probe's usual one, or else
-    /// the one `images_board`.
+    /// Finds the `wanted` probe, or the only one. The dev board is the one that the user `named`,
+    /// or else the one that usually has this probe, or else the one that the image was made for.
     pub fn find(
         wanted: Option<&str>,
         named: Option<&'static DevBoard>,
@@ -37,7 +38,8 @@ impl Target {
         drop(watchdog);
         opened.map_err(|error| NoTarget::NoUsableProbe(advice::cant_open(&probe, &error)))?;
         let usual = choice::dev_board_behind(&probe);
-        // A probe that tells its board by its serial number is soldered to it.
+        // A probe whose serial number identifies a board is soldered to that board, so any other
+        // name must be a mistake.
         if let (Some(named), Some(usual)) = (named, usual)
             && !usual.probe_serial_prefixes.is_empty()
             && named != usual
@@ -61,7 +63,7 @@ impl Target {
         })
     }
 
-    /// Connects to the chip, which halts it for a moment. A locked one is erased if `may_erase`.
+    /// Attaches to the chip, which halts it for a moment. A locked chip is erased if `may_erase`.
     pub(super) fn attach(&self, may_erase: bool, watchdog: &Watchdog) -> Result<Session> {
         let chip = Registry::from_builtin_families().get_target_by_name(self.dev_board.chip);
         let mut chip = chip.map_err(|error| Failure::Device(cause(&error)))?;
@@ -81,7 +83,7 @@ impl Target {
                     terminal::note("the chip was asleep, so it was reset to reach it");
                     attached = Ok(session);
                 }
-                // probe-rs gives up with the reset line still held.
+                // When this fails, probe-rs leaves the reset line held, which would stop the board.
                 Err(_) => _ = self.open(watchdog)?.target_reset_deassert(),
             }
         }

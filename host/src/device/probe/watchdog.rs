@@ -1,5 +1,5 @@
-//! Ends the command if a probe stops answering. Some of probe-rs's waits have no time-out, and
-//! none can be cancelled.
+//! Ends the command if a probe stops answering. Some of probe-rs's waits have no timeout and none
+//! can be cancelled, so another thread has to end the whole process.
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
@@ -7,10 +7,12 @@ use std::{process, thread};
 
 use crate::base::failure::Failure;
 
-/// Twice the longest single step, which is erasing a large sector.
+/// How long the probe may show no progress. It is twice the longest single step, which is erasing a
+/// large sector.
 const TIMEOUT: Duration = Duration::from_secs(15);
 
-/// Watches until its last clone is dropped.
+/// Ends the process unless it is fed in time. It stops watching when its last clone is dropped.
+/// Each message to its thread is the time allowed until the next message.
 #[derive(Clone)]
 pub(super) struct Watchdog(Sender<Duration>);
 
@@ -32,11 +34,12 @@ impl Watchdog {
         Self(sender)
     }
 
+    /// Reports progress, which starts the timeout afresh.
     pub(super) fn feed(&self) {
         let _ = self.0.send(TIMEOUT);
     }
 
-    /// For `work` that may take any time, such as writing to a pager.
+    /// Suspends the timeout during `work` that may take any time, such as writing to a pager.
     pub(super) fn paused<T>(&self, work: impl FnOnce() -> T) -> T {
         let _ = self.0.send(Duration::MAX);
         let result = work();
