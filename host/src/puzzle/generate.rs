@@ -4,6 +4,7 @@ mod anneal;
 mod hardest;
 
 use std::collections::{HashSet, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use fastrand::Rng;
 use marble_core::{Board, Limit, Solver};
@@ -42,7 +43,9 @@ pub struct Boards {
     seed: u64,
     attempts: u64,
     results: VecDeque<(Option<Board>, u32)>,
-    seen: HashSet<Board>,
+    /// A hash of each board so far, which takes far less memory than the board. If two boards
+    /// ever share a hash, the second is skipped, so no board can come twice.
+    seen: HashSet<u64>,
 }
 
 impl Boards {
@@ -83,7 +86,7 @@ impl Iterator for Boards {
         while work < PATIENCE {
             let (board, steps) = self.next_result()?;
             if let Some(board) = board
-                && (self.goal == Goal::Any || self.seen.insert(board))
+                && (self.goal == Goal::Any || self.seen.insert(hash(&board)))
             {
                 return Some(board);
             }
@@ -91,6 +94,11 @@ impl Iterator for Boards {
         }
         None
     }
+}
+
+/// The hasher has fixed keys, so that the seed alone decides which boards are given.
+fn hash(board: &Board) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(board)
 }
 
 /// One try for a board, and the steps that it took.
