@@ -2,6 +2,7 @@
 
 pub mod child;
 pub mod failure;
+pub mod no_clobber;
 pub mod output;
 pub mod stop;
 pub mod terminal;

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
 use std::{process, thread};
 
-use super::failure::INTERRUPTED;
+use super::failure::{Failure, INTERRUPTED, Result};
 use super::terminal;
 
 type CleanUp = Box<dyn FnOnce() + Send>;
@@ -49,6 +49,18 @@ impl CriticalSection {
     fn lock() -> Self {
         Self(CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner))
     }
+}
+
+/// Does `work` in a critical section. Its failure may say where a user's file has gone, so that
+/// message is shown even if a signal ends the process before the caller can show it.
+pub fn uninterrupted<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let mut section = CriticalSection::enter();
+    let result = work();
+    if let Err(Failure::Usage(message)) = &result {
+        let failure = Failure::Usage(message.clone());
+        section.on_signal(move || _ = failure.report());
+    }
+    result
 }
 
 /// From now on, the first signal only shows `message` and sets [`is_requested`]. A second signal

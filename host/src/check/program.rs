@@ -34,7 +34,7 @@ pub struct Program {
 impl Subject for Program {
     fn respond(&mut self, _: Question, board: &Board) -> Result<Response> {
         let attempt = || match &self.input_file {
-            Some(file) => file.holding(board, || self.start(board)),
+            Some(file) => file.with_board(board, || self.start(board)),
             None => self.start(board),
         };
         let response = attempt()?;

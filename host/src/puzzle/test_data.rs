@@ -1,41 +1,29 @@
 //! Numbered pairs of a board and its answer, as offline judges take them.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use marble_core::{Board, Question, Solver};
 
 use super::answer;
 use crate::base::failure::{Failure, Result};
+use crate::base::no_clobber::{self, Removal};
 use crate::base::output::cant_write;
+use crate::base::stop::CriticalSection;
 
 /// A folder that gets `1.in`, `1.out`, `2.in` and so on.
 pub struct TestData {
     folder: PathBuf,
     question: Question,
-    written: u64,
+    pairs_written: u64,
 }
 
 impl TestData {
     /// Makes the folder, and fails if it holds a name that one of `count` pairs needs.
     pub fn claim(folder: &Path, question: Question, count: u64) -> Result<Self> {
-        let list = || {
-            fs::create_dir_all(folder)?;
-            fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()
-        };
-        let is_needed = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let number = name.strip_suffix(".in").or(name.strip_suffix(".out"));
-            number.is_some_and(|it| it.parse().is_ok_and(|it| (1..=count).contains(&it)))
-        };
-        let entries = list().map_err(|error| cant_write(folder, &error))?;
-        if let Some(path) = entries
-            .iter()
-            .map(fs::DirEntry::path)
-            .filter(is_needed)
-            .min()
-        {
+        let taken = fs::create_dir_all(folder).and_then(|()| first_taken_name(folder, count));
+        if let Some(path) = taken.map_err(|error| cant_write(folder, &error))? {
             return Err(Failure::Usage(format!(
                 "{} is there already; choose another folder",
                 path.display()
@@ -44,25 +32,47 @@ impl TestData {
         Ok(Self {
             folder: folder.into(),
             question,
-            written: 0,
+            pairs_written: 0,
         })
     }
 
-    /// Writes both files of the next pair, or neither.
+    /// Writes both files of the next pair, or neither, even if Ctrl-C is pressed.
     pub fn add(&mut self, board: &Board) -> Result {
-        self.written += 1;
-        let [input, output] =
-            ["in", "out"].map(|it| self.folder.join(format!("{}.{it}", self.written)));
+        let number = self.pairs_written + 1;
+        let [board_path, answer_path] =
+            ["in", "out"].map(|extension| self.folder.join(format!("{number}.{extension}")));
         let answer = answer::solve(self.question, board, &mut Solver::new());
-        create(&input, &board.to_string())?;
-        create(&output, &(answer::text(answer, "\n") + "\n"))
-            .inspect_err(|_| drop(fs::remove_file(&input)))
+        let (board, answer) = (board.to_string(), answer::text(answer, "\n") + "\n");
+
+        let _section = CriticalSection::enter();
+        // Staged first, so that a full disk shows before either file has its name.
+        let staged_answer = no_clobber::stage(&answer_path, answer.as_bytes())
+            .map_err(|error| cant_write(&answer_path, &error))?;
+        no_clobber::create(&board_path, board.as_bytes())
+            .map_err(|error| cant_write(&board_path, &error))?;
+        if let Err(error) = no_clobber::rename(staged_answer.path(), &answer_path) {
+            Removal::start(&board_path, board.as_bytes(), &self.folder)
+                .and_then(|removal| removal.map_or(Ok(()), Removal::finish))
+                .map_err(|error| cant_write(&board_path, &error))?;
+            return Err(cant_write(&answer_path, &error));
+        }
+        self.pairs_written = number;
+        Ok(())
     }
 }
 
-fn create(path: &Path, text: &str) -> Result {
-    let write = |mut file: File| {
-        (file.write_all(text.as_bytes())).inspect_err(|_| drop(fs::remove_file(path)))
-    };
-    (File::create_new(path).and_then(write)).map_err(|error| cant_write(path, &error))
+/// The first file in `folder`, by name, that one of `count` pairs would need. The listing is not
+/// collected, because such a folder may hold millions of files.
+fn first_taken_name(folder: &Path, count: u64) -> io::Result<Option<PathBuf>> {
+    let mut first = None;
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let stem = name.strip_suffix(".in").or(name.strip_suffix(".out"));
+        let number = stem.and_then(|stem| stem.parse().ok());
+        if number.is_some_and(|number| (1..=count).contains(&number)) {
+            first = first.into_iter().chain([path]).min();
+        }
+    }
+    Ok(first)
 }

@@ -8,20 +8,36 @@ use std::process::{Command, Stdio};
 use marble_tests::boards::{EASY, TWO_TILTS};
 
 use crate::support::marble::{
-    MARBLE, Ran, Running, command, is_running, marble, run, signal, wait_until,
+    MARBLE, Ran, Running, command, is_running, marble, program, run, signal, wait_until,
 };
 
 /// Runs a script in `folder`, with the command as `$0`.
 fn shell(folder: &Path, script: &str) -> Ran {
-    let mut shell = Command::new("bash");
-    shell.args(["-c", script, MARBLE]).current_dir(folder);
     run(
-        shell
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped()),
+        program("bash")
+            .args(["-c", script, MARBLE])
+            .current_dir(folder),
         "",
     )
+}
+
+/// The names and the texts of the files in `folder`, by name.
+fn files_in(folder: impl AsRef<Path>) -> Vec<(String, String)> {
+    let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
+    let mut files = Vec::from_iter(entries.map(|entry| {
+        let name = entry.file_name().into_string().unwrap();
+        (name, fs::read_to_string(entry.path()).unwrap())
+    }));
+    files.sort();
+    files
+}
+
+#[track_caller]
+fn assert_files(folder: impl AsRef<Path>, expected: &[(&str, &str)]) {
+    let expected = expected
+        .iter()
+        .map(|&(name, text)| (name.into(), text.into()));
+    assert_eq!(files_in(folder), Vec::from_iter(expected));
 }
 
 #[test]
@@ -58,6 +74,10 @@ fn no_file_of_another_kind_and_no_input_is_replaced() {
         ),
         (
             "check --save a.txt --boards - -- touch ran < hard",
+            "is also an input",
+        ),
+        (
+            "check --save a.txt --input-file a.txt -- touch ran",
             "is also an input",
         ),
         ("check --save absent/x -- touch ran", "can't write absent/x"),
@@ -99,6 +119,123 @@ fn its_own_kind_an_empty_file_a_device_and_a_pipe_are_written() {
             .unwrap()
             .starts_with("3 5")
     );
+}
+
+#[test]
+fn an_earlier_result_is_replaced_and_the_users_own_work_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |answer| {
+        let script = format!("$0 check --save a.txt --input-file b.txt -- echo {answer}");
+        let ran = shell(folder.path(), &script);
+        assert_eq!(ran.code, Some(1), "{ran:#?}");
+        (
+            fs::read_to_string(folder.path().join("a.txt")).unwrap(),
+            ran.err,
+        )
+    };
+    let (first, second) = (save("1").0, save("-1").0);
+    assert_ne!(first, second);
+    assert_files(&folder, &[("a.txt", &second)]);
+
+    fs::write(folder.path().join("a.txt"), TWO_TILTS).unwrap();
+    assert!(save("1").1.contains("kept as a.kept-1.txt"));
+    assert_files(&folder, &[("a.kept-1.txt", TWO_TILTS), ("a.txt", &first)]);
+
+    // A saved board may be where the program reads, so that it can be debugged on that board.
+    let script = "$0 check --save a.txt --input-file a.txt -- echo -1";
+    assert_eq!(shell(folder.path(), script).code, Some(1));
+    assert_files(&folder, &[("a.kept-1.txt", TWO_TILTS), ("a.txt", &second)]);
+}
+
+#[test]
+fn a_file_that_is_saved_before_the_result_is_ready_stays() {
+    for before in ["true", "touch a.txt", "$0 check --save a.txt -- echo 1"] {
+        let folder = tempfile::tempdir().unwrap();
+        let script = format!("{before}; $0 check --save a.txt -- sh -c 'echo mine >a.txt; echo 7'");
+        let ran = shell(folder.path(), &script);
+        assert!(
+            ran.code == Some(1) && ran.err.contains("result is in a.kept-1.txt"),
+            "{ran:#?}"
+        );
+        let board = fs::read_to_string(folder.path().join("a.kept-1.txt")).unwrap();
+        assert!(ran.out.contains(&board));
+        assert_files(&folder, &[("a.kept-1.txt", &board), ("a.txt", "mine\n")]);
+    }
+}
+
+#[test]
+fn a_save_to_the_input_file_stops_the_check_and_both_versions_are_kept() {
+    for save in ["echo new >a.txt", "echo new >b; mv b a.txt"] {
+        let folder = tempfile::tempdir().unwrap();
+        let check = format!("$0 check --input-file a.txt -- sh -c '{save}; echo 1'");
+        shell(folder.path(), &check).assert_fails(2, "it changed during the check");
+        assert_files(&folder, &[("a.txt", "new\n")]);
+
+        shell(folder.path(), &format!("echo old >a.txt; {check}"))
+            .assert_fails(2, "your earlier version is in a.kept-1.txt");
+        assert_files(&folder, &[("a.kept-1.txt", "old\n"), ("a.txt", "new\n")]);
+    }
+}
+
+#[test]
+fn a_file_that_was_taken_back_from_a_suspended_check_stays() {
+    let first_board = {
+        let folder = tempfile::tempdir().unwrap();
+        shell(folder.path(), "$0 check -- sh -c 'cat >>boards; exit 1'");
+        let boards = fs::read_to_string(folder.path().join("boards")).unwrap();
+        marble_tests::boards::split(&boards).remove(0)
+    };
+    // The second is the hard case, where the user's file can't be told from the board by its text.
+    for own in ["mine", &first_board] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.txt");
+        fs::write(&path, own).unwrap();
+        let solver = "touch started; sleep 60";
+        let arguments = [
+            "check",
+            "--timeout=60",
+            "--input-file=a.txt",
+            "--",
+            "sh",
+            "-c",
+            solver,
+        ];
+        let check = Running::start(command(&arguments).current_dir(&folder));
+        wait_until("the program runs", || {
+            folder.path().join("started").exists()
+        });
+        assert_eq!(fs::read_to_string(&path).unwrap(), first_board);
+        signal("STOP", check.0.id());
+        shell(
+            folder.path(),
+            "mv a.txt.marble/a.txt . && rmdir a.txt.marble",
+        )
+        .success();
+        // This is what a shell sends to a suspended job when its terminal closes.
+        signal("HUP", check.0.id());
+        signal("CONT", check.0.id());
+        check.finish().assert_fails(130, "your file was taken back");
+        assert_files(&folder, &[("a.txt", own), ("started", "")]);
+    }
+}
+
+#[test]
+fn ctrl_c_leaves_no_half_pair_of_test_data() {
+    for _ in 0..10 {
+        let folder = tempfile::tempdir().unwrap();
+        let mut generate = command(&["generate", "--count", "1000000", "--out", "."]);
+        let generate = Running::start(generate.current_dir(&folder));
+        wait_until("it writes", || folder.path().join("3.out").exists());
+        signal("INT", generate.0.id());
+        assert_eq!(generate.finish().code, Some(130));
+        for pair in files_in(&folder).chunks(2) {
+            let [(board_name, board), (answer_name, answer)] = pair else {
+                panic!("{pair:?} is half a pair");
+            };
+            assert_eq!(board_name.replace(".in", ".out"), *answer_name);
+            assert!(board.ends_with("#\n") && answer.ends_with('\n'));
+        }
+    }
 }
 
 #[test]
@@ -144,19 +281,10 @@ fn so_is_its_orphan_while_our_own_is_not() {
 #[test]
 fn under_nohup_a_hang_up_does_not_end_it() {
     let folder = tempfile::tempdir().unwrap();
-    let program = "touch started; until [ -e go ]; do sleep 0.01; done; echo 7";
+    let solver = "touch started; until [ -e go ]; do sleep 0.01; done; echo 7";
     let mut nohup = Command::new("nohup");
     nohup
-        .args([
-            MARBLE,
-            "check",
-            "--timeout",
-            "60",
-            "--",
-            "sh",
-            "-c",
-            program,
-        ])
+        .args([MARBLE, "check", "--timeout", "60", "--", "sh", "-c", solver])
         .current_dir(&folder);
     let check = Running::start(
         nohup
@@ -208,9 +336,24 @@ fn no_input_takes_20_mb() {
         (0..130).for_each(|_| writeln!(input, "{line}").unwrap());
     }
     write!(input, "\n{TWO_TILTS}").unwrap();
-    while solve.read_line() != "2" {}
-    let status = fs::read_to_string(format!("/proc/{}/status", solve.0.id())).unwrap();
-    let (_, peak) = status.split_once("VmHWM:").unwrap();
-    let kilobytes: u32 = peak.split_whitespace().next().unwrap().parse().unwrap();
-    assert!(kilobytes < 20_000, "{kilobytes} kB");
+    // The bad boards come first, and each prints `error`.
+    let mut lines = std::iter::repeat_with(|| solve.read_line());
+    assert_eq!(lines.find(|line| line != "error").unwrap(), "2");
+    crate::support::marble::assert_stayed_under_20_mb(solve.0.id());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn nor_do_200_000_distinct_boards() {
+    use std::io::{BufRead, BufReader};
+
+    // More are asked for than are read, so that it is still there to be measured.
+    let mut generate = command(&["generate", "--unsolvable", "--count", "300000"]);
+    let mut generate = Running::start(generate.env("RAYON_NUM_THREADS", "2"));
+    let mut out = BufReader::new(generate.0.stdout.take().unwrap());
+    let sizes = (&mut out)
+        .lines()
+        .filter(|line| line.as_ref().unwrap() == "10 10");
+    assert_eq!(sizes.take(200_000).count(), 200_000);
+    crate::support::marble::assert_stayed_under_20_mb(generate.0.id());
 }

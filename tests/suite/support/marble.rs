@@ -46,7 +46,14 @@ impl Ran {
 
 /// The command, to be run in the folder of test boards.
 pub fn command(arguments: &[&str]) -> Command {
-    let mut command = Command::new(MARBLE);
+    let mut command = program(MARBLE);
+    command.args(arguments).current_dir(boards::folder());
+    command
+}
+
+/// Any program, with its streams piped and the environment that `marble` is tested in.
+pub fn program(name: &str) -> Command {
+    let mut command = Command::new(name);
     // The tests may themselves run under `nohup`.
     #[cfg(unix)]
     // SAFETY: the closure makes one system call.
@@ -56,8 +63,8 @@ pub fn command(arguments: &[&str]) -> Command {
             Ok(())
         });
     }
-    command.args(arguments).current_dir(boards::folder());
     command
+        .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
         .env_remove("COLUMNS")
         .env_remove("CLICOLOR_FORCE")
         .env_remove("NO_COLOR");
@@ -179,6 +186,16 @@ pub fn is_running(process: &str) -> bool {
         .output()
         .unwrap();
     !matches!(state.stdout.trim_ascii(), [] | [b'Z', ..])
+}
+
+/// Fails if a process that is still running has ever held 20 MB.
+#[cfg(target_os = "linux")]
+#[track_caller]
+pub fn assert_stayed_under_20_mb(process: u32) {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let (_, peak) = status.split_once("VmHWM:").unwrap();
+    let kilobytes: u32 = peak.split_whitespace().next().unwrap().parse().unwrap();
+    assert!(kilobytes < 20_000, "{kilobytes} kB");
 }
 
 #[track_caller]

@@ -10,7 +10,7 @@ use indicatif::ProgressBar;
 use marble_core::{Board, Question};
 
 use crate::base::failure::{Failure, Result};
-use crate::base::output::Output;
+use crate::base::output::{self, Output};
 use crate::base::terminal::{self, count};
 use crate::check::{InputFile, Judge, Program, Subject, hint, report, shrink, suite};
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
@@ -134,7 +134,15 @@ impl Check {
             .iter()
             .map(Path::new)
             .filter(|&it| it != Path::new("-"));
-        let inputs = own.files.iter().map(PathBuf::as_path).chain(arguments);
+        // The user's own input file must come back as it was, but a board from an earlier
+        // `--save` may be replaced.
+        let input_file = (self.input_file.as_deref()).filter(|it| !output::is_earlier_result(it));
+        let inputs = own
+            .files
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(arguments)
+            .chain(input_file);
         Output::claim(
             save,
             "a file of one board",
