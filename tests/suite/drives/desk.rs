@@ -2,8 +2,9 @@
 //!
 //! It is as awkward as the real ones are known to be. Each write goes to the drive at once, padded
 //! to whole sectors, as on Windows, and the board keeps the first copy of each sector, as DAPLink
-//! does. A UF2 bootloader vanishes under its last write. A probe is busy for a while, stays away
-//! for 2.5 seconds, and comes back unmounted. The old firmware answers on a probe's port throughout.
+//! does. More than one page of unsynced data reaches DAPLink out of order, as on macOS. A UF2
+//! bootloader vanishes under its last write. A probe is busy for a while, stays away for 2.5
+//! seconds, and comes back unmounted. The old firmware answers on a probe's port throughout.
 
 use std::cell::{Cell, RefCell};
 use std::fs;
@@ -22,6 +23,7 @@ use super::{File, decode};
 use crate::support::terminal::pty;
 
 const SECTOR: usize = 512;
+const PAGE: usize = 4096;
 
 /// Who mounts the drive when it appears.
 #[derive(Clone, Copy, PartialEq)]
@@ -157,10 +159,6 @@ impl Desk {
         requests.collect()
     }
 
-    fn is_uf2(&self) -> bool {
-        matches!(self.dev_board.drive, Some(DriveKind::Uf2 { .. }))
-    }
-
     fn schedule(&self, delay: f64, event: Event) {
         let due = self.seconds() + delay;
         self.events.borrow_mut().push((due, event));
@@ -201,35 +199,44 @@ impl Desk {
         self.schedule(delay + 2.5, Event::Appear);
     }
 
-    /// Takes one write, which starts at `offset` in the file.
-    fn receive(&self, offset: usize, bytes: &[u8]) -> io::Result<()> {
-        let timed_out = Some("error: The transfer timed out.\r\ntype: transient\r\n");
+    /// Takes one write, which starts at `offset` in the file. `unsynced` counts the bytes that have
+    /// been written since the last sync, these included.
+    fn receive(&self, offset: usize, bytes: &[u8], unsynced: usize) -> io::Result<()> {
         let mut received = self.received.borrow_mut();
         let known = received.len() - offset;
         received.extend(bytes.get(known..).unwrap_or_default());
         let padded = received.len().next_multiple_of(SECTOR);
         received.resize(padded, 0);
 
-        match self.fault {
-            Some(Fault::Ignores | Fault::Unplugged) => {}
-            Some(Fault::Full) => return Err(ErrorKind::StorageFull.into()),
-            Some(Fault::FailsAfter(delay)) => self.restart_drive(delay, timed_out),
-            Some(Fault::FailsHalfWay) => {
+        let kind = self.dev_board.drive.unwrap();
+        let is_complete = match kind {
+            DriveKind::Uf2 { .. } => received[24..28] == ((padded / SECTOR) as u32).to_le_bytes(),
+            DriveKind::DapLink => bytes.ends_with(b":00000001FF\n"),
+            DriveKind::StLink { .. } => true,
+        };
+        let timed_out = "error: The transfer timed out.\r\ntype: transient\r\n";
+        match (self.fault, kind) {
+            (Some(Fault::Full), _) => return Err(ErrorKind::StorageFull.into()),
+            (Some(Fault::FailsHalfWay), _) => return self.abort(timed_out),
+            (_, DriveKind::DapLink) if unsynced > PAGE => return self.abort("sent out of order"),
+            (Some(Fault::Ignores | Fault::Unplugged), _) => {}
+            _ if !is_complete => {}
+            (Some(Fault::FailsAfter(delay)), _) => self.restart_drive(delay, Some(timed_out)),
+            (None, DriveKind::Uf2 { .. }) => {
                 self.handle(Event::Leave);
-                self.restart_drive(0.0, timed_out);
+                self.schedule(1.0, Event::Boot);
                 return Err(ErrorKind::BrokenPipe.into());
             }
-            None if !self.is_uf2() => self.restart_drive(0.5, None),
-            None => {
-                let blocks = u32::from_le_bytes(received[24..28].try_into().unwrap());
-                if received.len() == blocks as usize * SECTOR {
-                    self.handle(Event::Leave);
-                    self.schedule(1.0, Event::Boot);
-                    return Err(ErrorKind::BrokenPipe.into());
-                }
-            }
+            (None, _) => self.restart_drive(0.5, None),
         }
         Ok(())
+    }
+
+    /// The probe restarts its drive at once, so the write in progress fails.
+    fn abort(&self, failure: &'static str) -> io::Result<()> {
+        self.handle(Event::Leave);
+        self.restart_drive(0.0, Some(failure));
+        Err(ErrorKind::BrokenPipe.into())
     }
 }
 
@@ -264,8 +271,11 @@ impl Computer for Desk {
 
     fn create(&self, path: &Path) -> io::Result<Box<dyn DriveFile + '_>> {
         fs::write(path, "")?;
-        let (desk, length) = (self, 0);
-        Ok(Box::new(OpenFile { desk, length }))
+        Ok(Box::new(OpenFile {
+            desk: self,
+            length: 0,
+            unsynced: 0,
+        }))
     }
 
     fn greet(&self, path: &str) -> Result<(), Failure> {
@@ -302,11 +312,13 @@ impl Computer for Desk {
 struct OpenFile<'a> {
     desk: &'a Desk,
     length: usize,
+    unsynced: usize,
 }
 
 impl Write for OpenFile<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.desk.receive(self.length, bytes)?;
+        self.unsynced += bytes.len();
+        self.desk.receive(self.length, bytes, self.unsynced)?;
         self.length += bytes.len();
         Ok(bytes.len())
     }
@@ -318,6 +330,7 @@ impl Write for OpenFile<'_> {
 
 impl DriveFile for OpenFile<'_> {
     fn sync(&mut self) -> io::Result<()> {
+        self.unsynced = 0;
         if self.desk.fault == Some(Fault::Unplugged) {
             self.desk.handle(Event::Leave);
         }

@@ -35,8 +35,8 @@ const AUTOMOUNT_TIME: Duration = Duration::from_secs(2);
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// The size of a UF2 block, which is also the size of a sector.
-const UF2_BLOCK: usize = 512;
+/// The size of a sector, which is also the size of a UF2 block.
+const SECTOR: usize = 512;
 
 /// The file in which a probe says why it did not flash the chip.
 const FAILURE_REPORT: &str = "FAIL.TXT";
@@ -81,7 +81,7 @@ pub fn install(
     })
 }
 
-/// The mounted drives that can't be `drive`, because they are in use by something else already.
+/// The mounted drives that belong to other dev boards than `drive` does.
 fn other_drives(computer: &dyn Computer, drive: &Drive) -> Vec<PathBuf> {
     let mut folders = computer.mounted_drives();
     folders.retain(|folder| Listing::of(folder).dev_board().is_ok() || unusable(folder).is_some());
@@ -143,7 +143,7 @@ impl Installer<'_> {
 
         (self.report)(Progress::Step(format!("copying to {}", folder.display())));
         let file = self.computer.create(&folder.join(&name));
-        let written = file.and_then(|mut file| write(&mut *file, &form.encode(image), is_uf2));
+        let written = file.and_then(|mut file| write(&mut *file, &form.encode(image), kind));
         if let Err(error) = written {
             // A probe that refuses an image half way restarts its drive at once, and says why.
             let listing = if !is_uf2 && is_gone() {
@@ -280,18 +280,28 @@ impl Installer<'_> {
 ///
 /// Only the last write may end inside a sector. Windows sends each write to a removable drive at
 /// once, padded to whole sectors, and DAPLink keeps the first copy of a sector that it gets.
-fn write(file: &mut dyn DriveFile, bytes: &[u8], is_uf2: bool) -> io::Result<()> {
-    // The errors that are ignored below are also what a drive causes when it restarts on having
-    // the whole image. What the drive does next tells the two apart.
-    if is_uf2 {
-        let (body, last_block) = bytes.split_at(bytes.len() - UF2_BLOCK);
-        file.write_all(body)?;
-        // Without this, a board that is unplugged half way would look like one that has finished.
+fn write(file: &mut dyn DriveFile, bytes: &[u8], kind: DriveKind) -> io::Result<()> {
+    let piece_size = match kind {
+        // All but the last block must be known to have arrived. A board that is unplugged half way
+        // would otherwise look like one that has finished.
+        DriveKind::Uf2 { .. } => (bytes.len() - SECTOR).max(SECTOR),
+        // DAPLink needs the sectors in order, and macOS may reorder the pages that it has cached.
+        DriveKind::DapLink => 8 * SECTOR,
+        // Nothing marks the end of a flat binary, so a part of one must never look like a file.
+        DriveKind::StLink { .. } => bytes.len(),
+    };
+    let mut pieces = bytes.chunks(piece_size);
+    let last_piece = pieces.next_back().unwrap_or_default();
+    for piece in pieces {
+        file.write_all(piece)?;
         file.sync()?;
-        let _ = file.write_all(last_block);
-    } else {
-        file.write_all(bytes)?;
     }
+    // A drive that has the whole image may leave before it has acknowledged it, and a bootloader
+    // may do so even during the write. What the drive does next shows whether all went well.
+    let written = file.write_all(last_piece);
     let _ = file.sync();
-    Ok(())
+    match kind {
+        DriveKind::Uf2 { .. } => Ok(()),
+        _ => written,
+    }
 }
