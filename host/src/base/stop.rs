@@ -2,8 +2,8 @@
 //!
 //! Until something in this module is used, a signal has its default effect. From then on a handler
 //! runs on a thread of its own. It waits for the current [`CriticalSection`] to end, runs the
-//! registered clean-ups, and exits. No further critical section starts once the signal has come, so
-//! the main thread can't undo a clean-up, or take a child that was killed for one that crashed.
+//! registered clean-ups, and exits. The main thread gets no further than the end of that section, so
+//! it can't undo a clean-up, or take a child that was killed for one that crashed.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
@@ -27,27 +27,41 @@ static DEFERRAL_MESSAGE: OnceLock<&str> = OnceLock::new();
 ///
 /// Critical sections must be short, and they don't nest: entering a second one would deadlock.
 #[must_use]
-pub struct CriticalSection(MutexGuard<'static, Vec<CleanUp>>);
+pub struct CriticalSection {
+    clean_ups: MutexGuard<'static, Vec<CleanUp>>,
+    /// Fields are dropped in order, so this takes effect after the lock has been released.
+    _on_leaving: YieldToHandler,
+}
 
-impl CriticalSection {
-    /// Starts a critical section. If a signal is already ending the process, it never returns.
-    pub fn enter() -> Self {
-        install_handler();
-        // A mutex is not fair, so a busy loop of critical sections could keep the handler out.
+/// When dropped, this stops the thread for good if a signal is ending the process.
+struct YieldToHandler;
+
+impl Drop for YieldToHandler {
+    fn drop(&mut self) {
         while IS_EXITING.load(SeqCst) {
             thread::park();
         }
+    }
+}
+
+impl CriticalSection {
+    /// Starts a critical section. If the handler is already cleaning up, it never returns.
+    pub fn enter() -> Self {
+        install_handler();
         Self::lock()
     }
 
     /// Registers work to do if a signal ends the process. The last one registered runs first.
     /// The work runs inside a critical section, so it must not enter another.
     pub fn on_signal(&mut self, clean_up: impl FnOnce() + Send + 'static) {
-        self.0.push(Box::new(clean_up));
+        self.clean_ups.push(Box::new(clean_up));
     }
 
     fn lock() -> Self {
-        Self(CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner))
+        Self {
+            clean_ups: CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner),
+            _on_leaving: YieldToHandler,
+        }
     }
 }
 
@@ -89,7 +103,7 @@ fn handle_signal() {
     }
     IS_EXITING.store(true, SeqCst);
     let mut section = CriticalSection::lock();
-    while let Some(clean_up) = section.0.pop() {
+    while let Some(clean_up) = section.clean_ups.pop() {
         clean_up();
     }
     process::exit(INTERRUPTED.into());
