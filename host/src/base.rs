@@ -4,5 +4,6 @@ pub mod child;
 pub mod failure;
 pub mod no_clobber;
 pub mod output;
+pub mod shell;
 pub mod stop;
 pub mod terminal;

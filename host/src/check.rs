@@ -1,5 +1,6 @@
 //! Judges somebody's solver, and finds a small board on which it is wrong.
 
+pub mod estimate;
 pub mod hint;
 mod input_file;
 mod judge;

@@ -4,11 +4,15 @@ pub mod answers;
 mod commands;
 mod options;
 
-use clap::error::ErrorKind;
+use std::env;
+use std::ffi::OsString;
+
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::base::failure::{Failure, Result};
+use crate::base::shell::{self, HERE, PYTHON};
 use crate::base::terminal;
 use crate::cli::commands::{
     check, emulate, flash, generate, image, logs, ports, send, show, solve,
@@ -20,17 +24,17 @@ use crate::cli::commands::{
     name = "marble",
     bin_name = "marble",
     version,
-    after_help = "\
+    after_help = format!("\
 Examples:
   marble solve boards.txt             Answer every board in a file
   marble show boards.txt              Draw each solution, tilt by tilt
-  marble check python3 mine.py        Find a board that breaks your solver
+  marble check {:22} Find a board that breaks your solver
   marble send --emulate boards.txt    Let the firmware answer, in QEMU
   marble flash                        Put the firmware on a dev board
 
 Exit codes:
   0 all answered, 1 check found a wrong answer, 2 bad input or usage,
-  3 a port, probe or emulator failed"
+  3 a port, probe or emulator failed", format!("{PYTHON} mine.py"))
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -110,12 +114,12 @@ Examples:
     Generate(generate::Generate),
 
     /// Judge a solver, and show a small board on which it is wrong
-    #[command(after_help = "\
+    #[command(after_help = format!("\
 Examples:
-  marble check python3 mine.py
-  marble check --problem 15644 --save wrong.txt ./a.out
+  marble check {PYTHON} mine.py
+  marble check --problem 15644 --save wrong.txt {HERE}mine
   marble check --input-file input.txt -- java -cp out Main
-  marble check --port /dev/ttyACM0")]
+  marble check --port /dev/ttyACM0"))]
     Check(check::Check),
 
     /// Print completions for a shell
@@ -153,8 +157,57 @@ pub fn refuse(error: &clap::Error) -> Failure {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.exit();
     }
+    let arguments = Vec::from_iter(env::args_os().skip(1));
+    if error.kind() == ErrorKind::UnknownArgument
+        && let Some(mut message) = missing_separator(&arguments)
+    {
+        if let Some(similar) = error.get(ContextKind::SuggestedArg) {
+            message = format!("unless you meant {similar}, {message}");
+        }
+        return Failure::Usage(message);
+    }
     error.to_string().lines().for_each(terminal::note);
     Failure::BadInput
+}
+
+/// The message for a `check` whose program has an option, and no `--` before it, as in
+/// `marble check java -jar a.jar`. It ends with the whole corrected command.
+fn missing_separator(arguments: &[OsString]) -> Option<String> {
+    let is_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
+    let is_own_option = |words: &[OsString]| {
+        let [before, after] = [["marble", "check"], ["--", "x"]].map(|it| it.map(OsString::from));
+        is_option(&words[0]) && Cli::try_parse_from([&before, words, &after].concat()).is_ok()
+    };
+    // `check`'s own options may stand anywhere, and have to be moved in front of the `--`.
+    let (mut own, mut program) = (Vec::new(), Vec::new());
+    let mut rest = arguments.strip_prefix(&["check".into()])?;
+    while let [word, after @ ..] = rest {
+        if word == "--" {
+            program.extend(after);
+            break;
+        }
+        // An option is one word, or two with its value.
+        let mut starts = [1, 2]
+            .into_iter()
+            .filter_map(|words| rest.split_at_checked(words));
+        if let Some((option, after)) = starts.find(|(words, _)| is_own_option(words)) {
+            own.extend(option);
+            rest = after;
+        } else {
+            program.push(word);
+            rest = after;
+        }
+    }
+    let name = program.first().filter(|name| !is_option(name))?;
+    let option = program.iter().find(|word| is_option(word))?;
+    let separator = OsString::from("--");
+    let words = own.into_iter().chain([&separator]).chain(program.clone());
+    Some(format!(
+        "to pass {} to {}, write: marble check {}",
+        option.display(),
+        name.display(),
+        Vec::from_iter(words.map(shell::quote)).join(" ")
+    ))
 }
 
 fn print_completions(shell: Shell) -> Result {

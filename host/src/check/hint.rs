@@ -1,133 +1,251 @@
-//! What to try when the cause of a failure is likely not the board.
+//! Advice for a program that fails for some reason other than a mistake in its search.
+//!
+//! A wrong hint is worse than none, so each hint here rests on evidence: a file that is there, a
+//! message that the program printed, or further runs of the program. A fault that shows none of
+//! these gets no hint, however likely some cause may seem.
 
-use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{self, Read};
+use std::collections::BTreeSet;
+use std::env::consts::EXE_SUFFIX;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use marble_core::Problem;
 
 use super::judge::{Fault, Judge, Verdict};
+use super::suite;
+use crate::base::failure::Result;
+use crate::base::shell::{HERE, PYTHON, quote};
+use crate::puzzle::answer;
 
-/// A language's extensions, and what runs its files if they need no compiling.
-type Source = (&'static [&'static str], Option<&'static str>);
+/// The extensions of source files that have to be compiled.
+const COMPILED: &[&str] = &["c", "cc", "cpp", "cxx", "cs", "go", "kt", "rs", "swift"];
 
-const SOURCES: &[Source] = &[
-    (
-        &["c", "cc", "cpp", "cxx", "cs", "go", "kt", "rs", "swift"],
-        None,
-    ),
-    (&["py"], Some("python3")),
-    (&["js", "cjs", "mjs"], Some("node")),
-    (&["rb"], Some("ruby")),
-    (&["java"], Some("java")),
-    (&["jar"], Some("java -jar")),
+/// The extensions of files that another program runs, each with the command for that program.
+const INTERPRETED: &[(&str, &str)] = &[
+    ("py", PYTHON),
+    ("js", "node"),
+    ("cjs", "node"),
+    ("mjs", "node"),
+    ("rb", "ruby"),
+    ("java", "java"),
+    ("jar", "java -jar"),
 ];
 
 const COMPILERS: &[&str] = &[
     "cc", "c++", "gcc", "g++", "clang", "clang++", "javac", "rustc",
 ];
 
-/// For a program that could not be started.
+/// File systems record times in steps of up to about 16 ms.
+const FILE_TIME_STEP: Duration = Duration::from_millis(20);
+
+/// A file that is longer than this holds more than an answer.
+const LONGEST_ANSWER: u64 = 4096;
+
+/// The hint for a program that could not be started.
 pub(super) fn cant_start(name: &OsStr, error: &io::Error) -> Option<String> {
     let path = Path::new(name);
-    if !path.exists() {
-        return Some(if name.to_string_lossy().contains(' ') {
-            "no shell splits a command in quotes, so leave them out".into()
-        } else {
-            "check its spelling, and the folder that you are in".into()
-        });
-    }
-    let is_missing = error.kind() == io::ErrorKind::NotFound;
-    misnamed(path).or_else(|| match path.is_file() {
-        false => Some("name a program, not a folder".into()),
-        true if is_missing => Some("its #! line names no program, or ends in CR LF".into()),
-        true => (error.kind() == io::ErrorKind::PermissionDenied)
-            .then(|| "make it executable, with chmod +x".into()),
+    misnamed_program(path).or_else(|| {
+        let hint = match error.kind() {
+            _ if path.is_dir() => "name a program, not a folder",
+            ErrorKind::NotFound if has_shebang(path) => {
+                "its #! line names no program, or ends in CR LF"
+            }
+            ErrorKind::PermissionDenied if cfg!(unix) && path.is_file() => {
+                "make it executable, with chmod +x"
+            }
+            // As in `marble check "python3 mine.py"`.
+            ErrorKind::NotFound if name.to_str()?.split(' ').skip(1).any(is_file) => {
+                "no shell splits a command in quotes, so leave them out"
+            }
+            _ => return None,
+        };
+        Some(hint.into())
     })
 }
 
-/// For a program, run by `command`, that has shown `fault`.
+/// The hints for the program that `command` runs, which has shown `fault`. To gather evidence,
+/// this may run the program on a few more boards.
 pub fn after_fault(
-    command: &[impl AsRef<OsStr>],
-    judge: &Judge<'_>,
+    command: &[OsString],
+    judge: &mut Judge<'_>,
     fault: &Fault,
-    is_first_board: bool,
-) -> Vec<String> {
-    let is_unread = fault.response.is_input_unread;
+) -> Result<Vec<String>> {
+    let Some(name) = command.first().map(Path::new) else {
+        return Ok(Vec::new());
+    };
+    let response = &fault.response;
+    let is_silent = response.output.trim().is_empty();
+    if is_silent
+        && response.is_input_unread
+        && let Some(hint) = not_a_solver(name)
+    {
+        return Ok(vec![hint]);
+    }
+    let answer_file = if is_silent && fault.verdict == Verdict::Unreadable {
+        answer_file(judge, fault)?
+    } else {
+        None
+    };
+    let has_answered = answer_file.is_some()
+        || matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongPath(_));
+
     let mut hints = Vec::new();
-    if let Verdict::TimedOut(limit) = fault.verdict {
-        let seconds = limit.as_secs_f64() * 4.0;
+    if !response.is_input_unread {
+        hints.extend(other_problem(judge)?.map(|problem| {
+            format!(
+                "it is right for problem {problem} on the boards that tell the problems apart; \
+                 if that is the one it solves, use --problem {problem}"
+            )
+        }));
+    } else if let Some(file) = missing_input_file(&response.messages) {
         hints.push(format!(
-            "it ran out of time twice; if it or this machine is slow, try --timeout {seconds}"
+            "it looked for {file}; to put each board in that file, add --input-file {}",
+            quote(file)
         ));
+    } else if has_answered {
+        hints.push(
+            "it answered without reading its standard input; if it reads the board from a file, \
+             name that file, as in --input-file input.txt"
+                .into(),
+        );
     }
-    let is_silent = fault.response.output.trim().is_empty();
-    let mistake = (is_first_board && is_silent).then(|| mistyped(command));
-    hints.extend(match (mistake.flatten(), judge.problems_solved().first()) {
-        (Some(mistake), _) => Some(mistake),
-        _ if is_unread => Some(
-            "it did not read its standard input, so the board is not the cause; \
-             if it reads a file, name that, as in --input-file input.txt"
-                .into(),
-        ),
-        (_, Some(problem)) => Some(format!(
-            "all that it printed is right for problem {problem}; \
-             if that is the one it solves, add --problem {problem}"
-        )),
-        _ if is_first_board => Some(
-            "this was the very first board, so the cause may be the command, \
-             or how the program reads or prints"
-                .into(),
-        ),
-        _ => None,
-    });
-    hints
+    hints.extend(answer_file.map(|file| {
+        let file = file.display();
+        format!("it wrote its answer to {file}, but only standard output is judged; print it there")
+    }));
+    Ok(hints)
 }
 
-/// What is wrong with a command that started, and printed nothing.
-fn mistyped(command: &[impl AsRef<OsStr>]) -> Option<String> {
-    let (name, arguments) = command.split_first()?;
-    let name = Path::new(name);
-    if COMPILERS.iter().any(|compiler| name.ends_with(compiler)) {
-        let name = name.display();
-        return Some(format!(
-            "{name} only compiles; run it first, and check the program that it makes"
-        ));
-    }
-    let mut arguments = arguments.iter().map(Path::new);
-    match arguments.find(|path| source(path).is_some() && !path.exists()) {
-        Some(script) => Some(format!(
-            "there is no file {}; check its spelling",
-            script.display()
-        )),
-        // A script with a `#!` line is a program like any other.
-        None if name.parent() != Some(Path::new("")) && has_interpreter_line(name) => None,
-        None => misnamed(name),
-    }
-}
-
-/// What is wrong with naming this file, if there is one, as the program.
-fn misnamed(path: &Path) -> Option<String> {
-    let name = path.display();
-    match source(path) {
-        _ if !path.is_file() => None,
-        Some((_, Some(runner))) => Some(format!(
-            "name what runs it: marble check -- {runner} {name}"
-        )),
-        Some((_, None)) => {
-            Some("it is a source file: compile it, and check the program that you get".into())
+/// The problem that the program does solve, if there is one. It must have been right for that
+/// problem on every board so far, and on those that tell the problems apart.
+fn other_problem(judge: &mut Judge<'_>) -> Result<Option<Problem>> {
+    for board in suite::distinguishing() {
+        if judge.problems_solved().is_empty() {
+            break;
         }
-        None => (path.parent() == Some(Path::new("")))
-            .then(|| format!("for the file in this folder, write ./{name}")),
+        judge.try_board(&board)?;
     }
+    Ok(judge.problems_solved().first().copied())
 }
 
-fn source(path: &Path) -> Option<&'static Source> {
-    let extension = path.extension()?.to_str()?;
-    SOURCES.iter().find(|(known, _)| known.contains(&extension))
+/// The data file that an error message says is missing, as in Python's
+/// `FileNotFoundError: [Errno 2] No such file or directory: 'input.txt'`.
+fn missing_input_file(messages: &str) -> Option<&str> {
+    // The system's own words may be translated, but the names of Java's exceptions are not.
+    let signs = ["no such file", "filenotfound", "nosuchfile"];
+    let is_complaint = |line: &&str| signs.iter().any(|sign| line.to_lowercase().contains(sign));
+    (messages.lines().filter(is_complaint))
+        .flat_map(|line| line.split([' ', '\'', '"']))
+        .map(|word| word.trim_end_matches([':', ',']))
+        .find(|word| {
+            let path = Path::new(word);
+            let can_be_created = !path.exists() && path.with_file_name(".").is_dir();
+            matches!(extension(path), "txt" | "in" | "inp") && can_be_created
+        })
 }
 
-fn has_interpreter_line(path: &Path) -> bool {
+/// Runs the program once more, and finds the file in this folder to which it wrote an answer.
+fn answer_file(judge: &mut Judge<'_>, fault: &Fault) -> Result<Option<OsString>> {
+    let before = small_files();
+    thread::sleep(FILE_TIME_STEP);
+    judge.try_board(&fault.board)?;
+    let holds_an_answer = |name: &OsString| {
+        let text = fs::read_to_string(name);
+        text.is_ok_and(|text| answer::read(judge.question.problem, &text).is_ok())
+    };
+    let written = small_files().into_iter().filter(|it| !before.contains(it));
+    Ok(written.map(|(name, _)| name).find(holds_an_answer))
+}
+
+/// The files in this folder that could hold an answer, each with the time of its last change.
+fn small_files() -> BTreeSet<(OsString, SystemTime)> {
+    let entries = fs::read_dir(".").into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| {
+            let file = entry.metadata().ok()?;
+            let is_small = file.is_file() && file.len() <= LONGEST_ANSWER;
+            is_small.then_some((entry.file_name(), file.modified().ok()?))
+        })
+        .collect()
+}
+
+/// The hint for a program that started, but neither read nor printed anything, if its name shows
+/// that it is not the solver. For example, `marble check test` runs the system's `test`.
+fn not_a_solver(name: &Path) -> Option<String> {
+    let stem = name.file_stem()?.to_str()?;
+    if COMPILERS.contains(&stem) {
+        return Some(format!(
+            "{stem} only compiles; run it first, and check the program that it makes"
+        ));
+    }
+    misnamed_program(name)
+}
+
+/// The hint for a `name` that is a file here, but does not run that file as a program.
+fn misnamed_program(name: &Path) -> Option<String> {
+    // A name with no folder in it is looked up on the PATH, and not in the current folder.
+    let is_bare = name.parent() == Some(Path::new(""));
+    if name.is_file() && (is_bare || !has_shebang(name)) {
+        if COMPILED.contains(&extension(name)) {
+            return Some(
+                "it is a source file: compile it, and check the program that you get".into(),
+            );
+        }
+        if let Some((_, runner)) = INTERPRETED.iter().find(|it| it.0 == extension(name)) {
+            let name = quote(name);
+            return Some(format!(
+                "name what runs it: marble check -- {runner} {name}"
+            ));
+        }
+    }
+    let name = name.to_str()?;
+    (is_bare && (is_file(name) || is_file(&format!("{name}{EXE_SUFFIX}")))).then(|| {
+        let local = quote(format!("{HERE}{name}"));
+        format!("for the file in this folder, write {local}")
+    })
+}
+
+fn is_file(name: &str) -> bool {
+    Path::new(name).is_file()
+}
+
+fn extension(path: &Path) -> &str {
+    path.extension().and_then(OsStr::to_str).unwrap_or_default()
+}
+
+/// Whether the file starts with `#!`, which makes a script a program like any other on Unix.
+fn has_shebang(path: &Path) -> bool {
     let mut start = [0; 2];
     let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    read.is_ok() && start == *b"#!"
+    cfg!(unix) && read.is_ok() && start == *b"#!"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_complaint_about_a_missing_data_file_names_one() {
+        for messages in [
+            "FileNotFoundError: [Errno 2] No such file or directory: 'in.txt'",
+            "Exception in thread \"main\" java.io.FileNotFoundException: in.txt (그런 파일이 없습니다)",
+            "Exception in thread \"main\" java.nio.file.NoSuchFileException: in.txt",
+            "Error: ENOENT: no such file or directory, open 'in.txt'",
+            "cat: in.txt: No such file or directory",
+        ] {
+            assert_eq!(missing_input_file(messages), Some("in.txt"), "{messages}");
+        }
+        for messages in [
+            "    sys.stdin = open('in.txt'\nSyntaxError: '(' was never closed",
+            "python3: can't open file 'mien.py': [Errno 2] No such file or directory",
+            "No such file or directory: 'absent/in.txt'",
+            "ModuleNotFoundError: No module named 'numpy'",
+        ] {
+            assert_eq!(missing_input_file(messages), None, "{messages}");
+        }
+    }
 }

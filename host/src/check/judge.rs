@@ -56,7 +56,10 @@ impl std::fmt::Display for Verdict {
             Self::WrongPath(reason) => write!(f, "wrong path ({reason})"),
             Self::Unreadable => write!(f, "unreadable output"),
             Self::Crashed(status) => write!(f, "crash ({status})"),
-            Self::TimedOut(limit) => write!(f, "time-out (no end within {limit:?})"),
+            Self::TimedOut(limit) => write!(
+                f,
+                "time-out (no end within the --timeout of {limit:?}, twice)"
+            ),
             Self::EndlessOutput => write!(f, "endless output"),
         }
     }

@@ -32,6 +32,9 @@ pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Res
         output => excerpt("actual:", output, out)?,
     }
     excerpt("stderr:", &response.messages, out)?;
+    if response.is_input_unread {
+        return writeln!(out, "stdin:    never read, so the board is not the cause");
+    }
 
     let solution = Replay::shortest(board, Limit::None);
     if *verdict == Verdict::WrongAnswer {

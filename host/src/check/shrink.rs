@@ -9,10 +9,12 @@ use super::{Fault, Judge};
 use crate::base::failure::Result;
 use crate::puzzle::edit::{self, Size};
 
-/// No new board is tried after this long, so that a slow solver still gets its verdict soon.
-const BUDGET: Duration = Duration::from_secs(5);
+/// Shrinking gets at least this long, however short the time-out for one board is.
+const MIN_TIME: Duration = Duration::from_secs(5);
 
-pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault) -> Result<Fault> {
+/// Returns the smallest fault that it finds. So that a slow solver still gets its verdict soon, it
+/// tries no new board once it has taken `timeout`, the time that one board is allowed.
+pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault, timeout: Duration) -> Result<Fault> {
     if fault.response.is_input_unread {
         return Ok(fault);
     }
@@ -22,7 +24,7 @@ pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault) -> Result<Fault> {
     'rounds: loop {
         let candidates = smaller(fault.board);
         for offset in 0..candidates.len() {
-            if start.elapsed() > BUDGET {
+            if start.elapsed() > timeout.max(MIN_TIME) {
                 break;
             }
             let index = (position + offset) % candidates.len();

@@ -1,6 +1,6 @@
 //! The boards that a solver is tried on.
 
-use marble_core::Board;
+use marble_core::{Board, Limit, Solver};
 
 use crate::input::reader::{BoardReader, Entry};
 use crate::puzzle::edit::{self, Size};
@@ -8,6 +8,9 @@ use crate::puzzle::generate::{self, Goal};
 
 /// Boards that aim at the rules and the limit, in all eight orientations, so that a mistake in
 /// one direction or in one order of directions has nowhere to hide.
+///
+/// They come first as `suite.txt` has them. Its first eight boards were chosen, and turned, so that
+/// between them they catch every common mistake; a test holds them to that.
 pub fn built_in() -> Vec<Board> {
     let entries = BoardReader::new(include_bytes!("suite.txt").as_slice())
         .into_iter()
@@ -29,6 +32,20 @@ pub fn built_in() -> Vec<Board> {
         }
     }
     boards
+}
+
+/// A few built-in boards on which the four problems have different answers. The longest solution
+/// is among them, because only that tells a solver with no limit from one whose limit is too high.
+pub fn distinguishing() -> Vec<Board> {
+    let mut solver = Solver::new();
+    let with_tilts = |board| (solver.min_tilts(&board, Limit::None), board);
+    let boards = Vec::from_iter(built_in().into_iter().map(with_tilts));
+    let longest = boards.iter().filter_map(|&(tilts, _)| tilts).max();
+    [longest, Some(11), Some(10), Some(1), None]
+        .into_iter()
+        .filter_map(|wanted| boards.iter().find(|&&(tilts, _)| tilts == wanted))
+        .map(|&(_, board)| board)
+        .collect()
 }
 
 /// Seeded boards without end. Many need exactly 10 or 11 tilts, where a slip either way changes
@@ -65,5 +82,6 @@ mod tests {
                 .all(|entry| matches!(entry, Ok(Entry::Board(..))))
         );
         assert!(built_in().len() > 6 * entries.len());
+        assert_eq!(distinguishing().len(), 5);
     }
 }

@@ -26,6 +26,7 @@ fn main() -> io::Result<()> {
             process::exit(1);
         }
         "chatters" => (0..100).for_each(|line| println!("debug {line}")),
+        "crawls" => thread::sleep(Duration::from_secs(1)),
         "marks-its-text" => print!("\u{feff}"),
         "stalls-once" if fs::File::create_new("stalled").is_ok() => {
             thread::sleep(Duration::from_secs(60));
@@ -33,14 +34,26 @@ fn main() -> io::Result<()> {
         _ => {}
     }
     let board = match flaw {
-        "reads-a-file" => fs::read_to_string("input.txt")?,
+        "reads-a-file" => {
+            fs::read_to_string("input.txt").inspect_err(|error| eprintln!("input.txt: {error}"))?
+        }
         _ => io::read_to_string(io::stdin())?,
     };
+
+    if flaw == "logs-boards" {
+        let mut log = fs::File::options()
+            .append(true)
+            .create(true)
+            .open("boards.txt")?;
+        writeln!(log, "{board}")?;
+    }
 
     let limit = if problem == "15653" { usize::MAX } else { 10 };
     // Not the core's order, so that its shortest paths are other ones.
     let path = flaws::solve(flaw, &board, limit, "DURL");
     match (problem, path) {
+        _ if flaw == "says-nothing" => {}
+        _ if flaw == "writes-a-file" => fs::write("output.txt", "1\n")?,
         ("13459", path) => println!("{}", u8::from(path.is_some())),
         (_, None) => println!("-1"),
         ("15644", Some(path)) if flaw == "backwards-path" => {

@@ -6,9 +6,13 @@ use marble_tests::boards;
 use marble_tests::flaws::{self, FLAWS, SHORTAGES, UNLIMITED_SHORTAGES};
 use marble_tests::reference::Puzzle;
 
-use crate::support::marble::{Ran, marble};
+use crate::support::marble::{Ran, command, marble, run};
 
 const SOLVER: &str = env!("CARGO_BIN_EXE_flawed-solver");
+
+/// Shrinking gets as long as `--timeout`. With this one it runs to its end, however busy the
+/// machine is.
+const UNHURRIED: &str = "--timeout=250";
 
 fn check(problem: &str, flaw: &str, options: &[&str]) -> Ran {
     marble(
@@ -42,7 +46,7 @@ fn assert_catches_every_flaw(problem: &str) {
         let ran = check(
             problem,
             flaw,
-            &["--count", "0", "--save", saved.to_str().unwrap()],
+            &[UNHURRIED, "--count", "0", "--save", saved.to_str().unwrap()],
         );
         assert_eq!(ran.code, Some(1), "{flaw}: {ran:#?}");
 
@@ -82,6 +86,26 @@ fn every_common_mistake_is_caught_for_15653() {
     assert_catches_every_flaw("15653");
 }
 
+/// A slow solver waits a long time for each board, so the order matters.
+#[test]
+fn the_first_boards_catch_every_common_mistake() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut check = command(&["check", "--count", "0", SOLVER, "13460", "logs-boards"]);
+    run(check.current_dir(&folder), "").success();
+    let log = fs::read_to_string(folder.path().join("boards.txt")).unwrap();
+    let boards = boards::split(log.trim_end());
+    for order in ["DURL", "LRUD", "UDLR", "URDL", "RLDU"] {
+        for flaw in FLAWS.iter().chain(SHORTAGES) {
+            let catches = |board: &String| {
+                let tilts = flaws::solve(flaw, board, 10, order).map(|path| path.len() as u16);
+                tilts != Puzzle::new(board).fewest_tilts(Some(10))
+            };
+            let position = boards.iter().position(catches).unwrap();
+            assert!(position < 8, "{flaw}, trying {order}: board {position}");
+        }
+    }
+}
+
 #[test]
 fn a_path_is_replayed() {
     let ran = check("15644", "backwards-path", &[]);
@@ -103,7 +127,7 @@ fn own_boards_come_first_and_are_shrunk() {
     let ran = check(
         "13460",
         "blue-after-red",
-        &["--boards", own_path, "--save", saved_path],
+        &[UNHURRIED, "--boards", own_path, "--save", saved_path],
     );
     assert_eq!(ran.code, Some(1));
     assert_eq!(
@@ -154,7 +178,7 @@ fn arguments_never_pass_through_a_shell() {
 #[cfg(target_os = "linux")]
 #[test]
 fn no_process_outlives_the_command() {
-    use crate::support::marble::{Running, command, is_running, signal, wait_until};
+    use crate::support::marble::{Running, is_running, signal, wait_until};
 
     // One child stays in the program's process group, and one leaves it.
     let script =

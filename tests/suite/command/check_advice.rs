@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::marble::{Ran, command, run};
+use crate::support::marble::{Ran, Running, command, marble, run};
 
 const SOLVER: &str = env!("CARGO_BIN_EXE_flawed-solver");
 
@@ -24,8 +24,16 @@ fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
 
 #[track_caller]
 fn assert_hints(ran: &Ran, words: &str) {
-    let is_hinted = ran.err.starts_with("hint: ") && ran.err.contains(words);
-    assert!(ran.code == Some(1) && is_hinted, "{ran:#?}");
+    let is_hinted = |line: &str| line.starts_with("hint: ") && line.contains(words);
+    assert!(
+        ran.code == Some(1) && ran.err.lines().any(is_hinted),
+        "{ran:#?}"
+    );
+}
+
+#[track_caller]
+fn assert_no_hint(ran: &Ran) {
+    assert!(ran.code == Some(1) && !ran.err.contains("hint"), "{ran:#?}");
 }
 
 #[test]
@@ -34,7 +42,7 @@ fn a_program_may_read_a_file_and_the_users_own_is_put_back() {
     let file = folder.path().join("input.txt");
     let solver = [SOLVER, "13460", "reads-a-file"];
     let with_file = [&["--input-file", "input.txt"], &solver[..]].concat();
-    assert_hints(&check_in(&folder, &solver), "--input-file");
+    assert_hints(&check_in(&folder, &solver), "add --input-file input.txt");
     check_in(&folder, &with_file).success();
     assert_eq!(names_in(&folder), [""; 0]);
 
@@ -57,7 +65,7 @@ fn a_program_may_read_a_file_and_the_users_own_is_put_back() {
 #[cfg(unix)]
 #[test]
 fn no_signal_loses_the_users_file() {
-    use crate::support::marble::{Running, signal, wait_until};
+    use crate::support::marble::{signal, wait_until};
 
     let folder = tempfile::tempdir().unwrap();
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
@@ -85,7 +93,8 @@ fn one_time_out_is_forgiven_and_two_are_not() {
     check_in(&folder, &[SOLVER, "13460", "stalls-once"]).success();
     assert_eq!(names_in(&folder), ["stalled"]);
     let ran = check_in(&folder, &["--timeout", "0.25", SOLVER, "13460", "hangs"]);
-    assert_hints(&ran, "try --timeout 1\n");
+    assert!(ran.out.contains("--timeout of 250ms, twice"), "{ran:#?}");
+    assert_no_hint(&ran);
 }
 
 #[test]
@@ -115,21 +124,82 @@ fn a_command_that_is_wrong_gets_a_hint() {
         ("mine", "write ./mine"),
         ("./mine", "chmod +x"),
         ("python3 mine.py", "in quotes"),
-        ("./mien", "spelling"),
     ] {
         check_in(&folder, &[name]).assert_fails(2, hint);
     }
-    assert_hints(&check_in(&folder, &["sh", "mien.py"]), "no file mien.py");
     assert_hints(&check_in(&folder, &["true"]), "write ./true");
 }
 
 #[test]
 fn a_solver_of_another_problem_is_told_which() {
-    for problem in ["13459", "15644", "15653"] {
-        let ran = check_in(".", &[SOLVER, problem, "none"]);
-        assert_hints(&ran, &format!("add --problem {problem}"));
+    let problems = ["13459", "13460", "15644", "15653"];
+    for solved in problems {
+        for asked in problems.into_iter().filter(|&asked| asked != solved) {
+            let ran = check_in(".", &["--problem", asked, SOLVER, solved, "none"]);
+            assert_hints(&ran, &format!("use --problem {solved}"));
+        }
     }
-    assert_eq!(check("blue-after-red").err, "");
+}
+
+#[test]
+fn a_fault_with_no_evidence_of_its_cause_gets_no_hint() {
+    for flaw in ["eleventh-tilt", "blue-after-red", "size-swapped", "mumbles"] {
+        assert_no_hint(&check(flaw));
+    }
+    // Its limit is too high for 13460, but it would fail 15653 too.
+    assert_no_hint(&check_in(".", &[SOLVER, "15653", "stops-at-hundred"]));
+
+    // This is how a syntax error or a missing module looks from outside.
+    let ran = check("crashes");
+    assert_no_hint(&ran);
+    assert!(
+        ran.out.ends_with("so the board is not the cause\n"),
+        "{ran:#?}"
+    );
+}
+
+#[test]
+fn a_solver_that_writes_its_answer_to_a_file_is_told_so() {
+    let folder = tempfile::tempdir().unwrap();
+    // The second time, the file is there already.
+    for _ in 0..2 {
+        let ran = check_in(&folder, &[SOLVER, "13460", "writes-a-file"]);
+        assert_hints(&ran, "its answer to output.txt");
+    }
+    assert_no_hint(&check_in(&folder, &[SOLVER, "13460", "says-nothing"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_option_for_the_program_gets_the_whole_line_to_copy() {
+    for (typed, corrected) in [
+        (
+            "java -jar a.jar",
+            "-jar to java, write: marble check -- java -jar a.jar",
+        ),
+        ("-n5 python3 -u mine.py", "check -n5 -- python3 -u mine.py"),
+        (
+            "python3 -u mine.py -p 15644",
+            "check -p 15644 -- python3 -u mine.py",
+        ),
+        (
+            "java -cp out -p mods Main",
+            "check -- java -cp out -p mods Main",
+        ),
+        ("sh -e -- it's $x", r"check -- sh -e 'it'\''s' '$x'"),
+    ] {
+        let arguments = Vec::from_iter(["check"].into_iter().chain(typed.split(' ')));
+        marble(&arguments).assert_fails(2, &format!("{corrected}\n"));
+    }
+    marble(&["check", "./a", "--problme", "15644"]).assert_fails(2, "unless you meant --problem");
+    assert!(!marble(&["check", "--fast", "./a"]).err.contains("write:"));
+}
+
+#[test]
+fn a_slow_solver_is_told_early_how_long_it_will_take() {
+    let arguments = ["check", "--timeout", "60", SOLVER, "13460", "crawls"];
+    let message = Running::start(&mut command(&arguments)).read_message();
+    assert!(message.contains(" minutes; "), "{message}");
 }
 
 #[test]

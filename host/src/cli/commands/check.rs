@@ -12,13 +12,10 @@ use marble_core::{Board, Question};
 use crate::base::failure::{Failure, Result};
 use crate::base::output::{self, Output};
 use crate::base::terminal::{self, count};
+use crate::check::estimate::{DEFAULT_COUNT, DEFAULT_TIME, Remaining};
 use crate::check::{InputFile, Judge, Program, Subject, hint, report, shrink, suite};
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::input::files::{Inputs, Place, Visitor};
-
-/// Without `--count`, generated boards stop at this number, or once the check has run this long.
-const DEFAULT_COUNT: usize = 500;
-const DEFAULT_TIME: Duration = Duration::from_secs(40);
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("solver").required(true).args(["port", "emulate", "program"]))]
@@ -79,7 +76,9 @@ impl Check {
         let (built_in, generated) = (suite::built_in(), self.count.unwrap_or(DEFAULT_COUNT));
         let mut trial = Trial {
             judge: Judge::new(question, &mut *subject),
-            command: &self.program,
+            options: &self,
+            start: Instant::now(),
+            has_warned: false,
             bar: terminal::progress(
                 Some(built_in.len().saturating_add(generated) as u64),
                 "boards",
@@ -87,7 +86,7 @@ impl Check {
             save,
         };
 
-        let start = Instant::now();
+        let start = trial.start;
         // With no files, `visit` would read standard input.
         let are_own_read = own.files.is_empty()
             || match own.visit(&mut trial) {
@@ -154,8 +153,10 @@ impl Check {
 
 struct Trial<'a> {
     judge: Judge<'a>,
-    /// Empty for a device.
-    command: &'a [OsString],
+    options: &'a Check,
+    start: Instant,
+    /// Whether the user has been told that the check will take long.
+    has_warned: bool,
     bar: ProgressBar,
     save: Option<Output>,
 }
@@ -165,26 +166,46 @@ impl Trial<'_> {
     fn try_board(&mut self, board: &Board) -> Result {
         let Some(fault) = self.judge.try_board(board)? else {
             self.bar.inc(1);
+            self.warn_if_slow();
             return Ok(());
         };
-        let is_first_board = self.bar.position() == 0;
         self.bar.set_message("found a fault; shrinking its board");
-        let fault = shrink(&mut self.judge, fault)?;
+        let fault = shrink(&mut self.judge, fault, self.options.timeout)?;
         self.bar.finish_and_clear();
         // The verdict stands even if it can't be saved, or nobody reads it to the end.
         let _ = report::write(self.judge.question, &fault, &mut anstream::stdout().lock());
-        if !self.command.is_empty() {
-            for hint in hint::after_fault(self.command, &self.judge, &fault, is_first_board) {
-                terminal::note(&format!("hint: {hint}"));
-            }
-        }
         if let Some(save) = &self.save {
             terminal::note(&match save.write(fault.board.to_string().as_bytes()) {
                 Ok(()) => format!("saved the board as {}", save.path().display()),
                 Err(failure) => format!("error: {}", failure.into_message()),
             });
         }
+        match hint::after_fault(&self.options.program, &mut self.judge, &fault) {
+            Ok(hints) => hints
+                .iter()
+                .for_each(|hint| terminal::note(&format!("hint: {hint}"))),
+            Err(failure) => _ = failure.report(),
+        }
         Err(Failure::WrongAnswer)
+    }
+
+    fn warn_if_slow(&mut self) {
+        let tried = self.bar.position();
+        let left = self.bar.length().unwrap_or(0).saturating_sub(tried);
+        let optional = match self.options.count {
+            Some(_) => 0,
+            None => left.min(DEFAULT_COUNT as u64),
+        };
+        let remaining = Remaining {
+            required: left - optional,
+            optional,
+        };
+        if !self.has_warned
+            && let Some(warning) = remaining.warning(tried, self.start.elapsed())
+        {
+            self.bar.suspend(|| terminal::note(&warning));
+            self.has_warned = true;
+        }
     }
 }
 
