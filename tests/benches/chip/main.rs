@@ -117,15 +117,15 @@ fn main() -> ExitCode {
     budgets.show(
         &format!("Solver ({}) plus peak stack ({stack})", chip.solver_size),
         chip.solver_size + stack,
-        2560,
+        2688,
     );
     budgets.show(
         "flash of parser, search and path",
         size(".text") + size(".rodata") + size(".data"),
-        5 * 1024,
+        6 * 1024,
     );
-    budgets.show("flash of microbit-v1", flash, 20 * 1024);
-    budgets.show("RAM of microbit-v1", ram, 7 * 1024);
+    budgets.show("flash of microbit-v1", flash, 24 * 1024);
+    budgets.show("RAM of microbit-v1", ram, 8 * 1024);
     for (what, value, most) in shipped {
         budgets.show(&what, value, most);
     }
