@@ -10,9 +10,10 @@ use crate::ring::Ring;
 /// 89 ms of a full line, or eight of the largest boards.
 const SLOTS: usize = 1024;
 
-/// Faults wait in the queue as the three highest bytes, so that they keep their place in the
-/// stream. No valid input holds those bytes, and they are stored as this one, which is as wrong.
-const HIGHEST_BYTE: u8 = 0xfc;
+/// A fault waits in the queue as one of the four byte values above this one, so that it keeps its
+/// place in the stream. A received byte with such a value is stored as this one. The service
+/// treats them all alike, because none of them occurs in text.
+const HIGHEST_BYTE: u8 = 0xfb;
 
 /// Why bytes are missing from the stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +26,8 @@ pub enum LineFault {
     Framing,
     /// The [`Inbox`] was full.
     BufferFull,
+    /// The UART's driver reported an error, and did not say of which kind.
+    Unknown,
 }
 
 impl LineFault {
@@ -32,7 +35,8 @@ impl LineFault {
         match marker {
             _ if marker == Self::Overrun.marker() => Self::Overrun,
             _ if marker == Self::Framing.marker() => Self::Framing,
-            _ => Self::BufferFull,
+            _ if marker == Self::BufferFull.marker() => Self::BufferFull,
+            _ => Self::Unknown,
         }
     }
 
@@ -47,6 +51,7 @@ impl fmt::Display for LineFault {
             Self::Overrun => "overrun: the UART lost input; send the board again",
             Self::Framing => "framing error: check for 115200 baud, 8N1, and send the board again",
             Self::BufferFull => "buffer full: input was lost; send fewer boards at once",
+            Self::Unknown => "receive error: input may be lost; send the board again",
         })
     }
 }
@@ -58,6 +63,7 @@ impl serial::Error for LineFault {
         match self {
             Self::Overrun | Self::BufferFull => ErrorKind::Overrun,
             Self::Framing => ErrorKind::FrameFormat,
+            Self::Unknown => ErrorKind::Other,
         }
     }
 }
@@ -66,7 +72,8 @@ impl From<ErrorKind> for LineFault {
     fn from(kind: ErrorKind) -> Self {
         match kind {
             ErrorKind::Overrun => Self::Overrun,
-            _ => Self::Framing,
+            ErrorKind::FrameFormat | ErrorKind::Parity | ErrorKind::Noise => Self::Framing,
+            _ => Self::Unknown,
         }
     }
 }
@@ -102,6 +109,7 @@ impl Inbox {
 }
 
 /// The end of an [`Inbox`] that the receive interrupt fills.
+#[derive(Debug)]
 pub struct Feeder<'a> {
     ring: &'a Ring<SLOTS>,
     is_overflowing: bool,
@@ -119,14 +127,14 @@ impl Feeder<'_> {
         }
     }
 
-    /// Adds one byte, or the news that some are missing.
-    #[inline(always)] // With the rest kept out of line, this halves the interrupt.
+    /// Adds one byte, or the fault that says that some are missing.
+    #[inline(always)] // With the rare cases kept out of line, this halves the interrupt's cost.
     pub fn push(&mut self, received: Result<u8, LineFault>) {
         match received {
             Ok(byte @ ..=HIGHEST_BYTE)
                 if !self.is_overflowing && self.ring.len() < Inbox::CAPACITY =>
             {
-                self.ring.push(byte);
+                self.ring.push(byte)
             }
             _ => self.push_unusual(received),
         }
@@ -135,11 +143,12 @@ impl Feeder<'_> {
     #[cold]
     fn push_unusual(&mut self, received: Result<u8, LineFault>) {
         let room = SLOTS - self.ring.len();
-        // Waiting for real room makes one long gap out of what would be many short ones.
+        // An overflow lasts until half of the ring is free again. That makes one long gap, with
+        // one error, out of what would be many short ones.
         if self.is_overflowing && room < SLOTS / 2 {
             return;
         }
-        // The last slot is kept for the news, in case nothing else arrives to bring it.
+        // The last slot is kept for the fault, because no later byte may come to bring it.
         self.is_overflowing = room <= 1;
         let entry = match received {
             _ if self.is_overflowing => LineFault::BufferFull.marker(),
@@ -153,6 +162,7 @@ impl Feeder<'_> {
 }
 
 /// The end of an [`Inbox`] that the main loop reads.
+#[derive(Debug)]
 pub struct Reader<'a>(&'a Ring<SLOTS>);
 
 impl Reader<'_> {

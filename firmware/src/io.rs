@@ -1,16 +1,20 @@
-//! The service over embedded-io, blocking or async.
+//! Drives the service over embedded-io, blocking or async.
 //!
-//! Both read a byte at a time. So however they end, no input is left in a buffer of theirs.
+//! Neither loop holds any state of its own. Each reads one byte at a time, and the output stays in
+//! the service until the transmitter has taken it. So a loop may end or be dropped at any point.
 
 use embedded_io::{Error, ErrorKind, Read, Write};
 use marble_core::Solver;
 
-use crate::{LineFault, PIECE, Service};
+use crate::{LineFault, Service};
+
+/// Some HALs refuse a write that is longer than their buffer, and don't take a part of it.
+const LONGEST_WRITE: usize = 32;
 
 impl Service<'_> {
     /// Serves until `rx` ends, and flushes each reply.
     ///
-    /// Input waits in `rx` while a board is solved, so give it a buffer of its own.
+    /// Nothing is read while a board is solved or a reply is sent, so `rx` needs a buffer.
     ///
     /// ```
     /// use marble_core::Solver;
@@ -24,41 +28,49 @@ impl Service<'_> {
     /// ```
     ///
     /// # Errors
-    /// The first that `rx` or `tx` gives. Call it again to go on: a board that lost a byte then
-    /// gets an error, and never an answer.
+    /// It returns the first error of `rx` or `tx`. Call it again to go on. A reply then continues
+    /// where it stopped, and a board that may have lost a byte gets an error, never an answer.
+    /// A read that fails with `TimedOut`, `Interrupted` or `NotConnected` has lost nothing.
     pub fn serve(
         &mut self,
         solver: &mut Solver,
         mut rx: impl Read,
         mut tx: impl Write,
     ) -> Result<(), ErrorKind> {
-        let mut buffer = [0; PIECE];
         loop {
-            let mut has_sent = false;
-            while let length @ 1.. = self.reply(solver, &mut buffer) {
-                // Some HALs take nothing when they are busy, on which `write_all` would panic.
-                let mut unsent = &buffer[..length];
-                while !unsent.is_empty() {
-                    let sent = tx.write(unsent).map_err(|error| error.kind())?;
-                    unsent = unsent.get(sent..).unwrap_or_default();
-                }
-                has_sent = true;
+            // Some HALs take no bytes while they are busy, on which `write_all` would panic.
+            while let output @ [_, ..] = self.next_write(solver) {
+                let count = tx.write(output).map_err(|error| error.kind())?;
+                self.consume(count);
             }
-            if has_sent {
+            if self.needs_flush() {
                 tx.flush().map_err(|error| error.kind())?;
+                self.set_flushed();
             }
-            let read = rx.read(&mut buffer[..1]);
-            if !self.take_read(read, buffer[0])? {
+            let mut byte = [0];
+            let count = rx
+                .read(&mut byte)
+                .map_err(|error| self.read_failed(error))?;
+            if self.receive(&byte[..count]) == 0 {
                 return Ok(());
             }
         }
     }
 
-    /// [`serve`](Self::serve), for an executor. It yields after each line, and between the tilts
-    /// of a path, so other tasks wait for no longer than two searches take.
+    /// [`serve`](Self::serve) for an async executor. It needs the `async` feature.
+    ///
+    /// It never starves other tasks, even if `rx` and `tx` are always ready or always fail. It
+    /// yields after every write, after every line or 64 bytes of input, and before it returns.
+    /// The longest that it holds the executor is therefore the time of two searches.
+    ///
+    /// # Cancel safety
+    /// The future may be dropped at any point, as by a `select` or a time-out, and the next call
+    /// goes on with no byte lost or repeated. This holds as long as a dropped `rx.read` or
+    /// `tx.write` has itself transferred nothing, which is true of buffered UARTs and not of
+    /// those that use DMA on the caller's buffer.
     ///
     /// # Errors
-    /// As for `serve`.
+    /// The same as those of `serve`.
     #[cfg(feature = "async")]
     pub async fn serve_async(
         &mut self,
@@ -68,48 +80,68 @@ impl Service<'_> {
     ) -> Result<(), ErrorKind> {
         use embassy_futures::yield_now;
 
-        let mut buffer = [0; PIECE];
-        loop {
-            if self.is_busy() {
+        // Every yield comes after some progress, so that even a future which is dropped at its
+        // first yield each time gets the work done.
+        let serving = async {
+            loop {
+                // Each write is flushed, because embassy-stm32 0.6 never wakes a write that finds
+                // its buffer too full.
+                if self.needs_flush() {
+                    tx.flush().await.map_err(|error| error.kind())?;
+                    self.set_flushed();
+                }
+                if let output @ [_, ..] = self.next_write(solver) {
+                    let count = tx.write(output).await.map_err(|error| error.kind())?;
+                    self.consume(count);
+                } else if !self.read_line(&mut rx).await? {
+                    return Ok(());
+                }
                 yield_now().await;
             }
-            let mut has_sent = false;
-            while let length @ 1.. = self.reply(solver, &mut buffer) {
-                let mut unsent = &buffer[..length];
-                while !unsent.is_empty() {
-                    let sent = tx.write(unsent).await.map_err(|error| error.kind())?;
-                    unsent = unsent.get(sent..).unwrap_or_default();
-                    yield_now().await;
-                }
-                has_sent = true;
-            }
-            if has_sent {
-                tx.flush().await.map_err(|error| error.kind())?;
-            }
-            let read = rx.read(&mut buffer[..1]).await;
-            if !self.take_read(read, buffer[0])? {
-                return Ok(());
-            }
-        }
+        };
+        let result = serving.await;
+        // The caller will call again at once, and a read may fail at once for a long time.
+        yield_now().await;
+        result
     }
 
-    /// Tells whether more may come.
-    fn take_read(&mut self, read: Result<usize, impl Error>, byte: u8) -> Result<bool, ErrorKind> {
-        match read.map_err(|error| error.kind()) {
-            Ok(0) => return Ok(false),
-            Ok(_) => self.take(byte),
-            // Nothing has come, so nothing is lost.
-            Err(kind @ (ErrorKind::TimedOut | ErrorKind::Interrupted)) => return Err(kind),
-            Err(kind) => {
-                let is_garbled = kind == ErrorKind::InvalidData;
-                _ = self.receive_fault(if is_garbled {
-                    LineFault::Framing
-                } else {
-                    LineFault::Overrun
-                });
-                return Err(kind);
+    /// Reads until a reply may be due, or until other tasks should have their turn. Returns
+    /// `false` if `rx` has ended.
+    #[cfg(feature = "async")]
+    async fn read_line(
+        &mut self,
+        rx: &mut impl embedded_io_async::Read,
+    ) -> Result<bool, ErrorKind> {
+        const BYTES_PER_TURN: usize = 64;
+
+        for _ in 0..BYTES_PER_TURN {
+            let mut byte = [0];
+            let read = rx.read(&mut byte).await;
+            let count = read.map_err(|error| self.read_failed(error))?;
+            if self.receive(&byte[..count]) == 0 {
+                return Ok(false);
+            }
+            if self.is_busy() {
+                break;
             }
         }
         Ok(true)
+    }
+
+    fn next_write(&mut self, solver: &mut Solver) -> &[u8] {
+        let output = self.output(solver);
+        &output[..output.len().min(LONGEST_WRITE)]
+    }
+
+    /// Notes that input may be lost, unless the error only means that none has come.
+    fn read_failed(&mut self, error: impl Error) -> ErrorKind {
+        let kind = error.kind();
+        // The service is never busy while it reads, so it takes the fault.
+        _ = match kind {
+            ErrorKind::TimedOut | ErrorKind::Interrupted | ErrorKind::NotConnected => true,
+            ErrorKind::InvalidData => self.receive_fault(LineFault::Framing),
+            _ => self.receive_fault(LineFault::Unknown),
+        };
+        kind
     }
 }

@@ -8,7 +8,7 @@
 //! | embedded-io | [`Service::serve`] |
 //! | embedded-io-async | `Service::serve_async`, with the `async` feature |
 //! | embedded-hal-nb, and an interrupt | an [`Inbox`] and a [`Server`], as below |
-//! | anything else | [`Service::receive`] and [`Service::reply`] |
+//! | anything else | [`Service::receive`], [`Service::output`] and [`Service::consume`] |
 //!
 //! The project's own images take the third way. The inbox keeps the bytes that arrive during a
 //! solve, and records where any were lost.
@@ -68,14 +68,9 @@ pub use marble_core::{Problem, Question};
 pub use server::Server;
 pub use service::Service;
 
-/// How much of a reply is sent at a time. Most fit.
-const PIECE: usize = 32;
-
 /// Not part of the API: what the `marble` command shares with the images.
 #[doc(hidden)]
 pub mod __private {
-    pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");
-
     /// The Pico's own port has Raspberry Pi's ids for a serial device on an RP2040. Many devices
     /// share them, and are told apart by their strings.
     pub const USB_IDS: (u16, u16) = (0x2e8a, 0x000a);

@@ -23,7 +23,6 @@ mod words;
 pub use frame::Frame;
 pub(crate) use frame::{Checksum, write_head};
 pub use reply::Reply;
-pub(crate) use request::Heard;
 pub use request::{Request, RequestError};
 pub(crate) use words::Words;
 

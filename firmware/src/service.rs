@@ -1,36 +1,38 @@
-//! The heart of the serial service. It owns no I/O, and no solver.
+//! The serial service itself, which owns no I/O and no solver.
 //!
 //! ```text
-//! bytes -> editor -> line (what kind?) -> request, command or paste -> speaker -> bytes
+//! bytes -> editor -> line (which kind?) -> request, command or paste -> output -> bytes
 //! ```
 //!
-//! It does one thing at a time. From a line's end to its reply's last byte it takes no input.
+//! The editor collects bytes until a line ends. The line is then classified and handled, which
+//! may start a reply in the output. The service does one thing at a time: from the end of a line
+//! until the last byte of its reply has been consumed, it is *busy* and takes no input. So there
+//! is never more than one line to hold, or one reply to send.
+//!
+//! Everything that is half done lives in [`Service`], and nothing in the loops that drive it.
+//! That is why a loop can fail or be cancelled at any point without losing a byte.
 
 mod command;
 mod editor;
 mod line;
+mod output;
 mod paste;
-mod saying;
-mod speaker;
 
-use marble_core::{Answer, Board, ParseError, Problem, Question, Solver};
+use core::fmt;
+
+use marble_core::{Answer, Board, Problem, Question, Solver};
 
 use crate::LineFault;
 use crate::log::log;
-use crate::protocol::{Heard, Request, RequestError};
+use crate::protocol::{Frame, Request, RequestError};
 use command::Command;
 use editor::{Edit, Editor};
 use line::Kind;
-use paste::{Paste, Verdict};
-use saying::Saying;
-use speaker::Speaker;
-
-/// Echo stops after this many bytes with no reply. No person types so much, but a line that
-/// echoes too would keep the same few going round for ever.
-const ECHO_CREDIT: u16 = 4096;
+use output::Output;
+use paste::{Paste, PasteError};
 
 /// Answers pasted boards, line commands and checked requests. Bytes and line faults go in, and
-/// reply bytes come out, through buffers of any size.
+/// reply bytes come out, in pieces of any size.
 ///
 /// [`serve`](Self::serve) drives it from a UART. To drive it yourself:
 ///
@@ -39,50 +41,49 @@ const ECHO_CREDIT: u16 = 4096;
 /// use marble_firmware::Service;
 ///
 /// let (mut service, mut solver) = (Service::new("my-board"), Solver::new());
-/// let (mut input, mut said) = (b"4 5\r#####\r#R.O#\r#B..#\r#####\r".as_slice(), Vec::<u8>::new());
+/// let mut input = b"4 5\r#####\r#R.O#\r#B..#\r#####\r".as_slice();
+/// let mut sent = Vec::new();
 ///
 /// while !input.is_empty() {
 ///     input = &input[service.receive(input)..];
-///     let mut buffer = [0; 16];
-///     while let length @ 1.. = service.reply(&mut solver, &mut buffer) {
-///         said.extend(&buffer[..length]);
+///     // This transmitter takes one byte at a time.
+///     while let [byte, ..] = *service.output(&mut solver) {
+///         sent.push(byte);
+///         service.consume(1);
 ///     }
 /// }
-/// assert_eq!(said, b"1\r\n");
+/// assert_eq!(sent, b"1\r\n");
 /// ```
 ///
-/// The solver is lent for one call and keeps nothing of it, so several services can share one.
-#[repr(C)] // What every byte needs comes first, within a Cortex-M0's short offsets.
+/// The service borrows the solver for one call at a time and leaves nothing in it, so several
+/// services that are driven this way can share one solver.
 pub struct Service<'a> {
-    /// How many more bytes may be echoed; 0 while echo is off.
-    echo: u16,
-    /// How many requests may wait in the caller's buffer.
-    window: u8,
     editor: Editor,
-    speaker: Speaker<'a>,
+    output: Output<'a>,
     paste: Paste,
-    /// What pasted boards are asked. Requests bring their own.
+    /// What is asked about pasted boards. A request brings its own question.
     question: Question,
     dev_board: &'a str,
+    /// How many requests the caller's receive buffer can hold.
+    window: u8,
 }
 
 impl<'a> Service<'a> {
-    /// A service that calls its hardware `dev_board` when asked.
+    /// A service that gives `dev_board` as the name of its hardware.
     #[must_use]
     pub const fn new(dev_board: &'a str) -> Self {
         Self {
             editor: Editor::new(),
-            echo: 0,
-            window: 0,
-            speaker: Speaker::new(),
-            paste: Paste::Idle,
+            output: Output::new(),
+            paste: Paste::new(),
             question: Question::new(Problem::FewestTilts),
             dev_board,
+            window: 0,
         }
     }
 
-    /// The same service, on a line that buffers this many `bytes` while it is busy. Its `hello`
-    /// then says how many requests it can hold, and `marble send` keeps that many on their way.
+    /// The same service, on a line that buffers this many `bytes` while the service is busy. Its
+    /// `hello` then says how many requests fit, and `marble send` keeps that many in flight.
     #[must_use]
     pub const fn with_buffer(mut self, bytes: usize) -> Self {
         self.set_buffer(bytes);
@@ -98,184 +99,195 @@ impl<'a> Service<'a> {
         };
     }
 
-    /// Takes bytes until one of them may need a reply, and gives their number. It takes no more
-    /// until [`reply`](Self::reply) has given 0.
+    /// Takes bytes until one of them may need a reply, and returns how many it took. It takes no
+    /// more until all of the [`output`](Self::output) has been consumed.
     #[must_use = "the other bytes have to be offered again"]
     pub fn receive(&mut self, bytes: &[u8]) -> usize {
         let mut taken = 0;
         while let (Some(&byte), false) = (bytes.get(taken), self.is_busy()) {
-            self.take(byte);
+            self.receive_byte(byte);
             taken += 1;
         }
         taken
     }
 
-    /// Takes the news that input is missing here, so that the board which lost it is never
-    /// answered. Like [`receive`](Self::receive), it refuses while a reply is due.
+    /// Notes that input is missing at this point, so that the board which lost it is never
+    /// answered. Like [`receive`](Self::receive), it refuses while a reply is due, and then
+    /// returns `false`.
     #[must_use = "a fault that was not taken has to be offered again"]
     pub fn receive_fault(&mut self, fault: LineFault) -> bool {
         if self.is_busy() {
             return false;
         }
-        // One error for each board, however many bytes it lost; a request is a board of its own.
-        let is_news = self.paste.lose_input() || self.editor.holds_request();
-        self.editor.tear(is_news);
-        if is_news {
+        let needs_error = self.paste.lose_input(self.editor.line());
+        self.editor.discard_line_start(needs_error);
+        if needs_error {
             log!(warn, "lost input: {}", fault);
-            self.say(Saying::Fault(fault), None);
+            self.output.error(None, &fault);
         }
         true
     }
 
-    /// Works out what is due, puts its next bytes in `buffer`, and gives their number: 0 once
-    /// all is said, or if `buffer` is empty. That is the moment to flush.
+    /// The bytes to send next. They stay here until they are [consumed](Self::consume), so a
+    /// write that fails loses nothing. An empty slice means that the reply is complete, which is
+    /// the moment to flush.
     ///
-    /// One call solves at most one board, or finds one tilt of a path.
+    /// This is where the work is done: one call solves at most one board, or finds one tilt of a
+    /// path.
     #[must_use = "these bytes have to be sent"]
-    pub fn reply(&mut self, solver: &mut Solver, buffer: &mut [u8]) -> usize {
-        if self.editor.has_line() && self.speaker.is_silent() {
-            self.end_line(solver);
+    pub fn output(&mut self, solver: &mut Solver) -> &[u8] {
+        if self.output.is_empty() && self.editor.has_line() {
+            self.handle_line(solver);
         }
-        if self.speaker.is_silent() {
-            return 0;
-        }
-        self.speaker.speak(solver, buffer)
+        self.output.pending(solver)
     }
 
-    /// Whether it waits for a new board, command or request, with nothing half done.
+    /// Drops the first `count` bytes of the last [`output`](Self::output), which the transmitter
+    /// has taken.
+    pub fn consume(&mut self, count: usize) {
+        self.output.consume(count);
+    }
+
+    /// Moves as much [`output`](Self::output) into `buffer` as fits, and returns the number of
+    /// bytes: 0 once the reply is complete, or if `buffer` is empty.
+    #[must_use = "these bytes have to be sent"]
+    pub fn reply(&mut self, solver: &mut Solver, buffer: &mut [u8]) -> usize {
+        let output = self.output(solver);
+        let count = output.len().min(buffer.len());
+        buffer[..count].copy_from_slice(&output[..count]);
+        self.consume(count);
+        count
+    }
+
+    /// Whether the service waits for a new board, command or request, with nothing half done.
     #[must_use]
     pub fn is_idle(&self) -> bool {
         self.editor.is_empty() && !self.paste.is_reading() && !self.is_busy()
     }
 
-    pub(crate) fn is_busy(&self) -> bool {
-        self.editor.has_line() || !self.speaker.is_silent()
+    /// Tells whoever is waiting for an answer that a crash has lost it. Call it at start-up; it
+    /// does nothing while a reply is due.
+    pub fn report_crash(&mut self) {
+        if !self.is_busy() {
+            self.output
+                .error(None, &"the firmware crashed and has restarted");
+        }
     }
 
-    /// [`Self::receive`] for one byte, when it is not busy.
-    pub(crate) fn take(&mut self, byte: u8) {
-        if self.take_plain(byte) {
-            return;
-        }
-        let shows = self.echo > 0 && !self.editor.holds_request();
-        match self.editor.take(byte) {
-            Edit::Cancelled => self.paste = Paste::Idle,
-            edit if shows && !self.editor.holds_request() => {
-                self.echo -= 1;
-                self.speaker.echo(edit);
-            }
+    pub(crate) fn is_busy(&self) -> bool {
+        self.editor.has_line() || !self.output.is_empty()
+    }
+
+    /// Whether bytes have been consumed since the last call of [`Self::set_flushed`].
+    pub(crate) fn needs_flush(&self) -> bool {
+        self.output.needs_flush
+    }
+
+    pub(crate) fn set_flushed(&mut self) {
+        self.output.needs_flush = false;
+    }
+
+    /// Takes one byte. The service must not be busy.
+    pub(crate) fn receive_byte(&mut self, byte: u8) {
+        // A request is never echoed, from its first byte to its line ending.
+        let may_echo = self.output.is_echo_on() && !self.editor.line().is_request();
+        match self.editor.push(byte) {
+            Edit::Cancelled => self.paste.cancel(),
+            edit if may_echo && !self.editor.line().is_request() => self.output.echo(edit),
             _ => {}
         }
     }
 
-    /// A short cut for [`Self::take`], which tells whether it applies. If so, no reply is due.
-    #[inline(always)] // As a call it costs a byte 40 instructions more.
-    pub(crate) fn take_plain(&mut self, byte: u8) -> bool {
-        self.echo == 0 && self.editor.take_plain(byte)
+    /// A fast path for [`Self::receive_byte`] that takes a byte only if it merely makes the line
+    /// longer, and returns whether it did. It halves the instructions of a request.
+    #[inline(always)]
+    pub(crate) fn receive_printable(&mut self, byte: u8) -> bool {
+        !self.output.is_echo_on() && self.editor.push_printable(byte)
     }
 
-    /// Tells whoever is waiting for an answer that a crash has lost it. It is for start-up, and
-    /// does nothing while a reply is due.
-    pub fn report_crash(&mut self) {
-        if self.is_busy() {
-            return;
-        }
-        self.say(
-            Saying::Error("the firmware crashed and has restarted"),
-            None,
-        );
-    }
-
-    #[inline(never)] // Or every piece of a reply would set up its frame.
-    fn end_line(&mut self, solver: &mut Solver) {
+    #[inline(never)] // Inlined, its large stack frame would be set up for every piece of output.
+    fn handle_line(&mut self, solver: &mut Solver) {
         let line = self.editor.line();
-        match line.kind() {
-            Kind::Request => self.end_request(solver),
-            Kind::Command => line
-                .command()
-                .into_iter()
-                .for_each(|command| self.obey(command)),
-            Kind::OwnWords => self.echo = 0,
-            // With echo on, the error is what shows a line that echoes too.
-            Kind::BareAnswer if self.echo == 0 && !self.paste.is_reading() => {}
-            kind => match &self.paste.take(kind, line) {
-                Verdict::Parsed(Ok(None)) => {}
-                Verdict::Parsed(Ok(Some(board))) => self.answer(self.question, board, None, solver),
-                Verdict::Unknown(reason) => self.say(Saying::Error(reason), None),
-                Verdict::Parsed(Err(error)) => self.refuse(*error),
-                // The line belongs to the next board, so it is kept for another turn.
-                Verdict::CutShort(error) => return self.refuse(*error),
+        let kind = line.kind();
+        if matches!(kind, Kind::Size)
+            && let Some(error) = self.paste.end_short_board()
+        {
+            // The size line begins the next board, so it stays in the editor for another turn.
+            return self.refuse(&PasteError::BadBoard(error));
+        }
+        match kind {
+            Kind::Request => self.handle_request(solver),
+            Kind::Command(command) => self.obey(command),
+            Kind::Slip(usage) => self.output.error(None, &usage),
+            Kind::OwnReply => self.output.set_echo(false),
+            Kind::TooLong => self.refuse_line("the line is too long"),
+            // On a port that echoes too, a board would go round for ever and be answered each
+            // time. This error comes back as well, and turns echo off.
+            Kind::BareAnswer if self.output.is_echo_on() && !self.paste.is_reading() => {
+                self.refuse(&PasteError::UnknownLine);
+            }
+            _ => match &self.paste.push(kind, line) {
+                Ok(None) => {}
+                Ok(Some(board)) => self.answer(None, self.question, board, solver),
+                Err(error) => self.refuse(error),
             },
         }
         self.editor.next_line();
     }
 
-    #[inline(never)] // Its board takes stack, which pasted boards then need not pay for.
-    fn end_request(&mut self, solver: &mut Solver) {
+    fn handle_request(&mut self, solver: &mut Solver) {
         let line = self.editor.line();
-        let request = Heard::parse(line.trimmed());
-        let (Some(frame), false) = (&request, line.is_too_long) else {
-            let saying = if line.is_too_long {
-                Saying::BadRequest(RequestError::TooLong)
-            } else {
-                Saying::Error("damaged request")
-            };
-            self.paste.abandon();
-            return self.say(saying, None);
+        if line.is_too_long {
+            return self.refuse_line(RequestError::TooLong);
+        }
+        let text = line.text.trim_ascii();
+        let Some(Frame { sequence, body }) = Frame::open(Request::SIGN, text) else {
+            return self.refuse_line("damaged request");
         };
-        self.paste = Paste::Idle;
-        let sequence = Some(frame.sequence);
-        match &frame.body {
-            Heard::Hello => self.say(Saying::Version(self.dev_board, self.window), sequence),
-            Heard::Bad(error) => self.say(Saying::BadRequest(*error), sequence),
-            &Heard::Solve(question, text) => match &Board::parse_line(text) {
-                Ok(board) => self.answer(question, board, sequence, solver),
-                Err(error) => {
-                    self.say(Saying::BadRequest(RequestError::in_board(*error)), sequence)
-                }
-            },
+        self.paste.cancel();
+        let sequence = Some(sequence);
+        match &Request::parse(body, text.len()) {
+            Ok(Request::Hello) => self.output.hello(sequence, self.dev_board, self.window),
+            Ok(Request::Solve(question, board)) => self.answer(sequence, *question, board, solver),
+            Err(error) => self.output.error(sequence, error),
         }
     }
 
     fn obey(&mut self, command: Command) {
-        let saying = match command {
-            Command::Help => Saying::Text(command::HELP),
-            Command::Version => Saying::Version(self.dev_board, 0),
+        match command {
+            Command::Help => self.output.text(command::HELP),
+            Command::Version => self.output.hello(None, self.dev_board, self.window),
             Command::Cancel => {
-                self.paste = Paste::Idle;
-                Saying::Text("ok")
+                self.paste.cancel();
+                self.output.text("ok");
             }
-            Command::Problem(problem) => self.ask(Question::new(problem)),
-            Command::Limit(limit) => self.ask(self.question.with_limit(limit)),
+            Command::Problem(problem) => self.set_question(Question::new(problem)),
+            Command::Limit(limit) => self.set_question(self.question.with_limit(limit)),
             Command::Echo(is_on) => {
-                self.echo = is_on.into();
-                Saying::Text(if is_on {
-                    "ok: echo is on"
-                } else {
-                    "ok: echo is off"
-                })
+                self.output.set_echo(is_on);
+                let state = if is_on { "on" } else { "off" };
+                self.output.confirm(format_args!("echo is {state}"));
             }
-            Command::Misused(usage) => Saying::Error(usage),
-        };
-        self.say(saying, None);
+        }
     }
 
-    fn ask(&mut self, question: Question) -> Saying<'a> {
+    fn set_question(&mut self, question: Question) {
         self.question = question;
-        Saying::Question(question)
+        let Question { problem, limit, .. } = question;
+        self.output
+            .confirm(format_args!("problem {problem}, limit {limit}"));
     }
 
     fn answer(
         &mut self,
+        sequence: Option<u32>,
         question: Question,
         board: &Board,
-        sequence: Option<u32>,
         solver: &mut Solver,
     ) {
         let answer = question.solve(board, solver);
-        let answer = answer.map_path(|path| self.speaker.keep_path(board, path));
         let (rows, columns) = (board.rows(), board.columns());
-        match (answer.tilts(), answer) {
+        match (answer.tilts(), &answer) {
             (Some(tilts), _) => log!(
                 info,
                 "{=u8}x{=u8} board: solved in {=u16}",
@@ -286,22 +298,31 @@ impl<'a> Service<'a> {
             (_, Answer::Solvable(true)) => log!(info, "{=u8}x{=u8} board: solvable", rows, columns),
             _ => log!(info, "{=u8}x{=u8} board: no solution", rows, columns),
         }
-        self.say(Saying::Answer(answer), sequence);
+        self.output.answer(sequence, board, answer);
     }
 
-    fn refuse(&mut self, error: ParseError) {
-        log!(
-            warn,
-            "refused a board at line {=u32}",
-            error.location().line
-        );
-        self.say(Saying::BadBoard(error), None);
-    }
-
-    fn say(&mut self, saying: Saying<'a>, sequence: Option<u32>) {
-        if self.echo > 0 {
-            self.echo = ECHO_CREDIT;
+    fn refuse(&mut self, error: &PasteError) {
+        if let PasteError::BadBoard(error) = error {
+            let line = error.location().line;
+            log!(warn, "refused a board at line {=u32}", line);
         }
-        self.speaker.say(saying, sequence);
+        self.output.error(None, error);
+    }
+
+    /// Refuses a line that can't be read at all. If it stands inside a pasted board, as a row
+    /// whose first wall was garbled into `@` does, this is that board's one error.
+    fn refuse_line(&mut self, reason: impl fmt::Display) {
+        self.paste.lose_line();
+        self.output.error(None, &reason);
+    }
+}
+
+impl fmt::Debug for Service<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Service")
+            .field("dev_board", &self.dev_board)
+            .field("question", &self.question)
+            .field("is_idle", &self.is_idle())
+            .finish_non_exhaustive()
     }
 }

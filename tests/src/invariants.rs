@@ -112,16 +112,23 @@ pub fn server_recovers(garbage: &[u8]) {
     let (_, reply) = after_garbage(&format!("\nproblem 13460\n{TWO_TILTS}"));
     assert!(reply.ends_with("\n2\r\n"), "{shown}: {reply}");
 
-    // Run on from the garbage, it may be past saving, but the device says so. Only a line that
-    // starts as the device's own lines do is let pass.
+    // What runs on from the garbage may be past saving, but the device says so. The manual names
+    // the exceptions: the two together may read as one of the device's own lines or as a title,
+    // and an escape sequence that was left open takes its last byte from what follows.
     let last_line = garbage
         .rsplit(|byte| b"\r\n".contains(byte))
         .next()
         .unwrap_or_default();
+    let has = |text: &[u8]| last_line.windows(text.len()).any(|it| it == text);
+    let is_exempt = [b"error: ".as_slice(), b"ok: ", b"marble 0.", b"\x1b"].map(has);
     for next in ["version\n", "limit 3\n", TWO_TILTS] {
         let (said, reply) = after_garbage(next);
-        let is_own = |start: &[u8]| last_line.windows(start.len()).any(|it| it == start);
-        let has_had_its_error = last_line.contains(&0xff) && said.contains("error: overrun");
+        let has_had_its_error = has(&[0xff]) && said.contains("error: overrun");
+        let spaces = [last_line, next.as_bytes()]
+            .concat()
+            .into_iter()
+            .filter(|byte| b" \t".contains(byte));
+        let may_be_title = next != TWO_TILTS && spaces.count() >= 2;
         let mut lines = reply
             .lines()
             .filter(|line| !next.lines().any(|echo| line.ends_with(echo)));
@@ -129,9 +136,8 @@ pub fn server_recovers(garbage: &[u8]) {
             lines.next().is_some()
                 || reply.contains("ok: ")
                 || has_had_its_error
-                || [b"error: ".as_slice(), b"ok: ", b"marble 0."]
-                    .into_iter()
-                    .any(is_own),
+                || may_be_title
+                || is_exempt.contains(&true),
             "{shown} then {next:?}: {reply:?}"
         );
     }

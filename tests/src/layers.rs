@@ -1,58 +1,102 @@
-//! The service behind each of its layers, on the same awkward mocks.
+//! Every way to drive the service, each on the same awkward mocks.
+
+/// The Pico's serve loop, which needs nothing of its chip.
+#[path = "../../firmware/src/bin/pico/line.rs"]
+mod pico;
+
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 
 use embassy_futures::block_on;
+use embedded_hal_nb::{nb, serial};
 use marble_core::Solver;
-use marble_firmware::{LineFault, Service};
+use marble_firmware::{LineFault, Server, Service};
 
-use crate::mock::{Device, Rx, Tx};
+use crate::mock::{Led, Rx, Tx};
 
-/// What a device that has just started says to some bytes and faults.
-pub type Layer = fn(&[Result<u8, LineFault>]) -> String;
+/// Starts a device, and serves until all of the input is read and all replies are flushed. It
+/// goes on after every error, as the manual tells firmware to.
+pub type Layer = fn(Rx, Tx);
 
 /// Every layer, by name.
-pub const LAYERS: [(&str, Layer); 5] = [
-    ("Server", |events| {
-        Device::new(&mut Solver::new()).receive(events.iter().copied())
+pub const LAYERS: [(&str, Layer); 7] = [
+    ("Server", server),
+    ("serve", |mut rx, mut tx| {
+        let (mut service, mut solver) = start();
+        while service.serve(&mut solver, &mut rx, &mut tx).is_err() {}
     }),
-    ("serve", |events| {
-        let (mut service, mut rx, tx) = parts(events);
-        while service
-            .serve(&mut Solver::new(), &mut rx, tx.clone())
-            .is_err()
-        {}
-        tx.take()
+    ("serve_async", |mut rx, mut tx| {
+        let (mut service, mut solver) = start();
+        while block_on(service.serve_async(&mut solver, &mut rx, &mut tx)).is_err() {}
     }),
-    ("serve_async", |events| {
-        let (mut service, mut rx, tx) = parts(events);
-        while block_on(service.serve_async(&mut Solver::new(), &mut rx, tx.clone())).is_err() {}
-        tx.take()
-    }),
-    ("buffers of 1", bare::<1>),
-    ("buffers of 64", bare::<64>),
+    ("serve_async, cancelled at every wait", always_cancelled),
+    ("the Pico's turns", pico_turns),
+    ("buffers of 1", buffers::<1>),
+    ("buffers of 64", buffers::<64>),
 ];
 
-/// A service, and a UART that has these events waiting.
-pub fn parts(events: &[Result<u8, LineFault>]) -> (Service<'static>, Rx, Tx) {
-    let rx = Rx(events.iter().copied().collect());
-    (Service::new("mock"), rx, Tx::default())
+/// What a layer sends through `tx` in reply to these bytes and faults.
+pub fn output(layer: Layer, events: &[Result<u8, LineFault>], tx: &Tx) -> String {
+    layer(Rx(events.iter().copied().collect()), tx.clone());
+    tx.take()
 }
 
-fn bare<const SIZE: usize>(mut events: &[Result<u8, LineFault>]) -> String {
-    let (mut service, mut said, mut buffer) = (Service::new("mock"), Vec::new(), [0; SIZE]);
-    while let Some(first) = events.first() {
-        let bytes: Vec<_> = events
-            .iter()
-            .take(SIZE)
-            .map_while(|event| event.ok())
-            .collect();
-        events = &events[match first {
+/// Polls a future once, and drops it.
+pub fn poll_once<T>(future: impl Future<Output = T>) -> Poll<T> {
+    pin!(future).poll(&mut Context::from_waker(Waker::noop()))
+}
+
+fn start() -> (Service<'static>, Solver) {
+    (Service::new("mock"), Solver::new())
+}
+
+fn server(mut rx: Rx, tx: Tx) {
+    let mut solver = Solver::new();
+    let mut server = Server::new("mock", &mut solver, tx.clone(), Led::default());
+    let mut operations = None;
+    while operations.replace(tx.operations()) != Some(tx.operations()) {
+        server.serve(&mut rx);
+    }
+}
+
+fn always_cancelled(mut rx: Rx, mut tx: Tx) {
+    let (mut service, mut solver) = start();
+    // No call lives to return, so this ends when a few in a row have moved no byte.
+    let mut idle_calls = 0;
+    while idle_calls < 3 {
+        let before = (rx.0.len(), tx.operations());
+        _ = poll_once(service.serve_async(&mut solver, &mut rx, &mut tx));
+        let is_idle = before == (rx.0.len(), tx.operations());
+        idle_calls = if is_idle { idle_calls + 1 } else { 0 };
+    }
+}
+
+fn pico_turns(rx: Rx, tx: Tx) {
+    let (service, mut solver) = start();
+    let mut line = pico::Line::new(pico::Uart { rx, tx }, service);
+    while line.take_turn(&mut solver) || line.is_sending {}
+    flush(&mut line.port.tx);
+}
+
+fn buffers<const SIZE: usize>(mut rx: Rx, mut tx: Tx) {
+    let (mut service, mut buffer) = (Service::new("mock"), [0; SIZE]);
+    while let Some(&first) = rx.0.front() {
+        let bytes = Vec::from_iter(rx.0.iter().take(SIZE).map_while(|event| event.ok()));
+        let taken = match first {
             Ok(_) => service.receive(&bytes),
-            Err(fault) => service.receive_fault(*fault).into(),
-        }..];
-        // A new solver each time: nothing may be left in one between calls.
+            Err(fault) => service.receive_fault(fault).into(),
+        };
+        rx.0.drain(..taken);
+        // A new solver for each call shows that nothing is left in one between calls.
         while let length @ 1.. = service.reply(&mut Solver::new(), &mut buffer) {
-            said.extend(&buffer[..length]);
+            for &byte in &buffer[..length] {
+                while serial::Write::write(&mut tx, byte).is_err() {}
+            }
         }
     }
-    String::from_utf8(said).expect("the device sends text")
+    flush(&mut tx);
+}
+
+fn flush(tx: &mut Tx) {
+    while nb::block!(serial::Write::flush(tx)).is_err() {}
 }

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::convert::Infallible;
+use std::ops::Range;
 use std::rc::Rc;
 
 use crc::{CRC_32_ISO_HDLC, Crc};
@@ -18,35 +19,49 @@ pub fn sealed(text: &str) -> String {
     format!("{text} *{crc:08x}\r\n")
 }
 
-/// A transmitter that takes one byte at a time, is busy every other time, and holds what it has
-/// taken until it is flushed. All its clones are the same one.
+/// A transmitter that takes one byte at a time, is busy every other time, may fail, and holds what
+/// it has taken until it is flushed. All its clones are the same transmitter.
 #[derive(Clone, Default)]
 pub struct Tx(Rc<RefCell<Transmitter>>);
 
 #[derive(Default)]
 struct Transmitter {
     is_busy: bool,
+    /// How many writes and flushes have been tried while it was not busy.
+    operations: usize,
+    failing: Range<usize>,
     held: Vec<u8>,
     flushed: Vec<u8>,
 }
 
 impl Tx {
+    /// A transmitter whose writes and flushes with these numbers fail. They count from 0.
+    pub fn failing(operations: Range<usize>) -> Self {
+        let tx = Self::default();
+        tx.0.borrow_mut().failing = operations;
+        tx
+    }
+
+    /// How many writes and flushes have succeeded or failed so far.
+    pub fn operations(&self) -> usize {
+        self.0.borrow().operations
+    }
+
     /// What has been flushed since the last call.
     pub fn take(&self) -> String {
         let flushed = std::mem::take(&mut self.0.borrow_mut().flushed);
         String::from_utf8(flushed).expect("the device sends text")
     }
 
-    /// What it has taken, and still holds.
-    pub fn held(&self) -> Vec<u8> {
-        self.0.borrow().held.clone()
-    }
-
-    fn when_ready(&self, act: impl FnOnce(&mut Transmitter)) -> nb::Result<(), Infallible> {
+    fn when_ready(&self, act: impl FnOnce(&mut Transmitter)) -> nb::Result<(), serial::ErrorKind> {
         let tx = &mut *self.0.borrow_mut();
         tx.is_busy = !tx.is_busy;
         if tx.is_busy {
             return Err(nb::Error::WouldBlock);
+        }
+        tx.operations += 1;
+        if tx.failing.contains(&(tx.operations - 1)) {
+            return Err(serial::ErrorKind::Other.into());
         }
         act(tx);
         Ok(())
@@ -54,42 +69,56 @@ impl Tx {
 }
 
 impl serial::ErrorType for Tx {
-    type Error = Infallible;
+    type Error = serial::ErrorKind;
 }
 
 impl serial::Write for Tx {
-    fn write(&mut self, byte: u8) -> nb::Result<(), Infallible> {
+    fn write(&mut self, byte: u8) -> nb::Result<(), Self::Error> {
         self.when_ready(|tx| tx.held.push(byte))
     }
 
-    fn flush(&mut self) -> nb::Result<(), Infallible> {
+    fn flush(&mut self) -> nb::Result<(), Self::Error> {
         self.when_ready(|tx| tx.flushed.append(&mut tx.held))
     }
 }
 
 impl embedded_io::ErrorType for Tx {
-    type Error = Infallible;
+    type Error = ErrorKind;
 }
 
 impl embedded_io::Write for Tx {
     /// Like stm32f4xx-hal's, it takes nothing while it is busy.
-    fn write(&mut self, bytes: &[u8]) -> Result<usize, Infallible> {
-        Ok(serial::Write::write(self, bytes[0]).is_ok().into())
+    fn write(&mut self, bytes: &[u8]) -> Result<usize, ErrorKind> {
+        match serial::Write::write(self, bytes[0]) {
+            Ok(()) => Ok(1),
+            Err(nb::Error::WouldBlock) => Ok(0),
+            Err(nb::Error::Other(_)) => Err(ErrorKind::TimedOut),
+        }
     }
 
-    fn flush(&mut self) -> Result<(), Infallible> {
-        nb::block!(serial::Write::flush(self))
+    fn flush(&mut self) -> Result<(), ErrorKind> {
+        nb::block!(serial::Write::flush(self)).or(Err(ErrorKind::TimedOut))
     }
 }
 
-/// It never makes its task wait, so any yield is the service's own.
+/// It makes its task wait before every byte and every flush, so a future can be dropped there.
 impl embedded_io_async::Write for Tx {
-    async fn write(&mut self, bytes: &[u8]) -> Result<usize, Infallible> {
-        nb::block!(serial::Write::write(self, bytes[0])).map(|()| 1)
+    async fn write(&mut self, bytes: &[u8]) -> Result<usize, ErrorKind> {
+        let written = until_ready(|| serial::Write::write(self, bytes[0]));
+        written.await.map(|()| 1)
     }
 
-    async fn flush(&mut self) -> Result<(), Infallible> {
-        embedded_io::Write::flush(self)
+    async fn flush(&mut self) -> Result<(), ErrorKind> {
+        until_ready(|| serial::Write::flush(self)).await
+    }
+}
+
+async fn until_ready<E>(mut operation: impl FnMut() -> nb::Result<(), E>) -> Result<(), ErrorKind> {
+    loop {
+        match operation() {
+            Err(nb::Error::WouldBlock) => embassy_futures::yield_now().await,
+            result => return result.or(Err(ErrorKind::TimedOut)),
+        }
     }
 }
 

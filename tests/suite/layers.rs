@@ -1,13 +1,15 @@
 //! One table of cases, against every way to drive the service.
 
+use std::cell::Cell;
 use std::pin::pin;
-use std::task::{Context, Waker};
 
+use embassy_futures::block_on;
+use embedded_io::ErrorKind;
 use marble_core::{Direction, Limit, Solver};
-use marble_firmware::{LineFault, Service};
+use marble_firmware::{LineFault, Server, Service};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
-use marble_tests::layers::{LAYERS, parts};
-use marble_tests::mock::{Device, sealed};
+use marble_tests::layers::{LAYERS, output, poll_once};
+use marble_tests::mock::{Device, Led, Rx, Tx, sealed};
 
 const EXAMPLES: &str = include_str!("../../firmware/examples.txt");
 const ONE_LINE: &str = "5 5/#####/#R..#/#B#.#/##.O#/#####";
@@ -68,7 +70,7 @@ fn cases() -> Vec<(String, String)> {
         ("\x1b[Aver\x1bOBsi\x1b[3~on\x1b[1;5D\r", version),
         ("\x1bversion\r", version),
         (&format!("\x1b[200~{EASY}\x1b[201~{EASY}"), "1\n1\n"),
-        ("AT\r~\0x\u{f0}~version\r", &format!("{unknown}{version}")),
+        ("AT\r~\0x\u{f0}~version\r", &format!("{unknown}{unknown}")),
         (
             &format!("AT\rAT\r{EASY}"),
             &format!("{unknown}{unknown}1\n"),
@@ -129,30 +131,175 @@ fn cases() -> Vec<(String, String)> {
 fn every_layer_says_the_same_and_flushes_it() {
     for (typed, said) in cases() {
         for (name, layer) in LAYERS {
-            assert_eq!(layer(&events(&typed)), said, "{name}: {typed:?}");
+            let sent = output(layer, &events(&typed), &Tx::default());
+            assert_eq!(sent, said, "{name}: {typed:?}");
         }
     }
 }
 
 #[test]
-fn the_async_layer_yields_between_the_tilts_of_a_path() {
-    let typed = format!("problem 15644\rlimit none\r{}", boards::needing(60));
-    let ((mut service, rx, tx), mut solver) = (parts(&events(&typed)), Solver::new());
-    let mut serving = pin!(service.serve_async(&mut solver, rx, tx.clone()));
-    let mut tilts_at_yields = Vec::new();
-    while serving
-        .as_mut()
-        .poll(&mut Context::from_waker(Waker::noop()))
-        .is_pending()
-    {
-        tilts_at_yields.push(
-            tx.held()
-                .iter()
-                .filter(|byte| b"LRUD".contains(byte))
-                .count(),
-        );
+fn a_transmitter_that_fails_at_any_byte_changes_no_reply() {
+    let typed = [
+        &boards::needing(10),
+        "help\rx\rproblem 15644\recho on\rab\x15",
+        TWO_TILTS,
+        &sealed("@1 hello"),
+        &sealed(&format!("@2 solve 15644 10 {ONE_LINE}")),
+    ];
+    let typed = events(&typed.concat());
+    for (name, layer) in LAYERS {
+        let tx = Tx::default();
+        let undisturbed = output(layer, &typed, &tx);
+        assert!(undisturbed.starts_with("10\r\n") && tx.operations() > undisturbed.len());
+        // The longer failure outlasts the retries within one call.
+        for (first, length) in (0..tx.operations()).flat_map(|first| [(first, 1), (first, 7)]) {
+            let sent = output(layer, &typed, &Tx::failing(first..first + length));
+            assert_eq!(sent, undisturbed, "{name}: {length} failures from {first}");
+        }
     }
-    assert!((1..=60).all(|tilts| tilts_at_yields.contains(&tilts)));
+}
+
+#[test]
+fn a_dead_transmitter_does_not_hang_the_server() {
+    let (mut solver, mut rx) = (Solver::new(), Rx(events(&EASY.repeat(2)).into()));
+    let dead = Tx::failing(0..usize::MAX);
+    Server::new("mock", &mut solver, dead, Led::default()).serve(&mut rx);
+    assert_eq!(rx.0.len(), EASY.len(), "the second board is left unread");
+}
+
+#[test]
+fn a_name_of_any_length_is_sent_whole() {
+    for name in [0, 63, 64, 65, 1000].map(|length| "n".repeat(length)) {
+        let (typed, tx) = (sealed("@1 hello"), Tx::default());
+        let mut service = Service::new(&name).with_buffer(1000);
+        service
+            .serve(&mut Solver::new(), typed.as_bytes(), tx.clone())
+            .unwrap();
+        let hello = format!("=1 hello marble 0.1.1 {name} window=5");
+        assert_eq!(tx.take(), sealed(&hello));
+    }
+}
+
+/// A UART that never makes its task wait, so any yield is the service's own. It panics if the
+/// service keeps using it without yielding.
+#[derive(Clone)]
+struct Eager<'a> {
+    read: Result<Option<u8>, ErrorKind>,
+    written: Result<usize, ErrorKind>,
+    calls_since_yield: &'a Cell<u32>,
+}
+
+impl Eager<'_> {
+    fn count_call(&self) {
+        self.calls_since_yield.set(self.calls_since_yield.get() + 1);
+        assert!(self.calls_since_yield.get() < 100, "other tasks starve");
+    }
+}
+
+impl embedded_io::ErrorType for Eager<'_> {
+    type Error = ErrorKind;
+}
+
+impl embedded_io_async::Read for Eager<'_> {
+    async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, ErrorKind> {
+        self.count_call();
+        Ok(self.read?.map(|byte| buffer[0] = byte).map_or(0, |()| 1))
+    }
+}
+
+impl embedded_io_async::Write for Eager<'_> {
+    async fn write(&mut self, _: &[u8]) -> Result<usize, ErrorKind> {
+        self.count_call();
+        self.written
+    }
+
+    async fn flush(&mut self) -> Result<(), ErrorKind> {
+        self.count_call();
+        self.written.map(drop)
+    }
+}
+
+#[test]
+fn no_way_through_serve_async_starves_other_tasks() {
+    use ErrorKind::{NotConnected, Other};
+
+    let reads = [
+        Err(NotConnected),
+        Err(Other),
+        Ok(None),
+        Ok(Some(b'x')),
+        Ok(Some(b'\n')),
+    ];
+    for read in reads {
+        for written in [Ok(0), Ok(1), Err(NotConnected)] {
+            let uart = Eager {
+                read,
+                written,
+                calls_since_yield: &Cell::new(0),
+            };
+            let (mut service, mut solver) = (Service::new("mock"), Solver::new());
+            service.report_crash();
+            // This is the loop that the manual gives.
+            let mut task = pin!(async {
+                loop {
+                    _ = (service.serve_async(&mut solver, uart.clone(), uart.clone())).await;
+                }
+            });
+            let calls: u32 = (0..500)
+                .map(|_| (poll_once(&mut task), uart.calls_since_yield.take()).1)
+                .sum();
+            assert!(calls >= 200, "{read:?}, {written:?}: it has stopped trying");
+        }
+    }
+}
+
+#[test]
+fn a_read_error_is_reported_only_as_what_it_is() {
+    for (kind, reply) in [
+        (ErrorKind::NotConnected, "1\r\n".into()),
+        (ErrorKind::TimedOut, "1\r\n".into()),
+        (ErrorKind::Interrupted, "1\r\n".into()),
+        (
+            ErrorKind::InvalidData,
+            format!("error: {}\r\n", LineFault::Framing),
+        ),
+        (
+            ErrorKind::Other,
+            format!("error: {}\r\n", LineFault::Unknown),
+        ),
+    ] {
+        let (mut service, mut solver, mut tx) =
+            (Service::new("mock"), Solver::new(), Tx::default());
+        let broken = Eager {
+            read: Err(kind),
+            written: Ok(0),
+            calls_since_yield: &Cell::new(0),
+        };
+        let (start, end) = EASY.as_bytes().split_at(12);
+        block_on(service.serve_async(&mut solver, start, &mut tx)).unwrap();
+        assert_eq!(
+            block_on(service.serve_async(&mut solver, broken, &mut tx)),
+            Err(kind)
+        );
+        block_on(service.serve_async(&mut solver, end, &mut tx)).unwrap();
+        assert_eq!(tx.take(), reply);
+        assert!(!reply.contains("overrun"));
+    }
+}
+
+#[test]
+fn serve_async_yields_between_the_tilts_of_a_path() {
+    let typed = format!("problem 15644\rlimit none\r{}", boards::needing(60));
+    let (mut service, mut solver, mut sent) = (Service::new("mock"), Solver::new(), [0; 200]);
+    let (mut rx, mut room) = (typed.as_bytes(), sent.as_mut_slice());
+    let mut turns_of_one_byte = 0;
+    for _ in 0..100 {
+        let before = room.len();
+        _ = poll_once(service.serve_async(&mut solver, &mut rx, &mut room));
+        turns_of_one_byte += usize::from(before - room.len() == 1);
+    }
+    // The last tilt comes together with the line ending.
+    assert_eq!(turns_of_one_byte, 59);
 }
 
 #[test]
@@ -181,14 +328,4 @@ fn two_services_take_turns_with_one_solver() {
             sealed(&format!("=1 answer {} {path}", path.len())).as_bytes()
         );
     }
-}
-
-#[test]
-fn serving_goes_on_after_the_transmitter_has_failed() {
-    let ((mut service, mut rx, tx), mut solver) =
-        (parts(&events(&[EASY, TWO_TILTS].concat())), Solver::new());
-    let full: &mut [u8] = &mut [];
-    assert!(service.serve(&mut solver, &mut rx, full).is_err());
-    service.serve(&mut solver, &mut rx, tx.clone()).unwrap();
-    assert!(tx.take().ends_with("\r\n2\r\n"));
 }

@@ -1,5 +1,7 @@
 //! The firmware's serve loop, on pretend hardware.
 
+mod console;
+
 use fastrand::Rng;
 use marble_core::Board;
 use marble_firmware::LineFault;
@@ -24,7 +26,9 @@ pub const BAD_BOARDS: &[&str] = &[
     "3 11\n###########\n#R.O.....B#\n###########\n",
     "0 0\n",
     "4\n#####\n#R.O#\n#B..#\n#####\n",
-    "four five\n#####\n#R.O#\n#B..#\n#####\n",
+    "4x5\n#####\n#R.O#\n#B..#\n#####\n",
+    "4 5 // rows cols\n#####\n#R.O#\n#B..#\n#####\n",
+    "4 5 # rows cols\n#####\n#R.O#\n#B..#\n#####\n",
     "#####\n#R.O#\n#B..#\n#####\n",
 ];
 

@@ -10,6 +10,9 @@ use super::Words;
 /// The CRC of zlib and Ethernet. Its table takes 1 KiB, and saves a request 16,000 instructions.
 static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
+/// A frame ends in a space, `*` and the eight hex digits of its CRC.
+const TRAILER_LEN: usize = 10;
+
 /// A request or a reply, with its sequence number. A reply has the number of its request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -31,23 +34,12 @@ impl<T> Frame<T> {
 
 impl<'a> Frame<Words<'a>> {
     /// Checks a line, given without its ending; `None` if it is damaged or has another sign.
-    pub(super) fn open(sign: u8, line: &'a [u8]) -> Option<Self> {
-        let (covered, [b' ', b'*', digits @ ..]) = line.split_last_chunk::<10>()? else {
-            return None;
-        };
-        let mut crc = 0;
-        for digit in digits {
-            let value = match digit | 0x20 {
-                _ if digit.is_ascii_digit() => digit - b'0',
-                letter @ b'a'..=b'f' => letter - b'a' + 10,
-                _ => return None,
-            };
-            crc = crc << 4 | u32::from(value);
-        }
-        let (_, words) = covered.split_first().filter(|(first, _)| **first == sign)?;
-        let mut words = Words::new(words);
+    pub(crate) fn open(sign: u8, line: &'a [u8]) -> Option<Self> {
+        let (covered, trailer) = line.split_last_chunk::<TRAILER_LEN>()?;
+        let mut words = Words::new(covered.strip_prefix(&[sign])?);
         let sequence = words.number()?;
-        (crc == CRC.checksum(covered)).then_some(Self::new(sequence, words))
+        let is_whole = trailer.eq_ignore_ascii_case(&trailer_for(CRC.checksum(covered)));
+        is_whole.then_some(Self::new(sequence, words))
     }
 }
 
@@ -71,14 +63,17 @@ impl Checksum {
         self.0.update(piece);
     }
 
-    /// Writes the frame's end, less its line ending.
-    pub(crate) fn write(&self, out: &mut dyn Write) -> fmt::Result {
-        let crc = self.0.clone().finalize();
-        let mut text = *b" *00000000";
-        for (place, digit) in text.iter_mut().rev().take(8).enumerate() {
-            *digit = b"0123456789abcdef"[(crc >> (4 * place)) as usize % 16];
-        }
-        text.iter()
-            .try_for_each(|&byte| out.write_char(byte.into()))
+    /// The end of the frame, without its line ending.
+    pub(crate) fn trailer(self) -> [u8; TRAILER_LEN] {
+        trailer_for(self.0.finalize())
     }
+}
+
+fn trailer_for(mut crc: u32) -> [u8; TRAILER_LEN] {
+    let mut trailer = *b" *00000000";
+    for digit in trailer[2..].iter_mut().rev() {
+        *digit = b"0123456789abcdef"[crc as usize % 16];
+        crc /= 16;
+    }
+    trailer
 }

@@ -1,5 +1,9 @@
 //! From the device to the host.
 
+use core::fmt::{self, Write};
+
+use marble_core::__private::Decimal;
+
 use super::{Frame, Words};
 
 /// What the device answers. The text is as the device sent it, and may hold any byte.
@@ -20,15 +24,23 @@ impl Reply<'_> {
     pub(crate) const HELLO: &'static str = "hello";
     pub(crate) const ANSWER: &'static str = "answer";
     pub(crate) const ERROR: &'static str = "error";
-    pub(crate) const WINDOW: &'static str = "window=";
+    const WINDOW: &'static str = "window=";
+
+    /// Writes the words at the end of a [`Hello`](Self::Hello), which say what the device offers.
+    pub(crate) fn write_offers(window: u8, out: &mut dyn Write) -> fmt::Result {
+        if window > 1 {
+            write!(out, " {}{}", Self::WINDOW, Decimal(window.into()))?;
+        }
+        Ok(())
+    }
 
     /// How many requests may be on their way at once: what a [`Hello`](Self::Hello) says, or 1.
     ///
     /// ```
     /// use marble_firmware::protocol::Reply;
     ///
-    /// assert_eq!(Reply::Hello(b"marble 0.1.0 pico window=5").window(), 5);
-    /// assert_eq!(Reply::Hello(b"marble 0.1.0 pico").window(), 1);
+    /// assert_eq!(Reply::Hello(b"marble 0.1.1 pico window=5").window(), 5);
+    /// assert_eq!(Reply::Hello(b"marble 0.1.1 pico").window(), 1);
     /// ```
     #[must_use]
     pub fn window(&self) -> u32 {
@@ -52,7 +64,7 @@ impl<'a> Frame<Reply<'a>> {
         let mut starts = (0..line.len()).filter(|&start| line[start] == Reply::SIGN);
         let Frame { sequence, mut body } =
             starts.find_map(|at| Frame::open(Reply::SIGN, &line[at..]))?;
-        let reply = match str::from_utf8(body.word()).ok()? {
+        let reply = match str::from_utf8(body.next()?).ok()? {
             Reply::HELLO => Reply::Hello(body.rest()),
             Reply::ANSWER => Reply::Answer(body.rest()),
             Reply::ERROR => Reply::Error(body.rest()),

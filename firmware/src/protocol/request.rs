@@ -4,7 +4,7 @@ use core::fmt::{self, Write};
 
 use marble_core::{Board, ParseError};
 
-use super::{Checksum, Frame, write_head};
+use super::{Checksum, Frame, Words, write_head};
 use crate::Question;
 
 const HELLO: &str = "hello";
@@ -64,40 +64,22 @@ impl Request {
 
     /// With a Ctrl-C before it, and a CRLF after.
     pub(crate) const MAX_SENT: usize = Self::MAX_LEN + 3;
-}
 
-/// A request as the device first reads it. The board is still text, so that it can be parsed
-/// where it is used: each move of one costs a Cortex-M0 hundreds of instructions.
-pub(crate) enum Heard<'a> {
-    Hello,
-    Solve(Question, &'a [u8]),
-    Bad(RequestError),
-}
-
-impl<'a> Heard<'a> {
-    /// Reads a line, given without its ending; `None` if it is damaged.
-    pub(crate) fn parse(line: &'a [u8]) -> Option<Frame<Self>> {
-        let Frame { sequence, mut body } = Frame::open(Request::SIGN, line)?;
-        let heard = match body.word() {
-            _ if line.len() > Request::MAX_LEN => Self::Bad(RequestError::TooLong),
-            verb if verb == SOLVE.as_bytes() => match (body.problem(), body.limit()) {
-                (Some(problem), Some(limit)) => {
-                    Self::Solve(Question::new(problem).with_limit(limit), body.rest())
-                }
-                _ => Self::Bad(RequestError::BadQuestion),
-            },
-            verb if verb == HELLO.as_bytes() => Self::Hello,
-            _ => Self::Bad(RequestError::UnknownVerb),
+    /// Reads the words of an undamaged frame, whose line is `line_len` bytes long.
+    pub(crate) fn parse(mut words: Words<'_>, line_len: usize) -> Result<Self, RequestError> {
+        match words.next().unwrap_or_default() {
+            _ if line_len > Self::MAX_LEN => return Err(RequestError::TooLong),
+            verb if verb == HELLO.as_bytes() => return Ok(Self::Hello),
+            verb if verb == SOLVE.as_bytes() => {}
+            _ => return Err(RequestError::UnknownVerb),
+        }
+        let (Some(problem), Some(limit)) = (words.problem(), words.limit()) else {
+            return Err(RequestError::BadQuestion);
         };
-        Some(Frame::new(sequence, heard))
-    }
-}
-
-impl RequestError {
-    pub(crate) fn in_board(error: ParseError) -> Self {
-        match error {
-            ParseError::TrailingText { .. } => Self::TrailingText,
-            _ => Self::BadBoard(error),
+        match Board::parse_line(words.rest()) {
+            Ok(board) => Ok(Self::Solve(Question::new(problem).with_limit(limit), board)),
+            Err(ParseError::TrailingText { .. }) => Err(RequestError::TrailingText),
+            Err(error) => Err(RequestError::BadBoard(error)),
         }
     }
 }
@@ -113,7 +95,7 @@ impl fmt::Display for Frame<Request> {
                 write!(line, " {problem} {limit} {board}")?;
             }
         }
-        line.1.write(line.0)
+        write!(line.0, "{}", line.1.trailer().escape_ascii())
     }
 }
 

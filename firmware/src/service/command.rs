@@ -1,4 +1,4 @@
-//! What a person can type besides a board.
+//! The commands that a person can type.
 
 use marble_core::Limit;
 
@@ -22,39 +22,38 @@ pub(super) enum Command {
     Problem(Problem),
     Limit(Limit),
     Echo(bool),
-    /// A known command with the wrong words after it, and what was expected there.
-    Misused(&'static str),
 }
 
 impl Command {
-    /// `None` if the first word is not a command's.
-    pub(super) fn parse(line: &[u8]) -> Option<Self> {
+    /// Reads a whole line as a command. It returns `None` if the first word names no command, and
+    /// what was expected if the other words are wrong.
+    pub(super) fn parse(line: &[u8]) -> Option<Result<Self, &'static str>> {
+        const NOTHING: &str = "expected nothing after the command";
+
         let mut words = Words::new(line);
-        let name = words.word();
-        let is = |known: &str| name.eq_ignore_ascii_case(known.as_bytes());
-        let bare = |command| (Some(command), "expected nothing after the command");
-        let (command, usage) = if is("problem") {
+        let name = words.next()?;
+        let is = |word: &[u8], known: &str| word.eq_ignore_ascii_case(known.as_bytes());
+        let (command, usage) = if is(name, "problem") {
             let usage = "expected problem 13459, 13460, 15644 or 15653";
             (words.problem().map(Self::Problem), usage)
-        } else if is("limit") {
+        } else if is(name, "limit") {
             let usage = "expected limit 0 to 65535, or limit none";
             (words.limit().map(Self::Limit), usage)
-        } else if is("echo") {
-            let word = words.word();
-            let is_on = [false, true]
-                .into_iter()
-                .find(|&is_on| word.eq_ignore_ascii_case(if is_on { b"on" } else { b"off" }));
-            (is_on.map(Self::Echo), "expected on or off after echo")
-        } else if is("help") || is("?") {
-            bare(Self::Help)
-        } else if is("version") {
-            bare(Self::Version)
-        } else if is("cancel") {
-            bare(Self::Cancel)
+        } else if is(name, "echo") {
+            let state = words
+                .next()
+                .filter(|word| is(word, "on") || is(word, "off"));
+            let command = state.map(|word| Self::Echo(is(word, "on")));
+            (command, "expected on or off after echo")
+        } else if is(name, "help") || is(name, "?") {
+            (Some(Self::Help), NOTHING)
+        } else if is(name, "version") {
+            (Some(Self::Version), NOTHING)
+        } else if is(name, "cancel") {
+            (Some(Self::Cancel), NOTHING)
         } else {
             return None;
         };
-        let command = command.filter(|_| words.rest().is_empty());
-        Some(command.unwrap_or(Self::Misused(usage)))
+        Some(command.filter(|_| words.next().is_none()).ok_or(usage))
     }
 }

@@ -1,20 +1,22 @@
-//! Holds a line until it ends, and lets a person edit it until then.
+//! The line editor. It holds a line until the line ends, and lets a person correct it until then.
 //!
-//! | in | on | does | then |
+//! | state | byte | effect | next state |
 //! |---|---|---|---|
-//! | `Typing` | CR or LF | ends the line | `Ended`, until the service has dealt with it |
-//! | `Typing` | Backspace or Delete; Ctrl-U; Ctrl-C | drops a character; the line; the board too | `Typing` |
-//! | `Typing` | ESC | | `Escape` |
-//! | `AfterCr` | LF | nothing: it ends a CRLF | `Typing` |
-//! | `Escape` | `[` or `O` | | `Sequence` |
-//! | `Sequence` | a parameter, such as a digit | drops it | `Sequence` |
-//! | `Sequence` | a letter or `~` | drops it | `Typing` |
+//! | `Typing` | CR or LF | ends the line | `Ended`, until the service has handled the line |
+//! | `Typing` | Backspace or Delete | erases a character | `Typing` |
+//! | `Typing` | Ctrl-U, Ctrl-C | erases the line; Ctrl-C drops a half-pasted board too | `Typing` |
+//! | `Typing` | ESC | none | `Escape` |
+//! | `AfterCr` | LF | none, because it is the second half of a CRLF | `Typing` |
+//! | `Escape` | `[` or `O` | none | `Sequence` |
+//! | `Sequence` | a parameter, such as a digit | none | `Sequence` |
+//! | `Sequence` | a letter or `~`, which ends the escape sequence | none | `Typing` |
 //!
-//! Any other byte is taken as in `Typing`, so a sequence that breaks off costs no line ending. It
-//! leaves its ESC in the line, because it may have swallowed some of that.
+//! Every other byte is taken as in `Typing`. So an escape sequence that breaks off never swallows
+//! a line ending. It leaves its ESC in the line, which makes the line an error, because it may
+//! have swallowed some of the line's digits.
 
 use super::line::Line;
-use crate::protocol::{CANCEL, Request};
+use crate::protocol::CANCEL;
 
 /// Room for any request, and for the largest board on one line with spaces around its slashes.
 const CAPACITY: usize = 255;
@@ -25,7 +27,7 @@ const ESCAPE: u8 = 0x1b;
 const DELETE: u8 = 0x7f;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Mode {
+enum State {
     Typing,
     AfterCr,
     Escape,
@@ -33,35 +35,34 @@ enum Mode {
     Ended { by_cr: bool },
 }
 
-/// What a byte did, as a terminal should show it.
+/// What a byte did to the line.
 #[derive(Clone, Copy)]
 pub(super) enum Edit {
     Nothing,
+    /// A character that starts with this byte was added.
     Added(u8),
-    Erased { characters: usize },
+    /// This many characters were erased.
+    Erased(usize),
     Ended,
     Cancelled,
 }
 
-#[repr(C)] // The text last, so that the rest is within a Cortex-M0's short offsets.
 pub(super) struct Editor {
-    mode: Mode,
-    /// The line lacks its start, and that has had its error.
-    is_torn: bool,
-    /// An escape sequence in it may have been garbage, and swallowed a command's first letter.
-    is_suspect: bool,
-    /// Counts on beyond the capacity, so that erasing can bring a long line back.
+    state: State,
+    /// See [`Line::is_remainder`].
+    is_remainder: bool,
+    /// It counts on beyond the capacity, so that erasing can bring an overlong line back.
     len: usize,
-    /// With room for an LF.
+    /// The line, and room for an LF. The parser is several times as fast on a row that comes
+    /// together with its line ending.
     bytes: [u8; CAPACITY + 1],
 }
 
 impl Editor {
     pub(super) const fn new() -> Self {
         Self {
-            mode: Mode::Typing,
-            is_torn: false,
-            is_suspect: false,
+            state: State::Typing,
+            is_remainder: false,
             len: 0,
             bytes: [0; CAPACITY + 1],
         }
@@ -71,120 +72,108 @@ impl Editor {
         self.len == 0
     }
 
+    /// Whether a line has ended, and waits to be handled.
     pub(super) fn has_line(&self) -> bool {
-        matches!(self.mode, Mode::Ended { .. })
+        matches!(self.state, State::Ended { .. })
     }
 
-    pub(super) fn holds_request(&self) -> bool {
-        self.held().trim_ascii_start().first() == Some(&Request::SIGN)
-    }
-
-    /// The line that has ended.
+    /// The line so far.
     pub(super) fn line(&self) -> Line<'_> {
         Line {
-            text: &self.bytes[..=self.len.min(CAPACITY)],
+            text: &self.bytes[..self.len.min(CAPACITY) + usize::from(self.has_line())],
             is_too_long: self.len > CAPACITY,
-            is_torn: self.is_torn,
-            is_suspect: self.is_suspect,
+            is_remainder: self.is_remainder,
         }
     }
 
     pub(super) fn next_line(&mut self) {
-        self.mode = match self.mode {
-            Mode::Ended { by_cr: true } => Mode::AfterCr,
-            _ => Mode::Typing,
+        self.state = match self.state {
+            State::Ended { by_cr: true } => State::AfterCr,
+            _ => State::Typing,
         };
-        (self.len, self.is_torn, self.is_suspect) = (0, false, false);
+        (self.len, self.is_remainder) = (0, false);
     }
 
     /// Drops the line so far, because input is missing after it.
-    pub(super) fn tear(&mut self, is_reported: bool) {
-        (self.mode, self.len) = (Mode::Typing, 0);
-        self.is_torn |= is_reported;
+    pub(super) fn discard_line_start(&mut self, has_had_error: bool) {
+        (self.state, self.len) = (State::Typing, 0);
+        self.is_remainder |= has_had_error;
     }
 
-    /// A short cut for [`Self::take`], which tells whether it applies: to a printable byte that
-    /// only makes the line longer.
-    #[inline(always)] // As a call it costs a byte 40 instructions more.
-    pub(super) fn take_plain(&mut self, byte: u8) -> bool {
-        let is_plain = matches!(byte, b' '..DELETE)
+    /// Does what [`Self::push`] would if that is only to store `byte`, and returns whether it is.
+    #[inline(always)]
+    pub(super) fn push_printable(&mut self, byte: u8) -> bool {
+        let is_stored = matches!(byte, b' '..DELETE)
             && self.len < CAPACITY
-            && matches!(self.mode, Mode::Typing);
-        if is_plain {
+            && matches!(self.state, State::Typing);
+        if is_stored {
             self.bytes[self.len] = byte;
             self.len += 1;
         }
-        is_plain
+        is_stored
     }
 
-    pub(super) fn take(&mut self, byte: u8) -> Edit {
-        let mode = core::mem::replace(&mut self.mode, Mode::Typing);
-        match (mode, byte) {
-            (Mode::AfterCr, b'\n') => {}
-            (Mode::Escape, b'[' | b'O') | (Mode::Sequence, b'0'..=b'?') => {
-                self.mode = Mode::Sequence;
+    pub(super) fn push(&mut self, byte: u8) -> Edit {
+        let state = core::mem::replace(&mut self.state, State::Typing);
+        match (state, byte) {
+            (State::AfterCr, b'\n') | (State::Sequence, b'@'..=b'~') => {}
+            (State::Escape, b'[' | b'O') | (State::Sequence, b'0'..=b'?') => {
+                self.state = State::Sequence;
             }
-            (Mode::Sequence, b'@'..=b'~') => self.is_suspect |= byte.is_ascii_lowercase(),
-            (Mode::Sequence, _) => {
-                self.is_suspect = true;
-                self.push(ESCAPE);
-                return self.take(byte);
+            (State::Sequence, _) => {
+                self.append(ESCAPE);
+                return self.push(byte);
             }
-            (_, ESCAPE) => self.mode = Mode::Escape,
+            (_, ESCAPE) => self.state = State::Escape,
             (_, b'\r' | b'\n') => {
                 self.bytes[self.len.min(CAPACITY)] = b'\n';
-                self.mode = Mode::Ended {
-                    by_cr: byte == b'\r',
-                };
+                let by_cr = byte == b'\r';
+                self.state = State::Ended { by_cr };
                 return Edit::Ended;
             }
             (_, CANCEL) => {
                 self.next_line();
                 return Edit::Cancelled;
             }
-            (_, BACKSPACE | DELETE) => return self.erase(self.last_character()),
-            (_, ERASE_LINE) => return self.erase(0),
-            // Bridges send these when a port opens.
-            (_, 0) if self.held().trim_ascii_start().is_empty() => {}
+            (_, BACKSPACE | DELETE) => return self.erase_from(self.last_character()),
+            (_, ERASE_LINE) => return self.erase_from(0),
+            // A glitch as a port opens reads as one of these bytes, and no text starts with one.
+            (_, 0 | 0xf8..) if self.line().text.trim_ascii_start().is_empty() => {}
             _ => {
-                self.push(byte);
-                return Edit::Added(byte);
+                self.append(byte);
+                if starts_character(&byte) {
+                    return Edit::Added(byte);
+                }
             }
         }
         Edit::Nothing
     }
 
-    fn push(&mut self, byte: u8) {
-        if self.len < CAPACITY {
-            self.bytes[self.len] = byte;
+    fn append(&mut self, byte: u8) {
+        if let Some(slot) = self.bytes.get_mut(self.len) {
+            *slot = byte;
         }
         self.len = self.len.saturating_add(1);
     }
 
-    fn held(&self) -> &[u8] {
-        &self.bytes[..self.len.min(CAPACITY)]
-    }
-
-    /// Where the last character starts.
+    /// The index at which the last character starts.
     fn last_character(&self) -> usize {
-        match self.len {
-            ..=CAPACITY => self.held().iter().rposition(starts_character).unwrap_or(0),
-            len => len - 1,
+        match self.bytes[..CAPACITY].get(..self.len) {
+            Some(text) => text.iter().rposition(starts_character).unwrap_or(0),
+            None => self.len - 1,
         }
     }
 
-    fn erase(&mut self, from: usize) -> Edit {
-        let erased = self.held().get(from..).unwrap_or_default();
-        let beyond = self.len - from - erased.len();
-        let characters = erased.iter().filter(|byte| starts_character(byte)).count();
-        self.len = from;
-        Edit::Erased {
-            characters: characters + beyond.min(CAPACITY),
-        }
+    fn erase_from(&mut self, index: usize) -> Edit {
+        let stored = self.line().text.get(index..).unwrap_or_default();
+        let beyond_capacity = self.len - index - stored.len();
+        let characters = stored.iter().filter(|byte| starts_character(byte)).count();
+        self.len = index;
+        Edit::Erased(characters + beyond_capacity.min(CAPACITY))
     }
 }
 
-/// False for the later bytes of a character in UTF-8.
-pub(super) fn starts_character(byte: &u8) -> bool {
+/// Whether `byte` is anything but a continuation byte of UTF-8.
+fn starts_character(byte: &u8) -> bool {
     byte & 0xc0 != 0x80
 }

@@ -1,162 +1,205 @@
-//! Pasted boards, one after another: exactly one result for each, good or bad.
+//! Reads pasted boards one after another, so that each gets exactly one result, good or bad.
 //!
-//! | line | `Idle` | `Reading` | `Skipping` or `Lost` |
+//! | line | `Idle` | `Reading` | `Skipping` |
 //! |---|---|---|---|
-//! | a size | `Reading`, or an error and `Skipping` | an error for the short board, then as in `Idle` | as in `Idle` |
-//! | a whole board | its result | likewise | as in `Idle` |
-//! | a row | an error, `Skipping` | the last: its result, `Idle`; a bad one: an error, `Skipping` | skipped |
-//! | a title | skipped | as a row | skipped |
-//! | anything else | an error, `Skipping` | as a row | skipped if a row is due, or else as in `Idle` |
-//! | lost input | an error, `Lost` | an error, `Lost` | an error unless `Lost` already, `Lost` |
+//! | a size | starts a board | the short board's error, then as in `Idle` | as in `Idle` |
+//! | a row | an error; `Skipping` | parsed: an error leads to `Skipping`, the last row to `Idle` | skipped if it is the bad board's, or else as in `Idle` |
+//! | a title or a bare answer | ignored | as a row | as a row |
+//! | an unknown line | an error | as a row | as a row |
+//! | lost input | an error; `Skipping` | an error; `Skipping` | an error, unless it is the same board's second loss |
 //!
-//! Two things end the silence of skipping, because they show that something new has begun: a line
-//! that ends in a command or a size, and a second red marble beyond the rows that were due.
+//! Only a board's own lines lead to `Skipping`, and [`Progress::includes`] alone decides where the
+//! skipping ends. When it is in doubt it must end too early: that costs one error too many, while
+//! ending too late leaves a board without a reply.
+
+use core::fmt;
 
 use marble_core::{Board, ParseError, Parser, Tile};
 
 use super::line::{Kind, Line};
 
-pub(super) enum Paste {
+pub(super) struct Paste {
+    state: State,
+    /// It is of use only while `Reading`.
+    parser: Parser,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    /// No board has begun.
     Idle,
-    /// The parser has a good size line, and only good rows.
-    Reading(Parser, Rows),
-    /// This board has had its error.
-    Skipping(Rows),
-    /// So has this one, for lost input. Nothing is known of its rows.
-    Lost,
+    /// The board has had a good size line, and only good rows.
+    Reading,
+    /// The board has had its error, and its remaining rows are skipped.
+    Skipping,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Rows {
-    /// How many more the size line promised.
-    due: u8,
-    has_red: bool,
+/// How much of a board has gone by.
+struct Progress {
+    /// How many more rows the size line promised, or 0 if that is not known.
+    rows_due: u8,
+    /// The [pieces](Line::pieces) in its rows so far.
+    pieces: u8,
+    has_lost_input: bool,
 }
 
-pub(super) enum Verdict {
-    /// A board, an error, or nothing yet.
-    Parsed(Result<Option<Board>, ParseError>),
-    /// The board before this line lacks rows. The line itself has not been taken.
-    CutShort(ParseError),
-    /// The line is no part of a board.
-    Unknown(&'static str),
-}
-
-impl Verdict {
-    const NOTHING: Self = Self::Parsed(Ok(None));
+pub(super) enum PasteError {
+    BadBoard(ParseError),
+    /// The line is no part of a board, and no title.
+    UnknownLine,
 }
 
 impl Paste {
+    pub(super) const fn new() -> Self {
+        Self {
+            state: State::Idle,
+            parser: Parser::new(),
+            progress: Progress::NONE,
+        }
+    }
+
     pub(super) fn is_reading(&self) -> bool {
-        matches!(self, Self::Reading(..))
+        matches!(self.state, State::Reading)
     }
 
-    /// Skips the rest of a board, one of whose lines has had an error by other means.
-    pub(super) fn abandon(&mut self) {
-        let mut rows = self.rows();
-        rows.due = rows.due.saturating_sub(1);
-        *self = Self::Skipping(rows);
+    /// Drops whatever board is half received.
+    pub(super) fn cancel(&mut self) {
+        (self.state, self.progress) = (State::Idle, Progress::NONE);
     }
 
-    /// Abandons a board that lost bytes, and tells whether that is news.
-    pub(super) fn lose_input(&mut self) -> bool {
-        let is_news = !matches!(self, Self::Lost);
-        *self = Self::Lost;
-        is_news
-    }
-
-    pub(super) fn take(&mut self, kind: Kind, line: Line<'_>) -> Verdict {
-        match (&mut *self, kind) {
-            (_, Kind::TooLong) => {
-                self.abandon();
-                Verdict::Unknown("the line is too long")
+    /// Takes a line, and returns the board that it completes. Before a size line, call
+    /// [`Self::end_short_board`].
+    pub(super) fn push(&mut self, kind: Kind, line: Line<'_>) -> Result<Option<Board>, PasteError> {
+        match (self.state, kind) {
+            // The parser is given blank lines too, so that it counts them for its errors.
+            (State::Reading, Kind::Blank) => return self.parse(line),
+            (_, Kind::Blank) => {}
+            (State::Reading, _) => {
+                self.progress.add(line);
+                return self.parse(line);
             }
-            (Self::Reading(parser, _), Kind::Size | Kind::WholeBoard) => {
-                let error = parser.finish().err();
-                *self = Self::Idle;
-                error.map_or(Verdict::NOTHING, Verdict::CutShort)
+            (State::Skipping, _) if self.progress.includes(kind, line) => self.progress.add(line),
+            (_, Kind::Size | Kind::Row) => return self.begin(line),
+            (_, Kind::Unknown) => {
+                self.cancel();
+                return Err(PasteError::UnknownLine);
             }
-            (Self::Reading(parser, rows), _) => {
-                if kind != Kind::Blank {
-                    rows.pass(line);
-                }
-                let result = parser.feed_slice(&mut { line.text });
-                match &result {
-                    Ok(None) => {}
-                    Ok(Some(_)) => *self = Self::Idle,
-                    Err(_) => *self = Self::Skipping(*rows),
-                }
-                Verdict::Parsed(result)
+            _ => self.cancel(),
+        }
+        Ok(None)
+    }
+
+    /// Ends the board that is being read, if there is one, and returns its error: it lacks rows.
+    pub(super) fn end_short_board(&mut self) -> Option<ParseError> {
+        if !self.is_reading() {
+            return None;
+        }
+        self.cancel();
+        self.parser.finish().err()
+    }
+
+    /// Takes a line that the caller has refused. If it is inside a board, the rest is skipped.
+    pub(super) fn lose_line(&mut self) {
+        self.progress.rows_due = self.progress.rows_due.saturating_sub(1);
+        if self.is_reading() {
+            self.state = State::Skipping;
+        }
+    }
+
+    /// Notes that input was lost after the start of a `line`, and returns whether that needs an
+    /// error. It needs none if it looks like a further loss among the rows of the same board.
+    pub(super) fn lose_input(&mut self, line: Line<'_>) -> bool {
+        let first = line.text.trim_ascii_start().first();
+        let may_be_row = first.is_none_or(|&byte| Tile::from_symbol(byte.into()).is_some());
+        if !may_be_row && !line.is_remainder {
+            self.cancel();
+        }
+        self.state = State::Skipping;
+        self.progress.add(line);
+        // Line endings may be among what was lost, so the rows can't be counted any more.
+        self.progress.rows_due = 0;
+        !core::mem::replace(&mut self.progress.has_lost_input, true)
+    }
+
+    /// Takes a board's first line, which is its size line if all is well.
+    fn begin(&mut self, line: Line<'_>) -> Result<Option<Board>, PasteError> {
+        if !line.is_remainder {
+            self.cancel();
+        }
+        self.progress.add(line);
+        self.parser = Parser::new();
+        match line.text.trim_ascii() {
+            text @ [b'0'..=b'9', ..] if text.iter().any(|byte| matches!(byte, b'#' | b'/')) => {
+                self.advance(line, &Board::parse_line(text).map(Some))
             }
-            (_, Kind::Blank) => Verdict::NOTHING,
-            (_, Kind::Size | Kind::WholeBoard) => self.begin(kind, line),
-            _ => self.stray(kind, line),
+            _ => self.parse(line),
         }
     }
 
-    /// A line outside any good board.
-    fn stray(&mut self, kind: Kind, line: Line<'_>) -> Verdict {
-        if self.skips(kind, line) {
-            Verdict::NOTHING
-        } else if kind == Kind::Row {
-            self.begin(kind, line)
-        } else {
-            *self = Self::Skipping(Rows::default());
-            Verdict::Unknown("expected a size line or a command; help lists them")
-        }
+    fn parse(&mut self, line: Line<'_>) -> Result<Option<Board>, PasteError> {
+        let parsed = self.parser.feed_slice(&mut { line.text });
+        self.advance(line, &parsed)
     }
 
-    fn begin(&mut self, kind: Kind, line: Line<'_>) -> Verdict {
-        let mut parser = Parser::new();
-        let result = match kind {
-            Kind::WholeBoard => Board::parse_line(line.trimmed()).map(Some),
-            _ => parser.feed_slice(&mut { line.text }),
-        };
-        *self = match (&result, parser.size()) {
-            (Ok(None), Some((due, _))) => Self::Reading(
-                parser,
-                Rows {
-                    due,
-                    has_red: false,
-                },
-            ),
-            (Ok(_), _) => Self::Idle,
-            (Err(_), _) if line.is_torn => return Verdict::NOTHING,
-            (Err(_), _) => Self::Skipping(Rows {
-                due: 0,
-                has_red: line.has(Tile::Red),
-            }),
-        };
-        Verdict::Parsed(result)
-    }
-
-    fn skips(&mut self, kind: Kind, line: Line<'_>) -> bool {
-        let Rows { due, has_red } = self.rows();
-        let is_another_board = due == 0 && has_red && line.has(Tile::Red);
-        let skips = match (&*self, kind) {
-            _ if line.is_torn => true,
-            _ if line.ends_in_something_meant() => false,
-            (Self::Idle, Kind::Row) => false,
-            (_, Kind::Row) => !is_another_board,
-            _ => due > 0 || kind == Kind::Title,
-        };
-        if let (Self::Skipping(rows), true) = (self, due > 0 || kind == Kind::Row) {
-            rows.pass(line);
+    /// Moves to the state that follows from what the parser made of a line.
+    fn advance(
+        &mut self,
+        line: Line<'_>,
+        parsed: &Result<Option<Board>, ParseError>,
+    ) -> Result<Option<Board>, PasteError> {
+        match parsed {
+            Ok(None) if self.is_reading() => {}
+            Ok(None) => {
+                (self.state, self.progress) = (State::Reading, Progress::NONE);
+                self.progress.rows_due = self.parser.size().map_or(0, |(rows, _)| rows);
+            }
+            Ok(Some(board)) => {
+                self.cancel();
+                return Ok(Some(*board));
+            }
+            // What follows lost input is the next board's size line if only a line ending was
+            // lost. If it is no good size line, it belongs to the board that has had its error.
+            Err(_) if line.is_remainder => {}
+            Err(error) => {
+                self.state = State::Skipping;
+                return Err(PasteError::BadBoard(*error));
+            }
         }
-        skips
-    }
-
-    fn rows(&self) -> Rows {
-        match self {
-            Self::Reading(_, rows) | Self::Skipping(rows) => *rows,
-            Self::Idle | Self::Lost => Rows::default(),
-        }
+        Ok(None)
     }
 }
 
-impl Rows {
-    fn pass(&mut self, line: Line<'_>) {
-        self.due = self.due.saturating_sub(1);
-        self.has_red = self.has_red || line.has(Tile::Red);
+impl Progress {
+    const NONE: Self = Self {
+        rows_due: 0,
+        pieces: 0,
+        has_lost_input: false,
+    };
+
+    /// Whether a line still belongs to the bad board that is being skipped.
+    fn includes(&self, kind: Kind, line: Line<'_>) -> bool {
+        match kind {
+            Kind::Size => false,
+            _ if line.is_remainder => true,
+            _ if line.ends_in_size_or_command() => false,
+            _ if self.rows_due > 0 => true,
+            // A board has each piece once, so a row that repeats one is the next board's.
+            _ => matches!(kind, Kind::Row) && self.pieces & line.pieces() == 0,
+        }
+    }
+
+    fn add(&mut self, line: Line<'_>) {
+        self.rows_due = self.rows_due.saturating_sub(1);
+        self.pieces |= line.pieces();
+    }
+}
+
+impl fmt::Display for PasteError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::BadBoard(error) => error.fmt(f),
+            Self::UnknownLine => f.write_str("expected a size line or a command; help lists them"),
+        }
     }
 }

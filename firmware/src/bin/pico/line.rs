@@ -1,27 +1,22 @@
 //! A serial line that is served in turns, so that it never holds up the other one.
 
-use core::ops::Range;
-
 use embedded_hal_nb::{nb, serial};
 use marble_core::Solver;
 use marble_firmware::{LineFault, Service};
 
-/// One short of a full USB packet, which would need an empty one after it.
-const PIECE: usize = 63;
-
-/// Neither call waits.
+/// A serial port whose calls never wait.
 pub trait Port {
     fn read(&mut self) -> Option<Result<u8, LineFault>>;
 
-    /// Gives the number of bytes that it took.
+    /// Returns the number of bytes that it took.
     fn write(&mut self, bytes: &[u8]) -> usize;
 }
 
 pub struct Line<P> {
     pub port: P,
     pub service: Service<'static>,
-    piece: [u8; PIECE],
-    unsent: Range<usize>,
+    /// The last turn found output to send.
+    pub is_sending: bool,
 }
 
 impl<P: Port> Line<P> {
@@ -29,32 +24,26 @@ impl<P: Port> Line<P> {
         Self {
             port,
             service,
-            piece: [0; PIECE],
-            unsent: 0..0,
+            is_sending: false,
         }
     }
 
-    /// Sends a piece of a reply, or takes a byte. That is one solve at most.
-    /// Tells whether there was anything that it could do.
+    /// Sends some output or takes a byte, which is one search at most. Returns whether it made
+    /// any progress.
     pub fn take_turn(&mut self, solver: &mut Solver) -> bool {
-        if !self.is_sending() {
-            self.unsent = 0..self.service.reply(solver, &mut self.piece);
+        let output = self.service.output(solver);
+        self.is_sending = !output.is_empty();
+        if self.is_sending {
+            let count = self.port.write(output);
+            self.service.consume(count);
+            return count > 0;
         }
-        if self.is_sending() {
-            let sent = self.port.write(&self.piece[self.unsent.clone()]);
-            self.unsent.start += sent;
-            return sent > 0;
-        }
-        // With no reply due, the service takes whatever it is offered.
+        // With no output due, the service takes whatever it is offered.
         match self.port.read() {
             Some(Ok(byte)) => self.service.receive(&[byte]) > 0,
             Some(Err(fault)) => self.service.receive_fault(fault),
             None => false,
         }
-    }
-
-    pub fn is_sending(&self) -> bool {
-        !self.unsent.is_empty()
     }
 }
 

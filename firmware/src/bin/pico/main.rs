@@ -79,7 +79,6 @@ fn main() -> ! {
     );
     let bus = UsbBusAllocator::new(bus);
 
-    // SAFETY: this is the only call.
     let Started {
         reader,
         solver,
@@ -95,10 +94,10 @@ fn main() -> ! {
     loop {
         usb.port.poll();
         // Nothing wakes the chip when the UART has room again, so it stays awake to send.
-        let is_busy = uart.take_turn(solver) | usb.take_turn(solver) | uart.is_sending();
+        let is_busy = uart.take_turn(solver) | usb.take_turn(solver) | uart.is_sending;
         let _ = led.set_state((uart.service.is_idle() && usb.service.is_idle()).into());
         if !is_busy {
-            if usb.is_sending() {
+            if usb.is_sending {
                 usb.port.stop_announcing_input();
             }
             runtime::sleep_if(|| {
@@ -119,6 +118,6 @@ fn USBCTRL_IRQ() {
 
 #[interrupt]
 fn UART0_IRQ() {
-    // SAFETY: this is the interrupt that `start` was given.
+    // SAFETY: this is the interrupt that is given to `start`, and nothing else unmasks it.
     unsafe { RECEIVER.on_interrupt() };
 }

@@ -82,6 +82,8 @@ impl Port for Usb<'_> {
     }
 
     fn write(&mut self, bytes: &[u8]) -> usize {
+        // The host would wait for an empty packet after a full one, so none is ever full.
+        let bytes = &bytes[..bytes.len().min(PACKET - 1)];
         let written = self
             .is_configured()
             .then(|| self.serial.write_packet(bytes).ok());

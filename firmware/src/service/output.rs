@@ -1,0 +1,232 @@
+//! Everything that the device sends: replies, and the echo of what is typed.
+//!
+//! Output is formatted into a small buffer, and stays there until the transmitter has taken it.
+//! Almost every reply fits whole. The few that can be of any length are produced in parts: the
+//! [`Rest`] says what is still to come, and the buffer is refilled from it each time it runs
+//! empty.
+//!
+//! A new reply may start only when the output [is empty](Output::is_empty).
+
+use core::fmt::{self, Write};
+
+use heapless::Vec;
+use marble_core::{Answer, Board, Bookmark, Path, Solver};
+
+use super::editor::Edit;
+use crate::protocol::{self, Checksum, Reply};
+
+/// Room for the longest error in a frame, which takes about 100 bytes.
+const CAPACITY: usize = 128;
+
+/// How much of a long text goes into one part. It leaves room for the end of the reply.
+const TEXT_PART: usize = CAPACITY / 2;
+
+/// Echo turns itself off after this many bytes with no reply. No person types so much, but a port
+/// that echoes too would keep the same few bytes going round for ever.
+const ECHO_CREDIT: u16 = 4096;
+
+/// What is still to be put into the buffer.
+enum Rest<'a> {
+    Nothing,
+    /// Text of any length: the help, or the dev board's name. In a reply to `hello`, the window
+    /// comes after it.
+    Text(&'a [u8], Option<u8>),
+    /// The tilts of a path. Each takes a search, so they are found one at a time.
+    Tilts(Board, Bookmark),
+    /// The echo that rubs out this many characters.
+    Erasures(usize),
+}
+
+pub(super) struct Output<'a> {
+    buffer: Buffer,
+    /// How many bytes of the buffer the transmitter has taken.
+    consumed: usize,
+    rest: Rest<'a>,
+    /// The CRC of the reply's earlier parts, if the reply is a frame.
+    checksum: Option<Checksum>,
+    /// How many more bytes may be echoed. It is 0 while echo is off.
+    echo_credit: u16,
+    /// The transmitter has taken bytes since it was last flushed.
+    pub(super) needs_flush: bool,
+}
+
+impl<'a> Output<'a> {
+    pub(super) const fn new() -> Self {
+        Self {
+            buffer: Buffer(Vec::new()),
+            consumed: 0,
+            rest: Rest::Nothing,
+            checksum: None,
+            echo_credit: 0,
+            needs_flush: false,
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.buffer.0.is_empty() && matches!(self.rest, Rest::Nothing)
+    }
+
+    /// The bytes to send next. The slice is empty only if the whole output is.
+    pub(super) fn pending(&mut self, solver: &mut Solver) -> &[u8] {
+        if self.buffer.0.is_empty() && !matches!(self.rest, Rest::Nothing) {
+            self.refill(solver);
+        }
+        self.buffer.0.get(self.consumed..).unwrap_or_default()
+    }
+
+    pub(super) fn consume(&mut self, count: usize) {
+        self.needs_flush |= count > 0;
+        self.consumed = self.consumed.saturating_add(count);
+        if self.consumed >= self.buffer.0.len() {
+            self.buffer.0.clear();
+            self.consumed = 0;
+        }
+    }
+
+    /// Replies with lines of plain text.
+    pub(super) fn text(&mut self, text: &'a str) {
+        self.rest = Rest::Text(text.as_bytes(), None);
+        self.reply(None, "", |_| Ok(()));
+    }
+
+    /// Replies that a command has changed a setting.
+    pub(super) fn confirm(&mut self, setting: fmt::Arguments<'_>) {
+        self.reply(None, "", |out| write!(out, "ok: {setting}"));
+    }
+
+    /// Replies to a `hello` request, or without a `sequence` number to the `version` command.
+    pub(super) fn hello(&mut self, sequence: Option<u32>, dev_board: &'a str, window: u8) {
+        self.rest = Rest::Text(dev_board.as_bytes(), sequence.and(Some(window)));
+        self.reply(sequence, Reply::HELLO, |out| {
+            out.write_str(concat!("marble ", env!("CARGO_PKG_VERSION"), " "))
+        });
+    }
+
+    pub(super) fn error(&mut self, sequence: Option<u32>, reason: &dyn fmt::Display) {
+        let label = if sequence.is_some() { "" } else { "error: " };
+        self.reply(sequence, Reply::ERROR, |out| write!(out, "{label}{reason}"));
+    }
+
+    pub(super) fn answer(&mut self, sequence: Option<u32>, board: &Board, answer: Answer<Path>) {
+        // The answer is written with an empty path, and the tilts follow as the rest.
+        let answer = answer.map_path(|path| {
+            self.rest = Rest::Tilts(*board, path.pause());
+            []
+        });
+        let separator = if sequence.is_some() { " " } else { "\r\n" };
+        self.reply(sequence, Reply::ANSWER, |out| answer.write(separator, out));
+    }
+
+    pub(super) fn is_echo_on(&self) -> bool {
+        self.echo_credit > 0
+    }
+
+    pub(super) fn set_echo(&mut self, is_on: bool) {
+        self.echo_credit = if is_on { ECHO_CREDIT } else { 0 };
+    }
+
+    /// Shows an edit on the user's terminal. Every character is shown one column wide, so that
+    /// erasing stays in step, and no byte that could control the terminal is sent back.
+    pub(super) fn echo(&mut self, edit: Edit) {
+        self.echo_credit = self.echo_credit.saturating_sub(1);
+        match edit {
+            Edit::Added(byte @ b' '..=b'~') => self.append(&[byte]),
+            Edit::Added(b'\t') => self.append(b" "),
+            Edit::Added(_) => self.append(b"?"),
+            Edit::Erased(count @ 1..) => self.rest = Rest::Erasures(count),
+            Edit::Ended => self.append(b"\r\n"),
+            _ => {}
+        }
+    }
+
+    /// Writes the first part of a reply, whose [`Rest`] has been set. With a `sequence` number
+    /// the reply is a frame, and starts with `verb`.
+    fn reply(
+        &mut self,
+        sequence: Option<u32>,
+        verb: &str,
+        write_text: impl FnOnce(&mut dyn Write) -> fmt::Result,
+    ) {
+        self.set_echo(self.is_echo_on());
+        self.checksum = sequence.map(|_| Checksum::new());
+        self.format(|out| {
+            if let Some(sequence) = sequence {
+                protocol::write_head(out, Reply::SIGN, sequence, verb)?;
+                out.write_str(" ")?;
+            }
+            write_text(out)
+        });
+        self.end_part();
+    }
+
+    /// Moves the next part from the rest into the buffer, which is empty.
+    fn refill(&mut self, solver: &mut Solver) {
+        match self.rest {
+            Rest::Nothing => {}
+            Rest::Erasures(count) => {
+                self.append(b"\x08 \x08");
+                self.rest = match count {
+                    ..=1 => Rest::Nothing,
+                    _ => Rest::Erasures(count - 1),
+                };
+            }
+            Rest::Text(text, window) => {
+                let (part, text) = text.split_at(text.len().min(TEXT_PART));
+                self.append(part);
+                self.rest = Rest::Text(text, window);
+                if text.is_empty() {
+                    self.rest = Rest::Nothing;
+                    self.format(|out| window.map_or(Ok(()), |it| Reply::write_offers(it, out)));
+                }
+                self.end_part();
+            }
+            Rest::Tilts(ref board, ref mut bookmark) => {
+                let mut path = solver.resume(board, *bookmark);
+                let tilt = path.next();
+                match path.len() {
+                    0 => self.rest = Rest::Nothing,
+                    _ => *bookmark = path.pause(),
+                }
+                self.format(|out| tilt.map_or(Ok(()), |tilt| out.write_char(tilt.letter())));
+                self.end_part();
+            }
+        }
+    }
+
+    /// Adds the part in the buffer to the CRC. After the last part, it ends the reply's line.
+    fn end_part(&mut self) {
+        if let Some(checksum) = &mut self.checksum {
+            checksum.update(&self.buffer.0);
+        }
+        if matches!(self.rest, Rest::Nothing) {
+            if let Some(checksum) = self.checksum.take() {
+                self.append(&checksum.trailer());
+            }
+            self.append(b"\r\n");
+        }
+    }
+
+    fn format(&mut self, write: impl FnOnce(&mut dyn Write) -> fmt::Result) {
+        let written = write(&mut self.buffer);
+        debug_assert!(written.is_ok(), "every part fits the buffer");
+    }
+
+    fn append(&mut self, bytes: &[u8]) {
+        let appended = self.buffer.0.extend_from_slice(bytes);
+        debug_assert!(appended.is_ok(), "every part fits the buffer");
+    }
+}
+
+struct Buffer(Vec<u8, CAPACITY>);
+
+impl Write for Buffer {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.write_str(text)
+    }
+
+    /// Numbers are written a character at a time, and this is three times as fast for them as
+    /// going through `write_str`. All of the device's own text is ASCII.
+    fn write_char(&mut self, symbol: char) -> fmt::Result {
+        self.0.push(symbol as u8).or(Err(fmt::Error))
+    }
+}
