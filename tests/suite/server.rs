@@ -1,6 +1,7 @@
 //! The firmware's serve loop, on pretend hardware.
 
 mod console;
+mod crash_note;
 
 use fastrand::Rng;
 use marble_core::Board;

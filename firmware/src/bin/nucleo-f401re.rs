@@ -38,6 +38,6 @@ fn main() -> ! {
 
 #[interrupt]
 fn USART2() {
-    // SAFETY: this is the interrupt that `serve` was given.
+    // SAFETY: this is the interrupt that is given to `serve`, and nothing else unmasks it.
     unsafe { RECEIVER.on_interrupt() };
 }

@@ -83,7 +83,7 @@ fn main() -> ! {
         reader,
         solver,
         has_crashed,
-    } = unsafe { RECEIVER.start(pac::Interrupt::UART0_IRQ, rx) };
+    } = RECEIVER.start(pac::Interrupt::UART0_IRQ, rx);
     let service = || Service::new(runtime::DEV_BOARD).with_buffer(Inbox::CAPACITY);
     let mut uart = Line::new(Uart { rx: reader, tx }, service());
     let mut usb = Line::new(Usb::new(&bus), service());

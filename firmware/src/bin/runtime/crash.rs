@@ -1,87 +1,103 @@
-//! A panic, a fault or a stray interrupt: leave a note and reset.
+//! Handles a panic, a hard fault or a stray interrupt by leaving a note in RAM and resetting.
 //!
 //! The note is logged after the reset. A line logged before it would be wiped out before a probe
 //! could fetch it, and the logger may be what crashed.
+//!
+//! RAM keeps its contents while the chip is flashed, and holds noise after power-up. So the note
+//! that is found at start-up may have been written by other firmware, or by nobody. It must
+//! therefore consist of plain integers, with no pointer and no enum, so that any bits at all are
+//! safe to read.
 
 use core::mem::MaybeUninit;
 use core::panic::PanicInfo;
-use core::ptr;
 
 use cortex_m::peripheral::SCB;
 use cortex_m_rt::exception;
 
 #[derive(Clone, Copy)]
-enum Crash {
-    Panic { file: *const str, line: u32 },
-    HardFault { address: u32 },
-    StackOverflow,
-    StrayInterrupt(i16),
+#[repr(C)]
+struct Note {
+    /// One of the constants below. Any other value means that there is no note.
+    cause: u32,
+    /// The line of a panic, the address of a hard fault, or the number of a stray interrupt.
+    detail: u32,
+    /// The end of the name of the file that panicked, after as many spaces as are needed.
+    file: [u8; FILE_LEN],
 }
 
-// Start-up code leaves these sections alone, so they survive the reset.
-#[unsafe(link_section = ".uninit.marble.note")]
-static mut NOTE: MaybeUninit<Crash> = MaybeUninit::uninit();
-#[unsafe(link_section = ".uninit.marble.seal")]
-static mut SEAL: MaybeUninit<u32> = MaybeUninit::uninit();
+const FILE_LEN: usize = 32;
 
-/// In `SEAL` while `NOTE` waits to be read.
-const SEALED: u32 = 0xdead_ba11;
+// The causes are values that noise is unlikely to hold.
+const PANIC: u32 = 0xc4a5_0001;
+const HARD_FAULT: u32 = 0xc4a5_0002;
+const STACK_OVERFLOW: u32 = 0xc4a5_0003;
+const STRAY_INTERRUPT: u32 = 0xc4a5_0004;
+
+/// The start-up code leaves this section alone, so the note survives the reset.
+#[unsafe(link_section = ".uninit.marble.note")]
+#[unsafe(export_name = "MARBLE_CRASH_NOTE")]
+static mut NOTE: MaybeUninit<Note> = MaybeUninit::uninit();
 
 /// Time for a probe to fetch a message: about a second at 16 MHz.
 const LOG_GRACE_CYCLES: u32 = 16_000_000;
 
-/// Logs the crash that caused the last reset, and tells whether there was one.
+/// Logs the crash that caused the last reset, and returns whether there was one.
 pub fn log_note() -> bool {
-    let seal = (&raw mut SEAL).cast::<u32>();
-    // SAFETY: any value will do for the seal. If it is set, this image has written the note.
-    let crash = unsafe {
-        if seal.read_volatile() != SEALED {
-            return false;
-        }
-        seal.write_volatile(0);
-        (&raw const NOTE).read_volatile().assume_init()
+    let place = (&raw mut NOTE).cast::<Note>();
+    // SAFETY: the memory holds what the last run left there, and a volatile read makes no
+    // assumption about that. Every bit pattern is a valid `Note`, and no reference to it exists.
+    let note = unsafe {
+        let note = place.read_volatile();
+        (&raw mut (*place).cause).write_volatile(0);
+        note
     };
-    match crash {
-        Crash::Panic { file, line } => {
-            // SAFETY: the name of a source file is a constant in flash.
-            defmt::error!("reset by a panic at {=str}:{=u32}", unsafe { &*file }, line);
+    match note.cause {
+        PANIC => {
+            let file = str::from_utf8(note.file.trim_ascii_start()).unwrap_or("?");
+            defmt::error!("reset by a panic at {=str}:{=u32}", file, note.detail);
         }
-        Crash::HardFault { address } => {
-            defmt::error!("reset by a hard fault at {=u32:#010x}", address)
-        }
-        Crash::StackOverflow => defmt::error!("reset by a stack overflow"),
-        Crash::StrayInterrupt(irq) => defmt::error!("reset by stray interrupt {=i16}", irq),
+        HARD_FAULT => defmt::error!("reset by a hard fault at {=u32:#010x}", note.detail),
+        STACK_OVERFLOW => defmt::error!("reset by a stack overflow"),
+        STRAY_INTERRUPT => defmt::error!("reset by stray interrupt {=i16}", note.detail as i16),
+        _ => return false,
     }
     true
 }
 
-fn restart(crash: Crash) -> ! {
+fn restart(cause: u32, detail: u32, path: &str) -> ! {
     cortex_m::interrupt::disable();
-    // An unread note means that start-up itself crashes, and will never get to log one.
+    // An unread note means that start-up itself crashes, and will never get as far as logging it.
     if log_note() {
         cortex_m::asm::delay(LOG_GRACE_CYCLES);
     }
-    // SAFETY: interrupts are off, and nothing else runs again.
-    unsafe {
-        (&raw mut NOTE).write_volatile(MaybeUninit::new(crash));
-        (&raw mut SEAL).write_volatile(MaybeUninit::new(SEALED));
+    let mut file = [b' '; FILE_LEN];
+    for (slot, byte) in file.iter_mut().rev().zip(path.bytes().rev()) {
+        *slot = byte;
     }
+    let note = Note {
+        cause,
+        detail,
+        file,
+    };
+    // SAFETY: interrupts are disabled, and no reference to the note exists.
+    unsafe { (&raw mut NOTE).write_volatile(MaybeUninit::new(note)) };
     SCB::sys_reset()
 }
 
 #[panic_handler]
 fn panic(info: &PanicInfo<'_>) -> ! {
-    let (file, line) = info.location().map_or(("", 0), |at| (at.file(), at.line()));
-    let file = ptr::from_ref(file);
-    restart(Crash::Panic { file, line })
+    let (path, line) = info.location().map_or(("", 0), |at| (at.file(), at.line()));
+    restart(PANIC, line, path)
 }
 
 #[exception]
 unsafe fn DefaultHandler(irq: i16) -> ! {
-    restart(Crash::StrayInterrupt(irq))
+    restart(STRAY_INTERRUPT, irq as u32, "")
 }
 
-/// Moves to a fresh stack before any code can use it, because the fault may be its overflow.
+/// The fault may be a stack overflow, so this moves to a fresh stack before any Rust code runs. It
+/// passes on the old stack pointer, the end of the stack, and the address of the instruction that
+/// faulted, which can be read only if the stack did not overflow.
 #[unsafe(naked)]
 #[unsafe(export_name = "HardFault")]
 #[unsafe(link_section = ".HardFault.marble")]
@@ -103,9 +119,14 @@ unsafe extern "C" fn hard_fault_entry() -> ! {
 }
 
 extern "C" fn hard_fault(stack_pointer: u32, stack_end: u32, address: u32) -> ! {
-    restart(if stack_pointer < stack_end {
-        Crash::StackOverflow
-    } else {
-        Crash::HardFault { address }
-    })
+    let is_overflow = stack_pointer < stack_end;
+    restart(
+        if is_overflow {
+            STACK_OVERFLOW
+        } else {
+            HARD_FAULT
+        },
+        address,
+        "",
+    )
 }

@@ -4,6 +4,8 @@ mod crash;
 
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::{AtomicBool, compiler_fence};
 
 use cortex_m::interrupt::{self, InterruptNumber};
 use cortex_m::peripheral::NVIC;
@@ -27,10 +29,14 @@ static DEV_BOARD_TAG: [u8; DEV_BOARD.len()] = *DEV_BOARD.as_bytes().first_chunk(
 #[unsafe(link_section = ".probe-rs.chip")]
 static CHIP_TAG: [u8; CHIP.len()] = *CHIP.as_bytes().first_chunk().unwrap();
 
-/// The receiving half of a UART, on its way from `main` to its interrupt.
+/// Passes the receiving half of a UART from `main` to its interrupt handler.
+///
+/// A mutex would double the handler's cost, so there is none. Instead the cell has one user at a
+/// time. [`Self::start`] writes it once, before it unmasks the interrupt, and from then on only
+/// the handler touches it.
 pub struct Receiver<Rx>(UnsafeCell<MaybeUninit<(Rx, Feeder<'static>)>>);
 
-// SAFETY: `start` fills it before it unmasks the interrupt, and then only that handler touches it.
+// SAFETY: the cell has one user at a time, as described above, and only one core runs.
 unsafe impl<Rx: Send> Sync for Receiver<Rx> {}
 
 impl<Rx: serial::Read> Receiver<Rx> {
@@ -38,31 +44,41 @@ impl<Rx: serial::Read> Receiver<Rx> {
         Self(UnsafeCell::new(MaybeUninit::uninit()))
     }
 
-    /// The whole of the UART's interrupt handler. It takes no lock, which would double its cost.
+    /// The whole of the UART's interrupt handler: it moves the received bytes into the inbox.
     ///
     /// # Safety
-    /// Only the handler of the interrupt that was given to [`Self::start`] may call it.
+    /// Only the handler of the interrupt that is given to [`Self::start`] may call this, and
+    /// nothing but `start` may unmask that interrupt.
     pub unsafe fn on_interrupt(&self) {
-        // SAFETY: see `Sync`. A handler does not interrupt itself.
+        // SAFETY: `start` filled the cell before it unmasked the interrupt. A handler never
+        // interrupts itself, so this is the only reference into the cell.
         let (rx, feeder) = unsafe { (*self.0.get()).assume_init_mut() };
         feeder.drain(rx);
     }
 
-    /// Starts to receive. `rx` must be set to raise `irq`, whose handler calls
+    /// Starts to receive. `rx` must be set up to raise `irq`, whose handler calls
     /// [`Self::on_interrupt`].
     ///
-    /// # Safety
-    /// It may be called only once.
-    pub unsafe fn start(&self, irq: impl InterruptNumber, rx: Rx) -> Started {
-        // Statics, so that neither is ever built on the stack.
+    /// # Panics
+    /// If it has been called before, because there is only one inbox and one solver.
+    pub fn start(&self, irq: impl InterruptNumber, rx: Rx) -> Started {
+        // These are statics so that they are never built on the stack, which is too small.
         static mut INBOX: Inbox = Inbox::new();
         static mut SOLVER: Solver = Solver::new();
+        static IS_STARTED: AtomicBool = AtomicBool::new(false);
+
+        // A Cortex-M0 has no atomic swap, so the flag is tested and set in a critical section.
+        interrupt::free(|_| {
+            defmt::assert!(!IS_STARTED.load(Relaxed));
+            IS_STARTED.store(true, Relaxed);
+        });
         let (inbox, solver) = (&raw mut INBOX, &raw mut SOLVER);
-        // SAFETY: this is the only call.
+        // SAFETY: only the first call gets past the assertion, so these are the only references
+        // that are ever made to the two statics.
         let (inbox, solver) = unsafe { (&mut *inbox, &mut *solver) };
 
         let (feeder, reader) = inbox.split();
-        // SAFETY: the interrupt is still masked.
+        // SAFETY: the interrupt is still masked, so its handler holds no reference into the cell.
         unsafe { (*self.0.get()).write((rx, feeder)) };
         defmt::info!(
             "marble {=str} on {=str}",
@@ -70,7 +86,9 @@ impl<Rx: serial::Read> Receiver<Rx> {
             DEV_BOARD
         );
         let has_crashed = crash::log_note();
-        // SAFETY: nothing here relies on a masked interrupt for mutual exclusion.
+        // Unmasking is only a volatile write, past which the compiler may move an ordinary one.
+        compiler_fence(SeqCst);
+        // SAFETY: the cell is filled, and no other code relies on this interrupt being masked.
         unsafe { NVIC::unmask(irq) };
         Started {
             reader,
@@ -79,7 +97,7 @@ impl<Rx: serial::Read> Receiver<Rx> {
         }
     }
 
-    /// Starts, and serves this one line for ever.
+    /// [Starts](Self::start) to receive, and serves this one line for ever.
     #[allow(dead_code, reason = "the Pico has two lines")]
     pub fn serve(
         &self,
@@ -88,12 +106,11 @@ impl<Rx: serial::Read> Receiver<Rx> {
         tx: impl serial::Write,
         led: impl OutputPin,
     ) -> ! {
-        // SAFETY: only `main` calls this function, and it never returns.
         let Started {
             mut reader,
             solver,
             has_crashed,
-        } = unsafe { self.start(irq, rx) };
+        } = self.start(irq, rx);
         let mut server = Server::new(DEV_BOARD, solver, tx, led).with_buffer(Inbox::CAPACITY);
         if has_crashed {
             server.report_crash();
@@ -105,18 +122,22 @@ impl<Rx: serial::Read> Receiver<Rx> {
     }
 }
 
+/// What the main loop needs once reception has started.
 pub struct Started {
     pub reader: Reader<'static>,
     pub solver: &'static mut Solver,
     pub has_crashed: bool,
 }
 
-/// An interrupt that comes after the check still ends the sleep, and is taken after it.
+/// Sleeps until the next interrupt, if `is_idle` says so. The check runs with interrupts
+/// disabled, so one that comes just after it is not missed: it still ends the sleep, and its
+/// handler runs then.
 pub fn sleep_if(is_idle: impl FnOnce() -> bool) {
     interrupt::disable();
     if is_idle() {
         cortex_m::asm::wfi();
     }
-    // SAFETY: this is no critical section's inside.
+    // SAFETY: only the main loop sleeps, and it has no critical section open that enabling
+    // interrupts could end early.
     unsafe { interrupt::enable() };
 }
