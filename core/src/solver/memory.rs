@@ -53,15 +53,25 @@ mod tests {
 
     use super::*;
     use crate::solver::path::Bookmark;
-    use crate::{Board, Direction};
+    use crate::{Board, Direction, Position, Tile};
 
-    macro_rules! boards {
-        ($($set:literal),+) => {
-            [$(include_str!(concat!("../../../tests/boards/", $set, ".txt"))),+]
-                .iter()
-                .flat_map(|set| set.split("\n\n"))
-                .map(|text| text.parse::<Board>().unwrap())
+    /// The longest solution, the slowest search and the longest queue that are known.
+    fn records() -> impl Iterator<Item = Board> {
+        let texts = include_str!("records.txt").split("\n\n");
+        texts.map(|text| text.parse().unwrap())
+    }
+
+    /// The record boards with the red marble on each floor cell in turn, and each of those again
+    /// with the blue marble moved. They have long solutions, short ones and none.
+    fn hard_boards() -> Vec<Board> {
+        let moved = |board: Board, marble| {
+            let cells = (0..100).map(|cell| Position::new(cell / 10, cell % 10));
+            cells.filter_map(move |cell| board.with_tile(cell, marble).ok())
         };
+        let starts = records().flat_map(|board| moved(board, Tile::Red));
+        starts
+            .flat_map(|board| moved(board, Tile::Blue).step_by(16))
+            .collect()
     }
 
     /// A shortest path, and whether the queue filled on the way to its length.
@@ -82,7 +92,7 @@ mod tests {
     #[test]
     fn a_full_queue_changes_no_count_and_no_path() {
         let mut overflows = 0;
-        for board in boards!("ladder", "limit", "records", "random").take(600) {
+        for board in records().chain(hard_boards()) {
             for limit in [u16::MAX, 10] {
                 let (expected, _) = solve::<QUEUE_CAPACITY>(&board, limit);
                 // One slot can't hold the start, and four fill in the middle of a search.
@@ -104,7 +114,7 @@ mod tests {
 
     #[test]
     fn no_known_board_fills_the_real_queue() {
-        for board in boards!("random", "wide", "limit", "ladder", "extreme", "records") {
+        for board in records().chain(hard_boards()) {
             assert!(!solve::<QUEUE_CAPACITY>(&board, u16::MAX).1, "{board}");
         }
     }
