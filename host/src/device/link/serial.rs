@@ -1,6 +1,8 @@
 //! A serial port as a [`Wire`].
 
+use std::collections::VecDeque;
 use std::io::{self, Read, Write};
+use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -10,10 +12,27 @@ use serialport::{ClearBuffer, ErrorKind, SerialPort, SerialPortBuilder};
 use super::Wire;
 use crate::base::failure::{Failure, Result};
 
-const WRITE_TIMEOUT: Duration = Duration::from_secs(1);
+/// A write fails when it has waited this long for a device that sends nothing either.
+const SILENT_WRITE_TIMEOUT: Duration = Duration::from_secs(1);
 
+/// A write fails after this long even if the device keeps sending.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The longest that a write blocks in the driver, and so goes without reading.
+const WRITE_SLICE: Duration = Duration::from_millis(100);
+
+/// How often a write checks whether its bytes have left.
+const POLL_INTERVAL: Duration = Duration::from_micros(200);
+
+/// How long to wait for a port with unsent bytes to close.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// An open serial port. Nothing that it does waits for ever, and that includes closing it.
 pub struct Serial {
-    port: Box<dyn SerialPort>,
+    /// It is `None` only while it is being dropped.
+    port: Option<Box<dyn SerialPort>>,
+    /// Bytes that arrived while a write was waiting. `read` returns these first.
+    backlog: VecDeque<u8>,
     opened: Instant,
 }
 
@@ -22,9 +41,25 @@ impl Serial {
         // Some bridges pass nothing until DTR is set.
         let port = open_without_blocking(serialport::new(path, BAUD_RATE).dtr_on_open(true));
         Ok(Self {
-            port: port.map_err(|error| Failure::Device(advice(path, &error)))?,
+            port: Some(port.map_err(|error| Failure::Device(advice(path, &error)))?),
+            backlog: VecDeque::new(),
             opened: Instant::now(),
         })
+    }
+
+    fn port(&mut self) -> io::Result<&mut Box<dyn SerialPort>> {
+        self.port.as_mut().ok_or(io::ErrorKind::NotConnected.into())
+    }
+
+    /// Moves bytes that have already arrived to the backlog, and returns their number.
+    fn read_ahead(&mut self) -> io::Result<usize> {
+        let (port, mut buffer) = (self.port()?, [0; 4096]);
+        if port.bytes_to_read()? == 0 {
+            return Ok(0);
+        }
+        let length = nothing_yet(port.read(&mut buffer))?;
+        self.backlog.extend(&buffer[..length]);
+        Ok(length)
     }
 }
 
@@ -79,30 +114,41 @@ fn nothing_yet(result: io::Result<usize>) -> io::Result<usize> {
 }
 
 impl Wire for Serial {
+    /// A device with flow control, such as a Pico on USB, takes no input while its own output is
+    /// unread. So a write that has to wait keeps reading, or each side would wait for the other.
     fn write(&mut self, mut piece: &[u8]) -> io::Result<()> {
         let start = Instant::now();
-        self.port.set_timeout(WRITE_TIMEOUT / 10)?;
-        // The piece has to leave too, or the driver joins the pieces again. `flush` would see to
-        // that, but has no time limit.
+        let mut last_received = start;
+        self.port()?.set_timeout(WRITE_SLICE)?;
         loop {
+            let port = self.port()?;
             if !piece.is_empty() {
-                piece = &piece[nothing_yet(self.port.write(piece))?..];
+                piece = &piece[nothing_yet(port.write(piece))?..];
             }
-            if piece.is_empty() && self.port.bytes_to_write().unwrap_or(0) == 0 {
+            // The piece has to leave too, or the driver joins the pieces again. `flush` would see
+            // to that, but it has no time limit.
+            if piece.is_empty() && port.bytes_to_write().unwrap_or(0) == 0 {
                 return Ok(());
             }
-            if start.elapsed() > WRITE_TIMEOUT {
-                // Or closing the port would wait for these bytes too.
-                self.port.clear(ClearBuffer::Output)?;
-                return Err(io::ErrorKind::TimedOut.into());
+            if self.read_ahead()? > 0 {
+                last_received = Instant::now();
             }
-            thread::sleep(Duration::from_micros(200));
+            if last_received.elapsed() > SILENT_WRITE_TIMEOUT || start.elapsed() > WRITE_TIMEOUT {
+                self.port()?.clear(ClearBuffer::Output)?;
+                let reason = "it has stopped taking input";
+                return Err(io::Error::new(io::ErrorKind::TimedOut, reason));
+            }
+            thread::sleep(POLL_INTERVAL);
         }
     }
 
     fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<usize> {
-        self.port.set_timeout(timeout)?;
-        match self.port.read(buffer) {
+        if !self.backlog.is_empty() {
+            return self.backlog.read(buffer);
+        }
+        let port = self.port()?;
+        port.set_timeout(timeout)?;
+        match port.read(buffer) {
             Ok(0) => Err(io::ErrorKind::UnexpectedEof.into()),
             result => nothing_yet(result),
         }
@@ -110,5 +156,105 @@ impl Wire for Serial {
 
     fn now(&self) -> Duration {
         self.opened.elapsed()
+    }
+}
+
+impl Drop for Serial {
+    /// Linux waits 30 seconds to close a port that has unsent bytes, and not every driver can
+    /// discard them. The end of the process cuts that wait short, if it is on another thread.
+    fn drop(&mut self) {
+        let has_unsent = |port: &mut Box<dyn SerialPort>| port.bytes_to_write().unwrap_or(0) > 0;
+        if let Some(port) = self.port.take_if(has_unsent) {
+            drop_within(CLOSE_TIMEOUT, port);
+        }
+    }
+}
+
+/// Drops `value` on a thread of its own, and waits no longer than `timeout` for that to finish.
+fn drop_within(timeout: Duration, value: impl Send + 'static) {
+    let (sender, receiver) = mpsc::channel::<()>();
+    // A tuple's fields are dropped in order, so the channel closes when `value` is gone.
+    let _ = thread::Builder::new().spawn(move || drop((value, sender)));
+    let _ = receiver.recv_timeout(timeout);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_close_that_blocks_is_left_behind() {
+        /// Its drop blocks until it receives from the channel.
+        struct Stuck(mpsc::Receiver<()>);
+        impl Drop for Stuck {
+            fn drop(&mut self) {
+                let _ = self.0.recv_timeout(Duration::from_secs(30));
+            }
+        }
+
+        let (release, stuck) = mpsc::channel();
+        drop_within(Duration::from_millis(10), Stuck(stuck));
+        assert!(release.send(()).is_ok(), "the drop was waited for");
+    }
+
+    /// Writes to a pseudo-terminal until it has had no room for a while, and returns the count.
+    #[cfg(unix)]
+    fn fill(end: &mut dyn SerialPort, byte: u8) -> usize {
+        end.set_timeout(WRITE_SLICE).unwrap();
+        std::iter::repeat_with(|| end.write(&[byte]))
+            .take_while(io::Result::is_ok)
+            .count()
+    }
+
+    /// A device's end of a line, and a `Serial` whose writes block until the device reads.
+    #[cfg(unix)]
+    fn blocked_line() -> (serialport::TTYPort, Serial) {
+        let (device, port) = serialport::TTYPort::pair().unwrap();
+        let mut serial = Serial::open(&port.name().unwrap()).unwrap();
+        fill(serial.port().unwrap().as_mut(), b'.');
+        (device, serial)
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_write_that_waits_keeps_reading_and_loses_nothing() {
+        let (mut device, mut serial) = blocked_line();
+        let mut old_replies = vec![b'#'; fill(&mut device, b'#')];
+        let still_due: Vec<u8> = (0..=u8::MAX).cycle().take(old_replies.len()).collect();
+        old_replies.extend(&still_due);
+
+        // Like a Pico, this device reads nothing until it has sent all that is due.
+        let device = thread::spawn(move || {
+            device.set_timeout(WRITE_TIMEOUT).unwrap();
+            device.write_all(&still_due).unwrap();
+            let request = io::BufReader::new(&mut device)
+                .bytes()
+                .map(io::Result::unwrap);
+            (request.take_while(|&byte| byte != b'\n').last(), device)
+        });
+        serial.write(b"?\n").unwrap();
+        let (last_byte, _device) = device.join().unwrap();
+        assert_eq!(last_byte, Some(b'?'));
+
+        let (mut received, mut buffer) = (Vec::<u8>::new(), [0; 256]);
+        while received.len() < old_replies.len() {
+            let length = serial.read(&mut buffer, WRITE_TIMEOUT).unwrap();
+            assert_ne!(length, 0, "only {} bytes came", received.len());
+            received.extend(&buffer[..length]);
+        }
+        assert_eq!(received, old_replies);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_write_gives_up_on_a_device_that_talks_and_never_reads() {
+        let (mut device, mut serial) = blocked_line();
+        let write = thread::spawn(move || serial.write(b"?\n"));
+        while !write.is_finished() {
+            let _ = device.write(b"chatter");
+            thread::sleep(WRITE_SLICE);
+        }
+        let error = write.join().unwrap().unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::TimedOut);
     }
 }
