@@ -1,6 +1,6 @@
 //! Every test that spans more than one module, in one binary so that it links once.
 //!
-//! Those that need QEMU, Node or an Arm target are ignored. `tests/run` installs what they need
+//! Those that need an emulator or an Arm target are ignored. `tests/run` installs what they need
 //! and runs them too.
 
 mod command;
