@@ -1,171 +1,208 @@
-// A Pico in rp2040js, with what rp2040js lacks: a boot ROM, a flash chip, two registers and a USB host.
+// A Raspberry Pi Pico that starts in its real boot ROM, and runs in virtual time.
+//
+// rp2040js provides one core and most peripherals. This file adds the flash chip, the USB
+// controller, the resets and a few registers, and drives the clock.
+//
+// Whatever is wired to the chip is an async function that awaits `delay`. Virtual time moves only
+// while all of those are waiting, so a run is the same however slow the computer is. When the core
+// sleeps and no delay is pending, time stands still and the process uses no CPU.
 
-import { writeSync } from 'node:fs';
-import { ConsoleLogger, LogLevel, Simulator } from 'rp2040js';
-import { UsbHost } from './usb.mjs';
+import { EventEmitter, once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { ConsoleLogger, LogLevel, RP2040 } from 'rp2040js';
+import { FLASH_SIZE, FlashChip, Ssi } from './flash.mjs';
+import { Registers, fixRegister, watchRegister } from './registers.mjs';
+import { UsbController } from './usb-controller.mjs';
 
-const VECTOR_TABLE = 0x10000100;
-const CHIP_ID = 0x40000000;
-const UARTRSR = 0x4;
-const BAUD_RATE = 115200;
-const NANOS_PER_CYCLE = 8;
+export const MICROSECOND = 1e3;
+export const MILLISECOND = 1e6;
 
-// Far longer than any test keeps the chip busy.
-const LONGEST_AWAKE_NANOS = 5e9;
+/** tests/setup puts it there. */
+const ROM = readFileSync(new URL('../../target/rigs/boot-rom/rp2040-b1.bin', import.meta.url));
 
-// The made-up boot ROM: a table of functions, a `bx lr` for each, and a loop to sleep in.
-const ROM_TABLE_POINTER = 0x14;
-const ROM_LOOKUP_POINTER = 0x18;
-const ROM_TABLE = 0x100;
-const ROM_FUNCTIONS = 0x180;
-const ROM_SLEEP = 0x200;
+/** The core runs for this long at most before the outside world gets a turn. */
+const TIME_SLICE = 50 * MICROSECOND;
 
-const romFunctions = Object.entries({
-  // The one that finds the others.
-  __({ core }, [, code]) {
-    const index = romFunctions.findIndex(([name]) => Buffer.from(name).readUint16LE() === code);
-    core.registers[0] = (ROM_FUNCTIONS + 4 * index) | 1;
-  },
-  IF() {},
-  EX() {},
-  FC() {},
-  CX() {},
-  UB(pico) {
-    pico.isInBootsel = pico.isHalted = true;
-  },
-  RE({ chip }, [offset, length]) {
-    chip.flash.fill(0xff, offset, offset + length);
-  },
-  RP({ chip }, [offset, source, length]) {
-    // Programming only clears bits.
-    for (let index = 0; index < length; index++) {
-      chip.flash[offset + index] &= chip.readUint8(source + index);
-    }
-  },
-});
+/** The boot ROM copies boot2 to the last 256 bytes of RAM, and runs it there. */
+const BOOT2_ADDRESS = 0x20041f00;
 
-export class Pico {
-  isHalted = true;
-  isInBootsel = false;
-  uart = { unread: [], received: [], send: (bytes) => this.uart.unread.push(...bytes) };
-  #output;
+// rp2040js keys its peripherals by these upper bits of their addresses.
+const XIP_SRAM = 0x15000;
+const SSI = 0x18000;
+const SYSINFO = 0x40000;
+const RESETS = 0x4000c;
+const IO_QSPI = 0x40018;
+const WATCHDOG = 0x40058;
+const VREG_AND_CHIP_RESET = 0x40064;
+const USBCTRL = 0x50110;
 
-  constructor(flash = []) {
-    this.reset(flash);
+/** Events: `uart` with each byte sent, `pullUp` with its state, `step`, `idle` and `breakpoint`. */
+export class Pico extends EventEmitter {
+  flash = new FlashChip(new Uint8Array(FLASH_SIZE).fill(0xff));
+  /** Virtual time, in nanoseconds. */
+  now = 0;
+  /** Where the core has run, in order: `rom`, `boot2` or `image`. */
+  trace = [];
+  isHalted = false;
+  #timers = [];
+  #pendingReset = null;
+  #isClockRunning = false;
+
+  constructor() {
+    super();
+    this.setMaxListeners(0);
+    this.reset();
   }
 
-  // `name` is `uart` or `usb`.
-  connectStandardStreams(name) {
-    this.#output = name;
-    // The line has gone.
-    process.stdin.on('error', () => process.exit());
-    process.stdin.on('data', (bytes) => {
-      this[name].send(bytes);
-      this.runUntilAsleep();
-    });
+  get core() {
+    return this.chip.core;
   }
 
-  // rp2040js's own reset would wipe the flash.
-  reset(flash = this.chip.flash) {
-    const { rp2040: chip, clock } = new Simulator();
+  /** Resets the chip as the watchdog does: the flash, the RAM and the scratch registers survive. */
+  reset() {
+    const old = this.chip;
+    this.usb?.reset();
+    const chip = (this.chip = new RP2040());
     chip.logger = new ConsoleLogger(LogLevel.Error);
-    chip.flash.fill(0xff).set(flash);
-    chip.sram.set(this.chip?.sram ?? []);
-    Object.assign(this, { chip, clock, core: chip.core });
-    this.#supplyRom();
-    this.#supplyRegisters();
-    chip.uart[0].onByte = (byte) => this.uart.received.push(byte);
-    this.usb = new UsbHost(this);
+    chip.loadBootrom(new Uint32Array(Uint8Array.from(ROM).buffer));
+    chip.flash.set(this.flash.bytes);
+    this.flash.bytes = chip.flash.subarray(0, FLASH_SIZE);
+    if (old) {
+      chip.sram.set(old.sram);
+      chip.peripherals[WATCHDOG].scratchData.set(old.peripherals[WATCHDOG].scratchData);
+    } else {
+      // RAM does not power up as zeros.
+      chip.sram.fill(0xa5);
+    }
+    chip.uart[0].onByte = (byte) => this.emit('uart', byte);
     chip.onBreak = () => {
       this.core.PC -= this.core.breakRewind;
       this.isHalted = true;
+      if (!this.emit('breakpoint')) throw new Error(`breakpoint at 0x${this.core.PC.toString(16)}`);
     };
-
-    // What the boot ROM and the second-stage bootloader would do.
-    const [stack, start] = [0, 4].map((offset) => chip.readUint32(VECTOR_TABLE + offset));
-    const isBlank = stack === 0xffffffff;
-    this.core.VTOR = VECTOR_TABLE;
-    this.core.SP = isBlank ? 0x20042000 : stack;
-    this.core.PC = isBlank ? ROM_SLEEP : start & ~1;
+    this.#addFlash(chip);
+    this.#addUsb(chip);
+    this.#addResets(chip);
+    this.#addRegisters(chip);
   }
 
-  run() {
-    this.isHalted = this.core.waiting = false;
-    this.runUntilAsleep();
-  }
-
-  step() {
-    if (this.core.PC < ROM_SLEEP) {
-      const [, romFunction] = romFunctions[(this.core.PC - ROM_FUNCTIONS) / 4];
-      romFunction(this, this.core.registers);
-    }
-    this.clock.tick(this.core.executeInstruction() * NANOS_PER_CYCLE);
-  }
-
-  runUntilAsleep() {
-    const start = this.clock.nanos;
-    for (let steps = 0; !this.isHalted; steps++) {
-      // In rp2040js, a WFI misses an interrupt that is pending already.
-      this.core.waiting &&= !(this.core.pendingInterrupts & this.core.enabledInterrupts);
-      // The lines go on while the core is busy, too.
-      const hasActed = (this.core.waiting || steps % 4096 === 0) && this.#letLinesAct();
-      if (!this.core.waiting) {
-        this.step();
-      } else if (!hasActed && this.clock.nanosToNextAlarm === 0) {
-        break;
-      } else if (!hasActed) {
-        this.clock.tick(this.clock.nanosToNextAlarm);
-      }
-      if (this.clock.nanos > start + LONGEST_AWAKE_NANOS) {
-        throw new Error('the chip does not go to sleep');
-      }
-    }
-    const received = this[this.#output]?.received.splice(0);
-    if (received?.length > 0) {
-      writeSync(process.stdout.fd, Buffer.from(received));
-    }
-  }
-
-  #letLinesAct() {
-    // A long paste waits for the chip, since this UART has no baud rate.
-    const { unread } = this.uart;
-    const hasByte = unread.length > 0 && (this.core.waiting || unread.length < 64);
-    if (hasByte) {
-      this.#feedUart(unread.shift());
-    }
-    return this.usb.act() || hasByte;
-  }
-
-  #feedUart(byte) {
-    const [uart] = this.chip.uart;
-    if (!uart.enabled) {
-      return;
-    }
-    if (Math.abs(uart.baudRate / BAUD_RATE - 1) > 0.01 || uart.wordLength !== 8) {
-      throw new Error(`the UART is set to ${uart.baudRate} baud, ${uart.wordLength} bits`);
-    }
-    uart.feedByte(byte);
-  }
-
-  #supplyRom() {
-    const rom = new Uint16Array(this.chip.bootrom.buffer);
-    rom[ROM_TABLE_POINTER / 2] = ROM_TABLE;
-    rom[ROM_LOOKUP_POINTER / 2] = ROM_FUNCTIONS | 1;
-    romFunctions.forEach(([name], index) => {
-      const address = ROM_FUNCTIONS + 4 * index;
-      rom.set([Buffer.from(name).readUint16LE(), address | 1], ROM_TABLE / 2 + 2 * index);
-      rom[address / 2] = 0x4770; // bx lr
+  /** Resolves after so many nanoseconds of virtual time. */
+  delay(nanos) {
+    return new Promise((resolve) => {
+      this.#timers.push({ due: this.now + nanos, resolve });
+      this.#startClock();
     });
-    rom.set([0xbf30, 0xe7fd], ROM_SLEEP / 2); // wfi, and back
   }
 
-  #supplyRegisters() {
-    const supply = (device, address, value) => {
-      const read = device.readUint32.bind(device);
-      device.readUint32 = (asked) => (asked === address ? value : read(asked));
+  /** Resolves when the core is asleep or halted, and nothing that is wired to it has more to do. */
+  async runUntilIdle() {
+    this.#startClock();
+    await once(this, 'idle');
+  }
+
+  /** Executes one instruction. */
+  executeInstruction() {
+    const { core, chip } = this;
+    const place = core.PC < ROM.length ? 'rom' : core.PC >= BOOT2_ADDRESS ? 'boot2' : 'image';
+    if (place !== this.trace.at(-1)) this.trace.push(place);
+    this.#advance((core.executeInstruction() * 1e9) / chip.clkSys);
+  }
+
+  async #startClock() {
+    if (this.#isClockRunning) return;
+    this.#isClockRunning = true;
+    // Each pass first lets the functions that were woken run until they wait again.
+    for (await setImmediate(); this.#nextEvent() < Infinity; await setImmediate()) {
+      this.#runSlice();
+    }
+    this.#isClockRunning = false;
+    this.emit('idle');
+  }
+
+  get #isCoreRunning() {
+    const { core } = this;
+    // In rp2040js, a WFI misses an interrupt that is already pending.
+    core.waiting &&= !(core.pendingInterrupts & core.enabledInterrupts);
+    return !this.isHalted && !core.waiting;
+  }
+
+  /** The time at which the current slice must end, or Infinity if nothing is left to happen. */
+  #nextEvent() {
+    const own = this.#isCoreRunning ? TIME_SLICE : this.chip.clock.nanosToNextAlarm || Infinity;
+    return Math.min(this.now + own, ...this.#timers.map(({ due }) => due));
+  }
+
+  #runSlice() {
+    const end = this.#nextEvent();
+    const hasCoreRun = this.#isCoreRunning;
+    while (this.now < end && this.#isCoreRunning && !this.#pendingReset) this.executeInstruction();
+    if (!hasCoreRun) this.#advance(Math.max(end - this.now, 1));
+    this.#pendingReset?.();
+    this.#pendingReset = null;
+
+    this.#timers.filter(({ due }) => due <= this.now).forEach(({ resolve }) => resolve());
+    this.#timers = this.#timers.filter(({ due }) => due > this.now);
+    if (hasCoreRun) this.emit('step');
+  }
+
+  #advance(nanos) {
+    this.now += nanos;
+    this.chip.clock.tick(nanos);
+  }
+
+  #addFlash({ peripherals }) {
+    const [QSPI_SS_CTRL, OUTOVER_SHIFT, DRIVE_LOW] = [0x0c, 8, 2];
+    const ssi = (peripherals[SSI] = new Ssi(this.flash));
+    peripherals[IO_QSPI] = new Registers();
+    watchRegister(peripherals[IO_QSPI], QSPI_SS_CTRL, (value) => {
+      ssi.holdChipSelect(((value >> OUTOVER_SHIFT) & 3) === DRIVE_LOW);
+    });
+
+    // The boot ROM records in the XIP cache's RAM which UF2 blocks it has written. rp2040js can map
+    // that only as a peripheral, and so passes two bits of each address as an atomic alias.
+    const cache = new Uint32Array(4096);
+    peripherals[XIP_SRAM] = {
+      readUint32: (offset) => cache[offset / 4],
+      writeUint32Atomic: (offset, value, alias) => (cache[(alias * 0x1000 + offset) / 4] = value),
     };
-    // It would read as every error at once.
-    supply(this.chip.uart[0], UARTRSR, 0);
-    supply(this.chip.findPeripheral(CHIP_ID), 0, 0x20002927);
+  }
+
+  #addUsb(chip) {
+    const [RESET, RESET_USBCTRL] = [0x00, 1 << 24];
+    this.usb = new UsbController(chip, (isPulledUp) => this.emit('pullUp', isPulledUp));
+    chip.peripherals[USBCTRL] = this.usb;
+    // rp2040js's own controller must no longer react to the dual-port RAM.
+    chip.usbCtrl.DPRAMUpdated = () => {};
+    watchRegister(chip.peripherals[RESETS], RESET, (value) => value & RESET_USBCTRL && this.usb.reset());
+  }
+
+  #addResets(chip) {
+    const [AIRCR, SYSRESETREQ] = [0xd0c, 1 << 2];
+    // On an RP2040, SYSRESETREQ resets the core and leaves the peripherals as they are.
+    const resetCore = () => {
+      chip.core = new chip.core.constructor(chip);
+      chip.core.reset();
+    };
+    watchRegister(chip.ppb, AIRCR, (value) => value & SYSRESETREQ && (this.#pendingReset = resetCore));
+
+    const watchdog = chip.peripherals[WATCHDOG];
+    watchdog.onWatchdogTrigger = () => {
+      // Otherwise the alarm would fire again at the same instant, for ever.
+      watchdog.alarm.enable = false;
+      this.#pendingReset = () => this.reset();
+    };
+  }
+
+  /** rp2040js reads an unknown register as all ones. Each of these would then mislead the software. */
+  #addRegisters({ peripherals, sio, uart }) {
+    const [CHIP_ID, RP2040_B1] = [0x00, 0x10002927];
+    const [GPIO_HI_IN, BOOTSEL_RELEASED] = [0x08, 1 << 1];
+    const [UARTRSR, NO_ERRORS] = [0x04, 0];
+    fixRegister(peripherals[SYSINFO], CHIP_ID, RP2040_B1);
+    fixRegister(sio, GPIO_HI_IN, BOOTSEL_RELEASED);
+    fixRegister(uart[0], UARTRSR, NO_ERRORS);
+    // The boot ROM halts if this block says that a debugger has asked for a rescue.
+    peripherals[VREG_AND_CHIP_RESET] = new Registers();
   }
 }

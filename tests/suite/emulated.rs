@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod embassy;
+mod pico;
 pub mod qemu;
 
 use std::fs::File;
@@ -11,7 +12,6 @@ use std::process::Command;
 
 use marble_host::__private::Form;
 use marble_tests::boards::{self, EASY, TWO_TILTS, answer_13460};
-use marble_tests::mock::sealed;
 use serialport::{SerialPort, TTYPort};
 use tempfile::NamedTempFile;
 
@@ -182,32 +182,12 @@ on_dev_board!(
     "needs QEMU and an Arm target; tests/run installs them"
 );
 on_dev_board!(
-    pico,
+    pico_uart,
     "pico",
-    "needs rp2040js and an Arm target; tests/run installs them"
+    "needs rp2040js, the boot ROM and an Arm target; tests/run installs them"
 );
 on_dev_board!(
     pico_usb,
     "pico over USB",
-    "needs rp2040js and an Arm target; tests/run installs them"
+    "needs rp2040js, the boot ROM and an Arm target; tests/run installs them"
 );
-
-#[test]
-#[ignore = "needs rp2040js and an Arm target; tests/run installs them"]
-fn the_picos_two_lines_do_not_disturb_each_other() {
-    let flash = saved(&Form::Bin.encode(image("pico")));
-    let (longest, _) = boards::set("records").swap_remove(0);
-    let slow = sealed(&format!(
-        "@1 solve 15644 none {}",
-        longest.replace('\n', "/")
-    ));
-    let mut node = Command::new("node");
-    node.arg(boards::checkout().join("tests/pico/two-lines.mjs"));
-    let output = node.arg(flash.path()).arg(slow).output().unwrap();
-    assert_eq!(
-        output.stdout,
-        b"all is well\n",
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-}
