@@ -2,9 +2,9 @@
 
 #![cfg(unix)]
 
-mod embassy;
 mod pico;
 pub mod qemu;
+mod renode;
 
 use std::fs::File;
 use std::os::fd::{FromRawFd, IntoRawFd};
