@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod linux_host;
 mod pico;
 pub mod qemu;
 mod renode;
