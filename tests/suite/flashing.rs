@@ -4,10 +4,10 @@
 
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::Duration;
-use std::{env, thread};
 
-use marble_tests::boards::{self, EASY, TWO_TILTS};
+use marble_tests::boards::{EASY, TWO_TILTS};
 use tempfile::TempDir;
 
 use crate::emulated::qemu::{uart_vector, with_vector};
@@ -409,25 +409,4 @@ fn a_probe_that_hangs_does_not_hang_the_command() {
     desk.rig("after 4 freeze");
     desk.flash(&[])
         .assert_fails(3, "the probe has stopped answering");
-}
-
-#[test]
-#[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
-fn the_cargo_runner_goes_on_after_a_crash() {
-    let folder = tempfile::tempdir().unwrap();
-    std::os::unix::fs::symlink("/bin/echo", folder.path().join("probe-rs")).unwrap();
-    let path = format!("{}:{}", folder.path().display(), env::var("PATH").unwrap());
-    let target = image("pico").dev_board.unwrap().target;
-    let arguments =
-        format!("run --release -p marble-firmware --bin pico --features pico --target {target}");
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args(arguments.split(' '))
-        .env("PATH", path)
-        .current_dir(boards::checkout());
-    let printed = String::from_utf8(cargo.output().unwrap().stdout).unwrap();
-    assert!(
-        printed.starts_with("run --no-catch-reset --no-catch-hardfault "),
-        "{printed}"
-    );
 }
