@@ -10,6 +10,6 @@ mod shrink;
 pub mod suite;
 
 pub use input_file::InputFile;
-pub use judge::{Fault, Judge, Subject};
+pub use judge::{Fault, Judge, SolverUnderTest};
 pub use program::Program;
 pub use shrink::shrink;

@@ -35,10 +35,10 @@ pub const FLAWS: &[&str] = &[
 ];
 
 /// Flaws that only a large board shows: room for so many states in all, or waiting at once.
-pub const SHORTAGES: &[&str] = &["drops-after-200", "drops-after-500", "ring-of-100"];
+pub const CAPACITY_FLAWS: &[&str] = &["drops-after-200", "drops-after-500", "ring-of-100"];
 
 /// Shortages that only a search with no limit shows.
-pub const UNLIMITED_SHORTAGES: &[&str] = &["drops-after-1000", "stops-at-hundred"];
+pub const UNLIMITED_CAPACITY_FLAWS: &[&str] = &["drops-after-1000", "stops-at-hundred"];
 
 /// A solution within `limit`, as a solver with `flaw` finds it, trying tilts in `order`. With
 /// any other name it has no flaw.
@@ -100,10 +100,10 @@ pub fn solve(flaw: &str, text: &str, limit: usize, order: &str) -> Option<String
                 (false, false) => {}
             }
             if red.place == blue.place && flaw != "shared-cell" {
-                let is_muddled = flaw
+                let is_reversed = flaw
                     .strip_prefix("parts-wrongly-")
                     .is_some_and(|it| it.starts_with(tilt));
-                let behind = if (red.cells > blue.cells) != is_muddled {
+                let behind = if (red.cells > blue.cells) != is_reversed {
                     &mut red
                 } else {
                     &mut blue

@@ -101,7 +101,7 @@ pub fn after_fault(
                  if that is the one it solves, use --problem {problem}"
             )
         }));
-    } else if let Some(file) = missing_input_file(&response.messages) {
+    } else if let Some(file) = missing_input_file(&response.stderr) {
         hints.push(format!(
             "it looked for {file}; to put each board in that file, add --input-file {}",
             quote(file)

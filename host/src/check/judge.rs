@@ -6,16 +6,16 @@ use marble_core::{Board, Problem, Question, Solver};
 
 use crate::base::failure::Result;
 use crate::device::link::Device;
-use crate::puzzle::answer::{self, Answer, Misprint};
+use crate::puzzle::answer::{self, Answer, ReadError};
 use crate::puzzle::replay::Replay;
 
 /// A solver under test.
-pub trait Subject {
+pub trait SolverUnderTest {
     /// Fails only if the solver can't be tried at all.
     fn respond(&mut self, question: Question, board: &Board) -> Result<Response>;
 }
 
-impl Subject for Device {
+impl SolverUnderTest for Device {
     fn respond(&mut self, question: Question, board: &Board) -> Result<Response> {
         Ok(Response {
             output: self.ask(question, board)?,
@@ -29,11 +29,11 @@ impl Subject for Device {
 pub struct Response {
     pub output: String,
     /// The start and the end of what it wrote to standard error.
-    pub messages: String,
+    pub stderr: String,
     /// It can't have seen the board.
     pub is_input_unread: bool,
     /// What went wrong before its output could count.
-    pub mishap: Option<Verdict>,
+    pub abnormal_end: Option<Verdict>,
 }
 
 /// The ways to be wrong.
@@ -75,15 +75,15 @@ pub struct Fault {
 
 pub struct Judge<'a> {
     pub question: Question,
-    subject: &'a mut dyn Subject,
+    solver: &'a mut dyn SolverUnderTest,
     problems_solved: Vec<Problem>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(question: Question, subject: &'a mut dyn Subject) -> Self {
+    pub fn new(question: Question, solver: &'a mut dyn SolverUnderTest) -> Self {
         Self {
             question,
-            subject,
+            solver,
             problems_solved: Problem::ALL.into(),
         }
     }
@@ -95,10 +95,10 @@ impl<'a> Judge<'a> {
 
     /// `None` if the solver is right.
     pub fn try_board(&mut self, board: &Board) -> Result<Option<Fault>> {
-        let response = self.subject.respond(self.question, board)?;
+        let response = self.solver.respond(self.question, board)?;
         let judge_as = |question: Question| {
             let expected = answer::solve(question, board, &mut Solver::new());
-            let verdict = (response.mishap.clone())
+            let verdict = (response.abnormal_end.clone())
                 .or_else(|| compare(question.problem, board, &expected, &response.output));
             (expected, verdict)
         };
@@ -116,8 +116,8 @@ impl<'a> Judge<'a> {
 
 fn compare(problem: Problem, board: &Board, expected: &Answer, output: &str) -> Option<Verdict> {
     match answer::read(problem, output) {
-        Err(Misprint::Unreadable) => Some(Verdict::Unreadable),
-        Err(Misprint::Path(tilts, reason)) if tilts == expected.tilts() => {
+        Err(ReadError::Unreadable) => Some(Verdict::Unreadable),
+        Err(ReadError::Path(tilts, reason)) if tilts == expected.tilts() => {
             Some(Verdict::WrongPath(reason))
         }
         // Any shortest path is right.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use marble_core::{Board, Question};
 
-use super::judge::{Response, Subject, Verdict};
+use super::judge::{Response, SolverUnderTest, Verdict};
 use super::{InputFile, hint};
 use crate::base::child::Child;
 use crate::base::failure::{Failure, Result};
@@ -18,10 +18,10 @@ use crate::base::failure::{Failure, Result};
 /// More output than this can't be an answer.
 const MAX_OUTPUT: usize = 64 * 1024;
 
-const TICK: Duration = Duration::from_micros(500);
+const POLL_INTERVAL: Duration = Duration::from_micros(500);
 
 /// How long a pipe may stay open after its program has been killed.
-const LINGER: Duration = Duration::from_secs(1);
+const PIPE_CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Program {
     pub name: OsString,
@@ -31,14 +31,14 @@ pub struct Program {
     pub input_file: Option<InputFile>,
 }
 
-impl Subject for Program {
+impl SolverUnderTest for Program {
     fn respond(&mut self, _: Question, board: &Board) -> Result<Response> {
         let attempt = || match &self.input_file {
-            Some(file) => file.with_board(board, || self.start(board)),
-            None => self.start(board),
+            Some(file) => file.with_board(board, || self.run_or_explain(board)),
+            None => self.run_or_explain(board),
         };
         let response = attempt()?;
-        match response.mishap {
+        match response.abnormal_end {
             // The machine may have been busy.
             Some(Verdict::TimedOut(_)) => attempt(),
             _ => Ok(response),
@@ -47,7 +47,7 @@ impl Subject for Program {
 }
 
 impl Program {
-    fn start(&self, board: &Board) -> Result<Response> {
+    fn run_or_explain(&self, board: &Board) -> Result<Response> {
         self.run(&board.to_string()).map_err(|error| {
             let hint = hint::cant_start(&self.name, &error);
             let hint = hint.map_or_else(String::new, |hint| format!("; {hint}"));
@@ -69,72 +69,73 @@ impl Program {
         let mut child = Child::spawn(command)?;
         let start = Instant::now();
 
-        let (output, messages) = child.take_pipes();
-        let (output, messages) = (Tap::new(output)?, Tap::new(messages)?);
-        let mishap = loop {
+        let (output, stderr) = child.take_pipes();
+        let (output, stderr) = (Capture::new(output)?, Capture::new(stderr)?);
+        let abnormal_end = loop {
             match child.try_wait()? {
-                _ if output.kept().total > MAX_OUTPUT => break Some(Verdict::EndlessOutput),
+                _ if output.captured().total > MAX_OUTPUT => break Some(Verdict::EndlessOutput),
                 Some(status) => {
                     break (!status.success()).then(|| Verdict::Crashed(status.to_string()));
                 }
                 None if start.elapsed() > self.timeout => {
                     break Some(Verdict::TimedOut(self.timeout));
                 }
-                None => thread::sleep(TICK),
+                None => thread::sleep(POLL_INTERVAL),
             }
         };
         // Anything that it left running would hold the pipes open.
         drop(child);
         Ok(Response {
             output: output.finish(),
-            messages: messages.finish(),
-            is_input_unread: self.input_file.is_none() && Tap::new(Some(input))?.finish() == board,
-            mishap,
+            stderr: stderr.finish(),
+            is_input_unread: self.input_file.is_none()
+                && Capture::new(Some(input))?.finish() == board,
+            abnormal_end,
         })
     }
 }
 
 /// Drains a pipe on a thread of its own, and keeps the start and the end of what came through.
-struct Tap {
-    kept: Arc<Mutex<Kept>>,
+struct Capture {
+    captured: Arc<Mutex<Captured>>,
     /// Disconnects when the pipe closes.
     is_open: mpsc::Receiver<()>,
 }
 
 #[derive(Default)]
-struct Kept {
+struct Captured {
     bytes: Vec<u8>,
     total: usize,
 }
 
-impl Tap {
+impl Capture {
     fn new(pipe: Option<impl Read + Send + 'static>) -> io::Result<Self> {
         let mut pipe = pipe.ok_or(io::ErrorKind::BrokenPipe)?;
         let (open, is_open) = mpsc::channel();
-        let kept = Arc::new(Mutex::new(Kept::default()));
-        let shared = Arc::clone(&kept);
+        let captured = Arc::new(Mutex::new(Captured::default()));
+        let shared = Arc::clone(&captured);
         thread::Builder::new().spawn(move || {
             let mut chunk = [0; 8192];
             while let Ok(length @ 1..) = pipe.read(&mut chunk) {
-                let mut kept = shared.lock().unwrap_or_else(PoisonError::into_inner);
-                kept.total = kept.total.saturating_add(length);
-                kept.bytes.extend(&chunk[..length]);
-                let length = kept.bytes.len();
+                let mut captured = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                captured.total = captured.total.saturating_add(length);
+                captured.bytes.extend(&chunk[..length]);
+                let length = captured.bytes.len();
                 if length > 2 * MAX_OUTPUT {
-                    kept.bytes.drain(MAX_OUTPUT..length - MAX_OUTPUT);
+                    captured.bytes.drain(MAX_OUTPUT..length - MAX_OUTPUT);
                 }
             }
             drop(open);
         })?;
-        Ok(Self { kept, is_open })
+        Ok(Self { captured, is_open })
     }
 
-    fn kept(&self) -> MutexGuard<'_, Kept> {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+    fn captured(&self) -> MutexGuard<'_, Captured> {
+        self.captured.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn finish(self) -> String {
-        let _ = self.is_open.recv_timeout(LINGER);
-        String::from_utf8_lossy(&self.kept().bytes).into_owned()
+        let _ = self.is_open.recv_timeout(PIPE_CLOSE_TIMEOUT);
+        String::from_utf8_lossy(&self.captured().bytes).into_owned()
     }
 }

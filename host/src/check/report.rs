@@ -13,10 +13,10 @@ use crate::puzzle::picture::text;
 use crate::puzzle::replay::Replay;
 
 /// Lines shown from each end of a stream. Node's message is on the fifth of its error.
-const LINES: usize = 8;
+const LINES_AT_EACH_END: usize = 8;
 
 /// Characters shown from each end of a line.
-const CHARACTERS: usize = 80;
+const CHARACTERS_AT_EACH_END: usize = 80;
 
 pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Result<()> {
     let Fault {
@@ -31,7 +31,7 @@ pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Res
         "" => writeln!(out, "actual:   (nothing)")?,
         output => excerpt("actual:", output, out)?,
     }
-    excerpt("stderr:", &response.messages, out)?;
+    excerpt("stderr:", &response.stderr, out)?;
     if response.is_input_unread {
         return writeln!(out, "stdin:    never read, so the board is not the cause");
     }
@@ -61,7 +61,7 @@ fn reasons(limit: Limit, solution: &Replay) -> Vec<String> {
             solution.len()
         ));
     }
-    match near_miss(&solution.board) {
+    match shortest_double_fall(&solution.board) {
         Some(tilts) if !solution.is_won() || tilts.len() < solution.len() => {
             reasons.push(format!(
                 "red falls after {tilts}, but blue falls too, which loses"
@@ -76,7 +76,7 @@ fn reasons(limit: Limit, solution: &Replay) -> Vec<String> {
 }
 
 /// The fewest tilts that end with both marbles falling, as letters.
-fn near_miss(start: &Board) -> Option<String> {
+fn shortest_double_fall(start: &Board) -> Option<String> {
     let mut seen = HashSet::from([*start]);
     let mut queue = VecDeque::from([(*start, String::new())]);
     while let Some((board, letters)) = queue.pop_front() {
@@ -94,10 +94,10 @@ fn near_miss(start: &Board) -> Option<String> {
 
 /// The start and the end of a stream, line by line.
 fn excerpt(mut label: &str, stream: &str, out: &mut impl Write) -> io::Result<()> {
-    for line in ends(stream.lines().collect(), LINES, "[...]") {
-        let line: String = ends(
+    for line in abridge(stream.lines().collect(), LINES_AT_EACH_END, "[...]") {
+        let line: String = abridge(
             line.chars().map(visible).collect(),
-            CHARACTERS,
+            CHARACTERS_AT_EACH_END,
             "[...]".into(),
         )
         .concat();
@@ -108,7 +108,7 @@ fn excerpt(mut label: &str, stream: &str, out: &mut impl Write) -> io::Result<()
 }
 
 /// With `gap` in place of all but `each` items at either end.
-fn ends<T>(mut items: Vec<T>, each: usize, gap: T) -> Vec<T> {
+fn abridge<T>(mut items: Vec<T>, each: usize, gap: T) -> Vec<T> {
     if items.len() > 2 * each + 1 {
         items.splice(each..items.len() - each, [gap]);
     }

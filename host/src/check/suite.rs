@@ -52,7 +52,7 @@ pub fn distinguishing() -> Vec<Board> {
 /// even a yes or a no.
 pub fn generated(seed: u64) -> impl Iterator<Item = Board> {
     (0..).filter_map(move |number| {
-        let mut rng = generate::stream(seed, number);
+        let mut rng = generate::nth_rng(seed, number);
         let (goal, smallest) = match number % 6 {
             0 => (Goal::Any, 3),
             1 => (Goal::Tilts(10), 7),

@@ -9,7 +9,7 @@ pub type Answer = marble_core::Answer<Vec<Direction>>;
 
 /// Why some text is not an answer to a problem.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Misprint {
+pub enum ReadError {
     /// It is not a number, or more words follow than the problem has.
     Unreadable,
     /// It is a number that the problem never prints.
@@ -31,21 +31,21 @@ pub fn text(answer: Answer, separator: &str) -> String {
 }
 
 /// The inverse of [`text`]. Like an online judge, it ignores how the words are spaced.
-pub fn read(problem: Problem, text: &str) -> Result<Answer, Misprint> {
+pub fn read(problem: Problem, text: &str) -> Result<Answer, ReadError> {
     let has_path = problem == Problem::ShortestPath;
     let mut words = text.split_whitespace();
     let (count, path) = (words.next().unwrap_or_default(), words.next());
-    let number: i64 = count.parse().map_err(|_| Misprint::Unreadable)?;
+    let number: i64 = count.parse().map_err(|_| ReadError::Unreadable)?;
     if words.next().is_some() || path.is_some() && !has_path {
-        return Err(Misprint::Unreadable);
+        return Err(ReadError::Unreadable);
     }
     let tilts = match (problem, number) {
         // A judge compares text, so `+2` and `02` are not 2.
-        _ if number.to_string() != count => return Err(Misprint::ImpossibleNumber),
+        _ if number.to_string() != count => return Err(ReadError::ImpossibleNumber),
         (Problem::Solvable, 0 | 1) => return Ok(Answer::Solvable(number == 1)),
-        (Problem::Solvable, _) => return Err(Misprint::ImpossibleNumber),
+        (Problem::Solvable, _) => return Err(ReadError::ImpossibleNumber),
         (_, -1) => None,
-        _ => Some(u16::try_from(number).map_err(|_| Misprint::ImpossibleNumber)?),
+        _ => Some(u16::try_from(number).map_err(|_| ReadError::ImpossibleNumber)?),
     };
     match (tilts, path) {
         (None, None) => Ok(Answer::NoSolution),
@@ -54,7 +54,7 @@ pub fn read(problem: Problem, text: &str) -> Result<Answer, Misprint> {
         (Some(_), None) => Err("it is missing".into()),
         (Some(tilts), Some(path)) => read_path(tilts, path),
     }
-    .map_err(|reason| Misprint::Path(tilts, reason))
+    .map_err(|reason| ReadError::Path(tilts, reason))
 }
 
 fn read_path(tilts: u16, letters: &str) -> Result<Answer, String> {
@@ -89,12 +89,12 @@ mod tests {
         for text in ["-2", "+2", "02", "65536"] {
             assert_eq!(
                 read(Problem::Unlimited, text),
-                Err(Misprint::ImpossibleNumber)
+                Err(ReadError::ImpossibleNumber)
             );
         }
         assert_eq!(
             read(Problem::Solvable, "-1"),
-            Err(Misprint::ImpossibleNumber)
+            Err(ReadError::ImpossibleNumber)
         );
     }
 }

@@ -15,11 +15,11 @@ use anneal::Annealer;
 pub use hardest::hardest;
 
 /// One attempt at a number of tilts takes at most this many steps.
-const STEPS: u32 = 200_000;
+const MAX_STEPS: u32 = 200_000;
 
 /// The search gives up after this much work without a new board: some ten seconds of one core.
 /// It counts work and not time, so that the same seed always gives the same boards.
-const PATIENCE: u64 = 6_000_000;
+const MAX_WORK_PER_BOARD: u64 = 6_000_000;
 
 /// What an attempt costs besides its steps.
 const ATTEMPT_COST: u64 = 30;
@@ -71,7 +71,7 @@ impl Boards {
             };
             let batch = self.attempts..self.attempts + self.attempts.min(most).max(threads);
             self.attempts = batch.end;
-            let attempt = |number| attempt(self.goal, self.size, &mut stream(self.seed, number));
+            let attempt = |number| attempt(self.goal, self.size, &mut nth_rng(self.seed, number));
             self.results = batch.into_par_iter().map(attempt).collect();
         }
         self.results.pop_front()
@@ -83,7 +83,7 @@ impl Iterator for Boards {
 
     fn next(&mut self) -> Option<Board> {
         let mut work = 0;
-        while work < PATIENCE {
+        while work < MAX_WORK_PER_BOARD {
             let (board, steps) = self.next_result()?;
             if let Some(board) = board
                 && (self.goal == Goal::Any || self.seen.insert(hash(&board)))
@@ -112,18 +112,18 @@ pub fn attempt(goal: Goal, size: Size, rng: &mut Rng) -> (Option<Board>, u32) {
         );
     };
     let mut annealer = Annealer::new(size, rng.fork());
-    for step in 0..STEPS {
-        if let Some((board, tilts)) = annealer.step(wanted, f64::from(step) / f64::from(STEPS))
+    for step in 0..MAX_STEPS {
+        if let Some((board, tilts)) = annealer.step(wanted, f64::from(step) / f64::from(MAX_STEPS))
             && tilts == wanted
         {
             return (Some(board), step);
         }
     }
-    (None, STEPS)
+    (None, MAX_STEPS)
 }
 
 /// The `number`th random stream of a seed. Neighbouring seeds share none.
-pub fn stream(seed: u64, number: u64) -> Rng {
+pub fn nth_rng(seed: u64, number: u64) -> Rng {
     let mix = |value| Rng::with_seed(value).u64(..);
     Rng::with_seed(mix(mix(seed) ^ number))
 }

@@ -16,18 +16,18 @@ fn main() -> io::Result<()> {
             process::exit(101);
         }
         "hangs" => thread::sleep(Duration::from_secs(60)),
-        "babbles" => loop {
+        "prints-for-ever" => loop {
             io::stdout().write_all(b"1\n")?;
         },
-        "mumbles" => return io::stdout().write_all(b"\xff\x1b[2J?"),
+        "prints-garbage" => return io::stdout().write_all(b"\xff\x1b[2J?"),
         "throws" => {
             eprintln!("Exception: the message");
             (0..50_000).for_each(|frame| eprintln!("\tat frame {frame}"));
             process::exit(1);
         }
-        "chatters" => (0..100).for_each(|line| println!("debug {line}")),
-        "crawls" => thread::sleep(Duration::from_secs(1)),
-        "marks-its-text" => print!("\u{feff}"),
+        "prints-debug-lines" => (0..100).for_each(|line| println!("debug {line}")),
+        "takes-a-second" => thread::sleep(Duration::from_secs(1)),
+        "prints-a-bom" => print!("\u{feff}"),
         "stalls-once" if fs::File::create_new("stalled").is_ok() => {
             thread::sleep(Duration::from_secs(60));
         }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use marble_tests::boards;
-use marble_tests::flaws::{self, FLAWS, SHORTAGES, UNLIMITED_SHORTAGES};
+use marble_tests::flaws::{self, CAPACITY_FLAWS, FLAWS, UNLIMITED_CAPACITY_FLAWS};
 use marble_tests::reference::Puzzle;
 
 use crate::support::marble::{Ran, command, marble, run};
@@ -40,8 +40,10 @@ fn a_right_program_passes_every_problem() {
 fn assert_catches_every_flaw(problem: &str) {
     let limit = if problem == "15653" { 999 } else { 10 };
     let folder = tempfile::tempdir().unwrap();
-    let unlimited = UNLIMITED_SHORTAGES.iter().filter(|_| problem == "15653");
-    for flaw in FLAWS.iter().chain(SHORTAGES).chain(unlimited) {
+    let unlimited = UNLIMITED_CAPACITY_FLAWS
+        .iter()
+        .filter(|_| problem == "15653");
+    for flaw in FLAWS.iter().chain(CAPACITY_FLAWS).chain(unlimited) {
         let saved = folder.path().join(flaw);
         let ran = check(
             problem,
@@ -95,7 +97,7 @@ fn the_first_boards_catch_every_common_mistake() {
     let log = fs::read_to_string(folder.path().join("boards.txt")).unwrap();
     let boards = boards::split(log.trim_end());
     for order in ["DURL", "LRUD", "UDLR", "URDL", "RLDU"] {
-        for flaw in FLAWS.iter().chain(SHORTAGES) {
+        for flaw in FLAWS.iter().chain(CAPACITY_FLAWS) {
             let catches = |board: &String| {
                 let tilts = flaws::solve(flaw, board, 10, order).map(|path| path.len() as u16);
                 tilts != Puzzle::new(board).fewest_tilts(Some(10))
@@ -153,8 +155,8 @@ fn misbehaviour_is_a_verdict() {
     for (flaw, timeout, verdict) in [
         ("crashes", "30", "crash ("),
         ("hangs", "0.2", "time-out"),
-        ("babbles", "30", "endless output"),
-        ("mumbles", "30", "unreadable output"),
+        ("prints-for-ever", "30", "endless output"),
+        ("prints-garbage", "30", "unreadable output"),
     ] {
         let ran = check("13460", flaw, &["--timeout", timeout]);
         assert!(

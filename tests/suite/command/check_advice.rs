@@ -99,7 +99,7 @@ fn one_time_out_is_forgiven_and_two_are_not() {
 
 #[test]
 #[ignore = "waits for 40 seconds"]
-fn boards_that_were_left_out_are_owned_up_to() {
+fn boards_that_were_left_out_are_reported() {
     let folder = tempfile::tempdir().unwrap();
     let mut check = command(&["check", "--timeout", "40", SOLVER, "13460", "stalls-once"]);
     let out = run(check.current_dir(&folder), "").success();
@@ -143,7 +143,12 @@ fn a_solver_of_another_problem_is_told_which() {
 
 #[test]
 fn a_fault_with_no_evidence_of_its_cause_gets_no_hint() {
-    for flaw in ["eleventh-tilt", "blue-after-red", "size-swapped", "mumbles"] {
+    for flaw in [
+        "eleventh-tilt",
+        "blue-after-red",
+        "size-swapped",
+        "prints-garbage",
+    ] {
         assert_no_hint(&check(flaw));
     }
     // Its limit is too high for 13460, but it would fail 15653 too.
@@ -197,7 +202,14 @@ fn an_option_for_the_program_gets_the_whole_line_to_copy() {
 
 #[test]
 fn a_slow_solver_is_told_early_how_long_it_will_take() {
-    let arguments = ["check", "--timeout", "60", SOLVER, "13460", "crawls"];
+    let arguments = [
+        "check",
+        "--timeout",
+        "60",
+        SOLVER,
+        "13460",
+        "takes-a-second",
+    ];
     let message = Running::start(&mut command(&arguments)).read_message();
     assert!(message.contains(" minutes; "), "{message}");
 }
@@ -210,13 +222,10 @@ fn both_ends_of_each_stream_are_shown() {
             ["stderr:   Exception: the message\n", "at frame 49999\n"],
         ),
         (
-            "chatters",
+            "prints-debug-lines",
             ["actual:   debug 0\n", "debug 99\n          1\n"],
         ),
-        (
-            "marks-its-text",
-            ["expected: 1\n", "actual:   \\u{feff}1\n"],
-        ),
+        ("prints-a-bom", ["expected: 1\n", "actual:   \\u{feff}1\n"]),
     ] {
         let out = check(flaw).out;
         assert!(parts.iter().all(|part| out.contains(part)), "{out}");

@@ -264,7 +264,7 @@ fn a_process_that_was_there_before_is_left_alone() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn so_is_its_orphan_while_our_own_is_not() {
+fn only_orphans_of_the_program_are_killed() {
     let folder = tempfile::tempdir().unwrap();
     // The foster child leaves its orphan once the check is under way.
     let script = r#"
@@ -321,7 +321,7 @@ fn a_usage_error_passes_on_no_escape_sequence() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn no_input_takes_20_mb() {
+fn solving_any_input_stays_under_20_mb() {
     use std::io::Write;
 
     let wide = [
@@ -344,7 +344,7 @@ fn no_input_takes_20_mb() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn nor_do_200_000_distinct_boards() {
+fn generating_200_000_distinct_boards_stays_under_20_mb() {
     use std::io::{BufRead, BufReader};
 
     // More are asked for than are read, so that it is still there to be measured.

@@ -94,7 +94,7 @@ pub fn run(command: &mut Command, input: &str) -> Ran {
 }
 
 /// Kills the process if `wait` takes too long, so that a hang fails its test.
-fn patiently<T>(process: u32, wait: impl FnOnce() -> T) -> T {
+fn with_watchdog<T>(process: u32, wait: impl FnOnce() -> T) -> T {
     let (done, waiting) = mpsc::channel::<()>();
     thread::spawn(move || {
         if waiting.recv_timeout(LONGEST_COMMAND) == Err(RecvTimeoutError::Timeout) {
@@ -111,7 +111,7 @@ fn patiently<T>(process: u32, wait: impl FnOnce() -> T) -> T {
 /// A byte at a time, so that nothing of the next line is lost.
 fn read_line(process: u32, pipe: &mut impl Read) -> String {
     let (mut line, mut byte) = (Vec::new(), [0]);
-    patiently(process, || {
+    with_watchdog(process, || {
         while pipe.read(&mut byte).unwrap() > 0 && byte != *b"\n" {
             line.extend(byte);
         }
@@ -143,7 +143,7 @@ impl Running {
             pipe.map_or_else(String::new, |pipe| std::io::read_to_string(pipe).unwrap())
         }
         let (out, err) = (self.0.stdout.take(), self.0.stderr.take());
-        patiently(self.0.id(), || {
+        with_watchdog(self.0.id(), || {
             let err = thread::spawn(|| text(err));
             Ran {
                 out: text(out),

@@ -56,14 +56,14 @@ impl FakePort {
         let (path, is_done) = (port.name().unwrap(), Arc::new(AtomicBool::new(false)));
         let should_stop = Arc::clone(&is_done);
         thread::spawn(move || {
-            let (mut device, _held_open, mut heard) = (device(), port, [0; 256]);
+            let (mut device, _held_open, mut received) = (device(), port, [0; 256]);
             line.set_timeout(Duration::from_millis(20)).unwrap();
             while !should_stop.load(Ordering::Relaxed) {
-                let length = match line.read(&mut heard) {
+                let length = match line.read(&mut received) {
                     Err(error) if error.kind() == ErrorKind::TimedOut => 0,
                     result => result.unwrap(),
                 };
-                let Some(reply) = device(&heard[..length]) else {
+                let Some(reply) = device(&received[..length]) else {
                     return;
                 };
                 // Nobody may be listening.

@@ -11,16 +11,16 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 use super::Pipes;
 
 /// In the environment of all that `marble` starts, with its process id.
-const MARK: &str = "MARBLE_PID";
+const OWNER_VARIABLE: &str = "MARBLE_PID";
 
 /// Whether the process had children before it became `marble`, as after a shell's `> >(sort)`.
 /// Those and their orphans are not ours to kill. It is unset until a child has been started.
-static HAS_FOSTER_CHILDREN: OnceLock<bool> = OnceLock::new();
+static HAS_INHERITED_CHILDREN: OnceLock<bool> = OnceLock::new();
 
 pub(super) type Process = std::process::Child;
 
 pub(super) fn spawn(mut command: Command) -> io::Result<Process> {
-    HAS_FOSTER_CHILDREN.get_or_init(|| {
+    HAS_INHERITED_CHILDREN.get_or_init(|| {
         let has_any = !children().is_empty();
         #[cfg(target_os = "linux")]
         let _ = process::set_child_subreaper(Some(process::getpid()));
@@ -28,7 +28,7 @@ pub(super) fn spawn(mut command: Command) -> io::Result<Process> {
     });
     command
         .process_group(0)
-        .env(MARK, std::process::id().to_string());
+        .env(OWNER_VARIABLE, std::process::id().to_string());
     // Covers the one signal that no handler sees: SIGKILL.
     #[cfg(target_os = "linux")]
     #[allow(unsafe_code)]
@@ -59,13 +59,13 @@ pub(super) fn kill_group(id: u32) {
 }
 
 pub(super) fn kill_orphans() {
-    let Some(&has_foster_children) = HAS_FOSTER_CHILDREN.get() else {
+    let Some(&has_inherited_children) = HAS_INHERITED_CHILDREN.get() else {
         return;
     };
     // Each one that dies may leave us more. One that we may not kill stays in the list.
     let mut tried = Vec::new();
     while let Some(child) = children().into_iter().find(|child| !tried.contains(child)) {
-        let is_ours = !has_foster_children || is_marked(child);
+        let is_ours = !has_inherited_children || has_our_variable(child);
         if is_ours && process::kill_process(child, Signal::KILL).is_ok() {
             let _ = process::waitpid(Some(child), WaitOptions::empty());
         }
@@ -73,10 +73,10 @@ pub(super) fn kill_orphans() {
     }
 }
 
-fn is_marked(child: Pid) -> bool {
+fn has_our_variable(child: Pid) -> bool {
     let environment = fs::read(format!("/proc/{}/environ", child.as_raw_nonzero()));
-    let mark = format!("{MARK}={}", std::process::id());
-    environment.is_ok_and(|all| all.split(|&byte| byte == 0).any(|it| it == mark.as_bytes()))
+    let ours = format!("{OWNER_VARIABLE}={}", std::process::id());
+    environment.is_ok_and(|all| all.split(|&byte| byte == 0).any(|it| it == ours.as_bytes()))
 }
 
 /// Empty where there is no `/proc`.

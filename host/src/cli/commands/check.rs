@@ -13,7 +13,7 @@ use crate::base::failure::{Failure, Result};
 use crate::base::output::{self, Output};
 use crate::base::terminal::{self, count};
 use crate::check::estimate::{DEFAULT_COUNT, DEFAULT_TIME, Remaining};
-use crate::check::{InputFile, Judge, Program, Subject, hint, report, shrink, suite};
+use crate::check::{InputFile, Judge, Program, SolverUnderTest, hint, report, shrink, suite};
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::input::files::{Inputs, Place, Visitor};
 
@@ -63,7 +63,7 @@ impl Check {
             .as_deref()
             .map(|path| self.claim(path, &own))
             .transpose()?;
-        let mut subject: Box<dyn Subject> = match self.program.split_first() {
+        let mut solver: Box<dyn SolverUnderTest> = match self.program.split_first() {
             Some((name, arguments)) => Box::new(Program {
                 name: name.clone(),
                 arguments: arguments.to_vec(),
@@ -74,8 +74,8 @@ impl Check {
         };
         let question = Question::new(self.problem.problem);
         let (built_in, generated) = (suite::built_in(), self.count.unwrap_or(DEFAULT_COUNT));
-        let mut trial = Trial {
-            judge: Judge::new(question, &mut *subject),
+        let mut checker = Checker {
+            judge: Judge::new(question, &mut *solver),
             options: &self,
             start: Instant::now(),
             has_warned: false,
@@ -86,26 +86,26 @@ impl Check {
             save,
         };
 
-        let start = trial.start;
+        let start = checker.start;
         // With no files, `visit` would read standard input.
         let are_own_read = own.files.is_empty()
-            || match own.visit(&mut trial) {
+            || match own.visit(&mut checker) {
                 Ok(()) => true,
                 Err(Failure::BadInput) => false,
                 Err(failure) => return Err(failure),
             };
         for board in &built_in {
-            trial.try_board(board)?;
+            checker.try_board(board)?;
         }
         let mut left_out = generated;
         let has_time = |_: &Board| self.count.is_some() || start.elapsed() < DEFAULT_TIME;
         let boards = suite::generated(self.seed).take(generated);
         for board in boards.take_while(has_time) {
-            trial.try_board(&board)?;
+            checker.try_board(&board)?;
             left_out -= 1;
         }
-        let boards = count(trial.bar.position(), "board");
-        trial.bar.finish_and_clear();
+        let boards = count(checker.bar.position(), "board");
+        checker.bar.finish_and_clear();
         let problem = question.problem;
         if !are_own_read {
             return Err(Failure::Usage(format!(
@@ -151,7 +151,7 @@ impl Check {
     }
 }
 
-struct Trial<'a> {
+struct Checker<'a> {
     judge: Judge<'a>,
     options: &'a Check,
     start: Instant,
@@ -161,7 +161,7 @@ struct Trial<'a> {
     save: Option<Output>,
 }
 
-impl Trial<'_> {
+impl Checker<'_> {
     /// Reports a fault, and then fails.
     fn try_board(&mut self, board: &Board) -> Result {
         let Some(fault) = self.judge.try_board(board)? else {
@@ -210,7 +210,7 @@ impl Trial<'_> {
 }
 
 /// The user's own boards are tried as they are read, so there may be any number.
-impl Visitor for Trial<'_> {
+impl Visitor for Checker<'_> {
     fn board(&mut self, board: &Board, _: Place<'_>) -> Result {
         self.bar.inc_length(1);
         self.try_board(board)

@@ -17,8 +17,8 @@ use crate::puzzle::test_data::TestData;
 #[command(mut_arg("problem", |problem| problem.requires("out")))]
 pub struct Generate {
     /// Distinct boards whose shortest solution, with no limit, has exactly K tilts; or spread over a range, such as 1-12
-    #[arg(long, value_name = "K", group = "goal", value_parser = parse_tilts)]
-    tilts: Option<Tilts>,
+    #[arg(long, value_name = "K", group = "goal", value_parser = parse_tilt_range)]
+    tilts: Option<TiltRange>,
 
     /// Distinct boards with no solution
     #[arg(long, group = "goal")]
@@ -54,12 +54,12 @@ pub struct Generate {
 
 /// A range that includes both ends.
 #[derive(Clone, Copy)]
-struct Tilts {
+struct TiltRange {
     fewest: u16,
     most: u16,
 }
 
-impl Tilts {
+impl TiltRange {
     fn span(self) -> u64 {
         u64::from(self.most - self.fewest) + 1
     }
@@ -76,10 +76,10 @@ impl Tilts {
     }
 }
 
-fn parse_tilts(text: &str) -> Result<Tilts, &'static str> {
+fn parse_tilt_range(text: &str) -> Result<TiltRange, &'static str> {
     let (fewest, most) = text.split_once('-').unwrap_or((text, text));
     match (fewest.parse(), most.parse()) {
-        (Ok(fewest @ 1..), Ok(most)) if fewest <= most => Ok(Tilts { fewest, most }),
+        (Ok(fewest @ 1..), Ok(most)) if fewest <= most => Ok(TiltRange { fewest, most }),
         _ => Err("expected a number from 1 to 65535, or a rising range such as 1-12"),
     }
 }
@@ -95,7 +95,7 @@ fn parse_size(text: &str) -> Result<Size, &'static str> {
 impl Generate {
     pub fn run(self) -> Result {
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..));
-        let wanted = self.count.or(self.tilts.map(Tilts::span)).unwrap_or(1);
+        let wanted = self.count.or(self.tilts.map(TiltRange::span)).unwrap_or(1);
         if let Some(folder) = &self.out {
             let mut data = TestData::claim(folder, Question::new(self.problem.problem), wanted)?;
             return self.generate(seed, wanted, |board| data.add(board));
@@ -115,9 +115,9 @@ impl Generate {
         result
     }
 
-    fn generate(&self, seed: u64, wanted: u64, mut put: impl FnMut(&Board) -> Result) -> Result {
+    fn generate(&self, seed: u64, wanted: u64, mut write: impl FnMut(&Board) -> Result) -> Result {
         if self.hardest {
-            return self.find_hardest(seed, put);
+            return self.find_hardest(seed, write);
         }
         let goal_of = |index| match self.tilts {
             Some(tilts) => Goal::Tilts(tilts.of_board(index, wanted)),
@@ -131,14 +131,14 @@ impl Generate {
             if goal != goal_of(found) {
                 goal = goal_of(found);
                 // With one seed, each goal's search would start from the same boards.
-                boards = Boards::new(goal, self.size, generate::stream(seed, found).u64(..));
+                boards = Boards::new(goal, self.size, generate::nth_rng(seed, found).u64(..));
             }
             let board = (boards.next()).ok_or_else(|| self.gave_up(goal, found, wanted))?;
             if self.tilts.is_some() {
                 bar.inc(1);
-                bar.suspend(|| put(&board))?;
+                bar.suspend(|| write(&board))?;
             } else {
-                put(&board)?;
+                write(&board)?;
             }
         }
         Ok(())
@@ -157,7 +157,7 @@ impl Generate {
         ))
     }
 
-    fn find_hardest(&self, seed: u64, put: impl FnOnce(&Board) -> Result) -> Result {
+    fn find_hardest(&self, seed: u64, write: impl FnOnce(&Board) -> Result) -> Result {
         let time = self.seconds.unwrap_or(Duration::from_secs(10));
         let bar = terminal::progress(Some(time.as_secs().max(1)), "s");
         let record = generate::hardest(self.size, seed, time, |elapsed, tilts| {
@@ -168,7 +168,7 @@ impl Generate {
         let (board, tilts) = record.ok_or_else(|| {
             Failure::Usage("found no solvable board; allow more --seconds".into())
         })?;
-        put(&board)?;
+        write(&board)?;
         terminal::note(&format!(
             "its shortest solution has {}",
             count(tilts, "tilt")

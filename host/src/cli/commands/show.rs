@@ -46,7 +46,7 @@ fn parse_moves(text: &str) -> Result<Moves, String> {
 impl Show {
     pub fn run(self) -> Result {
         let claim = |path| Output::claim(path, "an SVG file", svg::starts, self.inputs.paths());
-        self.inputs.visit(&mut Gallery {
+        self.inputs.visit(&mut Printer {
             options: &self,
             svg: self.svg.as_deref().map(claim).transpose()?,
             shown: 0,
@@ -73,13 +73,13 @@ impl Show {
     }
 }
 
-struct Gallery<'a> {
+struct Printer<'a> {
     options: &'a Show,
     svg: Option<Output>,
     shown: u64,
 }
 
-impl Visitor for Gallery<'_> {
+impl Visitor for Printer<'_> {
     fn board(&mut self, board: &Board, Place { file, line }: Place<'_>) -> Result {
         let (replay, summary) = self.options.replay(board);
         match (&self.svg, self.shown) {

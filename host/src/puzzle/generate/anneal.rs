@@ -7,8 +7,8 @@ use crate::puzzle::edit::{self, Size};
 
 /// A change that loses this share of the tilts is kept one time in e, at the start of a run and
 /// at its end.
-const HOT: f64 = 0.075;
-const COLD: f64 = 0.025;
+const START_TEMPERATURE: f64 = 0.075;
+const END_TEMPERATURE: f64 = 0.025;
 
 pub(super) struct Annealer {
     board: Board,
@@ -31,11 +31,12 @@ impl Annealer {
     /// Tries one change on the way up to `most` tilts, at `progress` from 0 to 1 through the run.
     /// Gives the board that it tried, with its fewest tilts.
     pub(super) fn step(&mut self, most: u16, progress: f64) -> Option<(Board, u16)> {
-        let board = self.changed();
+        let board = self.mutated();
         let tilts = self.solver.min_tilts(&board, Limit::Tilts(most));
 
         let loss = f64::from(self.tilts) - f64::from(tilts.unwrap_or(0));
-        let temperature = (HOT + (COLD - HOT) * progress) * f64::from(self.tilts.max(10));
+        let temperature = (START_TEMPERATURE + (END_TEMPERATURE - START_TEMPERATURE) * progress)
+            * f64::from(self.tilts.max(10));
         let keeps_a_solution = tilts.is_some() || self.tilts == 0;
         if keeps_a_solution && (loss <= 0.0 || self.rng.f64() < (-loss / temperature).exp()) {
             (self.board, self.tilts) = (board, tilts.unwrap_or(0));
@@ -43,7 +44,7 @@ impl Annealer {
         Some((board, tilts?))
     }
 
-    fn changed(&mut self) -> Board {
+    fn mutated(&mut self) -> Board {
         let (mut board, rng) = (self.board, &mut self.rng);
         for _ in 0..[1, 1, 1, 2][usize::from(rng.u8(..4))] {
             let here = Size::of(&board).random_inside(rng);
