@@ -1,10 +1,11 @@
 //! Makes boards: random ones, ones with a given optimum, and the hardest that can be found.
 
 mod anneal;
-mod hardest;
 
 use std::collections::{HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use marble_core::{Board, Limit, Solver};
@@ -12,7 +13,6 @@ use rayon::prelude::*;
 
 use super::edit::{self, Size};
 use anneal::Annealer;
-pub use hardest::hardest;
 
 /// One attempt at a number of tilts takes at most this many steps.
 const MAX_STEPS: u32 = 200_000;
@@ -23,6 +23,12 @@ const MAX_WORK_PER_BOARD: u64 = 6_000_000;
 
 /// What an attempt costs besides its steps.
 const ATTEMPT_COST: u64 = 30;
+
+/// Runs start afresh, because each settles into one family of boards. This is about as long as
+/// one keeps improving.
+const LONGEST_RUN: Duration = Duration::from_secs(30);
+
+const STEPS_PER_CLOCK_CHECK: u32 = 2000;
 
 /// What kind of board is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +126,44 @@ pub fn attempt(goal: Goal, size: Size, rng: &mut Rng) -> (Option<Board>, u32) {
         }
     }
     (None, MAX_STEPS)
+}
+
+/// The hardest board found in `time`, with its fewest tilts. `report` hears how it goes: the time
+/// so far, and the record.
+pub fn hardest(
+    size: Size,
+    seed: u64,
+    time: Duration,
+    report: impl Fn(Duration, u16) + Sync,
+) -> Option<(Board, u16)> {
+    let start = Instant::now();
+    let runs = time.div_duration_f64(LONGEST_RUN).ceil().max(1.0);
+    let record = Mutex::new(None::<(Board, u16)>);
+
+    rayon::broadcast(|thread| {
+        let mut rng = nth_rng(seed, thread.index() as u64);
+        let (mut annealer, mut run) = (Annealer::new(size, rng.fork()), 0.0);
+        loop {
+            let progress = start.elapsed().div_duration_f64(time).min(1.0) * runs;
+            if progress.floor() > run {
+                (annealer, run) = (Annealer::new(size, rng.fork()), progress.floor());
+            }
+            let tried = (0..STEPS_PER_CLOCK_CHECK)
+                .filter_map(|_| annealer.step(u16::MAX, progress.fract()));
+            let best = tried.max_by_key(|&(_, tilts)| tilts);
+
+            let mut record = record.lock().unwrap_or_else(PoisonError::into_inner);
+            *record = best
+                .into_iter()
+                .chain(*record)
+                .max_by_key(|&(_, tilts)| tilts);
+            report(start.elapsed(), record.map_or(0, |(_, tilts)| tilts));
+            if start.elapsed() >= time {
+                return;
+            }
+        }
+    });
+    record.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The `number`th random stream of a seed. Neighbouring seeds share none.
