@@ -1,4 +1,4 @@
-//! What every part needs: failures, messages, output files, child processes and signals.
+//! What every part of the command needs: failures, messages, files, child processes and signals.
 
 pub mod child;
 pub mod failure;

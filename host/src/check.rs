@@ -1,4 +1,8 @@
 //! Judges somebody's solver, and finds a small board on which it is wrong.
+//!
+//! `suite` supplies the boards. The `judge` gives each to the solver, which is a `program` or a
+//! device, and compares its response with the right answer. For the first fault, `shrink` makes the
+//! board smaller, `report` prints it, and `hint` looks for a cause outside the solver's search.
 
 pub mod estimate;
 pub mod hint;

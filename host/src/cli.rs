@@ -134,6 +134,7 @@ Examples:
 }
 
 impl Command {
+    /// Runs the command to its end.
     pub fn run(self) -> Result {
         match self {
             Self::Solve(command) => command.run(),
@@ -151,8 +152,9 @@ impl Command {
     }
 }
 
-/// Shows a usage error, which may quote an argument, with nothing in it that a terminal would act
-/// on. Help and the version end the process here.
+/// Turns an error from parsing the arguments into a failure. clap's message may quote an argument,
+/// so control characters are replaced in it. clap also reports `--help` and `--version` as errors;
+/// for those this prints the text and exits.
 pub fn refuse(error: &clap::Error) -> Failure {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.exit();

@@ -1,4 +1,5 @@
-//! What a computer adds to the core: other solvers' answers, replays, pictures and made-to-order boards.
+//! The work on the puzzle that only the host does: reading other solvers' answers, replaying tilts,
+//! drawing pictures and generating boards.
 
 pub mod answer;
 pub mod edit;

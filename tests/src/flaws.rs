@@ -1,12 +1,14 @@
 //! Solvers with the mistakes that people make, for `marble check` to catch.
 //!
-//! They take the usual approach: roll each marble alone, then part the two if they meet.
+//! They take the usual approach: a breadth-first search that rolls each marble alone, and then, if
+//! both stop in one cell, moves the one that rolled further back by a cell. One function holds them
+//! all, and the name of a flaw switches its mistake on.
 
 use std::collections::{HashSet, VecDeque};
 
 use crate::reference::{Place, Puzzle, step};
 
-/// Every flaw, by the name that [`solve`] knows it by.
+/// The mistakes in the rules or the search, by the names that [`solve`] knows them by.
 pub const FLAWS: &[&str] = &[
     "eleventh-tilt",
     "stops-at-nine",
@@ -34,14 +36,14 @@ pub const FLAWS: &[&str] = &[
     "depth-first",
 ];
 
-/// Flaws that only a large board shows: room for so many states in all, or waiting at once.
+/// Flaws that only a large board shows. The visited set or the queue holds only so many states.
 pub const CAPACITY_FLAWS: &[&str] = &["drops-after-200", "drops-after-500", "ring-of-100"];
 
-/// Shortages that only a search with no limit shows.
+/// Flaws of capacity that show only in a search with no limit.
 pub const UNLIMITED_CAPACITY_FLAWS: &[&str] = &["drops-after-1000", "stops-at-hundred"];
 
-/// A solution within `limit`, as a solver with `flaw` finds it, trying tilts in `order`. With
-/// any other name it has no flaw.
+/// The solution within `limit` that a solver with `flaw` finds, if it tries tilts in `order`. With
+/// a name that is in none of the lists above, the solver is right.
 pub fn solve(flaw: &str, text: &str, limit: usize, order: &str) -> Option<String> {
     let puzzle = if flaw == "size-swapped" {
         read_swapped(text)
@@ -87,7 +89,7 @@ pub fn solve(flaw: &str, text: &str, limit: usize, order: &str) -> Option<String
                     red.place = step(red.place, opposite(tilt));
                     blue.place = red.place;
                 }
-                // They are parted like any others, and one is left on the hole.
+                // The marbles are then separated as usual, which leaves one on the hole.
                 (true, true) if flaw == "both-fall-one-beside" => {}
                 (true, true) if flaw == "gives-up-when-both-fall" => return None,
                 // Blue is taken off the board, into a corner from which it can't move.
@@ -111,7 +113,7 @@ pub fn solve(flaw: &str, text: &str, limit: usize, order: &str) -> Option<String
                 behind.place = step(behind.place, opposite(tilt));
             }
             if seen.pairs.len() < room && seen.insert(flaw, (red.place, blue.place)) {
-                // A full ring looks empty.
+                // A ring buffer that is full looks empty, because its two indices meet.
                 if queue.len() + 1 == ring {
                     queue.clear();
                     continue;
@@ -123,6 +125,7 @@ pub fn solve(flaw: &str, text: &str, limit: usize, order: &str) -> Option<String
     None
 }
 
+/// Where one marble stopped, and how many cells it rolled.
 struct Roll {
     place: Place,
     cells: usize,
@@ -132,6 +135,7 @@ struct Roll {
 /// What a solver takes the hole for.
 #[derive(Clone, Copy, PartialEq)]
 enum Hole {
+    /// A marble falls as soon as it gets there, as the rules say.
     Deep,
     /// A marble falls only if it comes to rest there.
     Shallow,
@@ -171,6 +175,7 @@ fn opposite(tilt: char) -> char {
     }
 }
 
+/// The visited set, in each of the forms that solvers keep it in.
 #[derive(Default)]
 struct Seen {
     pairs: HashSet<(Place, Place)>,

@@ -1,4 +1,8 @@
 //! Child processes that never outlive the command.
+//!
+//! A child is killed, with everything that it started, when its [`Child`] is dropped or a signal
+//! stops `marble`. Children start and end only in a critical section, so the signal handler always
+//! sees the true list of them. The `system` module has what differs between Unix and Windows.
 
 #[cfg(unix)]
 #[path = "child/unix.rs"]
@@ -13,9 +17,10 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use super::stop::CriticalSection;
 
-/// The children that are running.
+/// The process ids of the children that are running.
 static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
+/// A child's standard output and standard error, where they were piped.
 pub type Pipes = (Option<ChildStdout>, Option<ChildStderr>);
 
 /// A process that is killed, with all that it started, when this is dropped or `marble` is told
@@ -23,6 +28,7 @@ pub type Pipes = (Option<ChildStdout>, Option<ChildStderr>);
 pub struct Child(system::Process);
 
 impl Child {
+    /// Starts `command`.
     pub fn spawn(command: Command) -> io::Result<Self> {
         static REGISTERED: Once = Once::new();
         let mut section = CriticalSection::enter();
@@ -32,10 +38,12 @@ impl Child {
         Ok(Self(child))
     }
 
+    /// Takes the pipes out of the child. A second call finds none.
     pub fn take_pipes(&mut self) -> Pipes {
         system::take_pipes(&mut self.0)
     }
 
+    /// The child's exit status, if it has ended.
     pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
         self.0.try_wait()
     }
@@ -45,10 +53,11 @@ impl Drop for Child {
     fn drop(&mut self) {
         let _section = CriticalSection::enter();
         let mut running = running();
-        // Both fail only if the process has gone already.
+        // These two calls fail only if the process has gone already.
         let _ = system::kill(&mut self.0);
         let _ = self.0.wait();
         running.retain(|&id| id != self.0.id());
+        // An orphan can't be told from a child, so orphans wait until no child is left.
         if running.is_empty() {
             system::kill_orphans();
         }

@@ -4,18 +4,18 @@ use std::io;
 
 use crate::base::terminal;
 
-/// What a command gives back.
+/// The result of a command, or of a step in one.
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
-/// What a shell reports for a command that Ctrl-C ended.
+/// The exit code that a shell reports for a command that Ctrl-C ended.
 pub(super) const INTERRUPTED: u8 = 130;
 
 /// Why a command did not succeed. Each message is one line that says what to do.
 #[derive(Debug)]
 pub enum Failure {
-    /// `check` found a wrong answer, and has shown it.
+    /// `check` found a wrong answer, and has already shown it.
     WrongAnswer,
-    /// Some input was bad, and each fault has been reported.
+    /// Some input or argument was bad, and each error has already been reported.
     BadInput,
     /// The command can't be done as it was asked.
     Usage(String),
@@ -24,18 +24,18 @@ pub enum Failure {
     /// A write to standard output failed. If its reader has closed the pipe, as `head` does, the
     /// command ends quietly with exit code 0. So no other I/O error may be reported this way.
     Output(io::Error),
-    /// A signal asked it to stop, and it has tidied up.
+    /// A signal asked the command to stop, and it has cleaned up.
     Interrupted,
 }
 
 impl Failure {
-    /// Its words, to be part of another message.
+    /// The message alone, to be part of a longer one. It is empty if the failure has none.
     #[must_use]
     pub fn into_message(self) -> String {
         self.code_and_message().1.unwrap_or_default()
     }
 
-    /// Says why, and gives the exit code.
+    /// Prints the message to standard error, and returns the exit code.
     pub(crate) fn report(self) -> u8 {
         let (code, message) = self.code_and_message();
         if let Some(message) = message {
@@ -51,7 +51,7 @@ impl Failure {
             Self::Usage(message) => (2, Some(message)),
             Self::Device(message) => (3, Some(message)),
             Self::Interrupted => (INTERRUPTED, None),
-            // Whoever was reading has seen enough.
+            // The reader closed the pipe because it has seen enough, which is no error.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => (0, None),
             Self::Output(error) => (2, Some(format!("can't write the output: {error}"))),
         }

@@ -1,11 +1,13 @@
-//! Messages and progress bars on standard error, with foreign text made harmless.
+//! Messages and progress bars on standard error.
+//!
+//! A message may quote a file, an argument or a device, so control characters are replaced in it.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-/// `text` with nothing in it that a terminal would act on.
+/// Replaces every character in `text` that a terminal would act on, and not just show.
 pub fn printable(text: &str) -> String {
     let reorders_text =
         |symbol| matches!(symbol, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -24,7 +26,7 @@ pub fn note(line: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
-/// `1 board`, `2 boards`.
+/// A number with its noun in the singular or the plural, as in `1 board` and `2 boards`.
 pub fn count(number: impl Into<u64>, noun: &str) -> String {
     match number.into() {
         1 => format!("1 {noun}"),
@@ -32,8 +34,8 @@ pub fn count(number: impl Into<u64>, noun: &str) -> String {
     }
 }
 
-/// A bar, or a counter if the total is not known. It shows only on a terminal, and leaves
-/// nothing behind.
+/// A progress bar, or a counter if the total is not known. It shows only on a terminal, and
+/// is erased when it is dropped.
 pub fn progress(total: Option<u64>, unit: &str) -> ProgressBar {
     styled(
         total,

@@ -134,11 +134,11 @@ fn other_problem(judge: &mut Judge<'_>) -> Result<Option<Problem>> {
 
 /// The data file that an error message says is missing, as in Python's
 /// `FileNotFoundError: [Errno 2] No such file or directory: 'input.txt'`.
-fn missing_input_file(messages: &str) -> Option<&str> {
+fn missing_input_file(stderr: &str) -> Option<&str> {
     // The system's own words may be translated, but the names of Java's exceptions are not.
     let signs = ["no such file", "filenotfound", "nosuchfile"];
     let is_complaint = |line: &&str| signs.iter().any(|sign| line.to_lowercase().contains(sign));
-    (messages.lines().filter(is_complaint))
+    (stderr.lines().filter(is_complaint))
         .flat_map(|line| line.split([' ', '\'', '"']))
         .map(|word| word.trim_end_matches([':', ',']))
         .find(|word| {

@@ -1,5 +1,5 @@
-//! A solver that is a program: one run for each board, which it gets on standard input, and
-//! in a file if it needs one.
+//! A solver that is a program. It is run once for each board, which it gets on standard input, and
+//! also in a file if it needs one.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -15,19 +15,25 @@ use super::{InputFile, hint};
 use crate::base::child::Child;
 use crate::base::failure::{Failure, Result};
 
-/// More output than this can't be an answer.
+/// More bytes of output than this can't be an answer.
 const MAX_OUTPUT: usize = 64 * 1024;
 
+/// How often a running program is checked for its exit, a time-out or too much output.
 const POLL_INTERVAL: Duration = Duration::from_micros(500);
 
-/// How long a pipe may stay open after its program has been killed.
+/// How long to wait for a pipe to close after its program was killed. A descendant that could not
+/// be killed may hold it open for ever.
 const PIPE_CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
+/// The command that runs a solver, and how to run it.
 pub struct Program {
+    /// The executable, as the user named it.
     pub name: OsString,
-    /// Passed as they are; no shell sees them.
+    /// These are passed as they are, and no shell sees them.
     pub arguments: Vec<OsString>,
+    /// How long one run may take.
     pub timeout: Duration,
+    /// The file that also gets each board, if the program reads one.
     pub input_file: Option<InputFile>,
 }
 
@@ -39,7 +45,7 @@ impl SolverUnderTest for Program {
         };
         let response = attempt()?;
         match response.abnormal_end {
-            // The machine may have been busy.
+            // The machine may have been busy, so one time-out is forgiven.
             Some(Verdict::TimedOut(_)) => attempt(),
             _ => Ok(response),
         }
@@ -56,7 +62,8 @@ impl Program {
     }
 
     fn run(&self, board: &str) -> io::Result<Response> {
-        // A board fits in any pipe. Our own end of it shows what the program left unread.
+        // A board fits in any pipe's buffer, so this write can't block. The reading end is kept, to
+        // see afterwards what the program left unread.
         let (input, mut writer) = io::pipe()?;
         writer.write_all(board.as_bytes())?;
         drop(writer);
@@ -83,7 +90,7 @@ impl Program {
                 None => thread::sleep(POLL_INTERVAL),
             }
         };
-        // Anything that it left running would hold the pipes open.
+        // This kills anything that the program left running, which would hold the pipes open.
         drop(child);
         Ok(Response {
             output: output.finish(),
@@ -98,13 +105,14 @@ impl Program {
 /// Drains a pipe on a thread of its own, and keeps the start and the end of what came through.
 struct Capture {
     captured: Arc<Mutex<Captured>>,
-    /// Disconnects when the pipe closes.
+    /// Nothing is sent on this channel. It disconnects when the pipe closes.
     is_open: mpsc::Receiver<()>,
 }
 
 #[derive(Default)]
 struct Captured {
     bytes: Vec<u8>,
+    /// How many bytes came through, including those that were dropped from the middle.
     total: usize,
 }
 
@@ -134,6 +142,7 @@ impl Capture {
         self.captured.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Waits for the pipe to close, and returns what was kept of its text.
     fn finish(self) -> String {
         let _ = self.is_open.recv_timeout(PIPE_CLOSE_TIMEOUT);
         String::from_utf8_lossy(&self.captured().bytes).into_owned()

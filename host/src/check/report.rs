@@ -1,4 +1,4 @@
-//! A fault, told so that its solver's author can act on it.
+//! Prints a fault, with what the solver's author needs in order to find the mistake.
 
 use std::collections::{HashSet, VecDeque};
 use std::io::{self, Write};
@@ -12,12 +12,14 @@ use crate::puzzle::answer;
 use crate::puzzle::picture::text;
 use crate::puzzle::replay::Replay;
 
-/// Lines shown from each end of a stream. Node's message is on the fifth of its error.
+/// How many lines are shown from each end of a program's output. Fewer would risk hiding the cause
+/// of a crash, which Node prints only on the fifth line.
 const LINES_AT_EACH_END: usize = 8;
 
-/// Characters shown from each end of a line.
+/// How many characters are shown from each end of a long line.
 const CHARACTERS_AT_EACH_END: usize = 80;
 
+/// Writes the board, the expected and the actual answer, and a picture of the solution.
 pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Result<()> {
     let Fault {
         board,
@@ -50,7 +52,8 @@ pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Res
     text::draw(&solution, text::width(), out)
 }
 
-/// Why nothing better than the expected answer can be had.
+/// Explains why the board has no better answer than the expected one. `solution` is its shortest
+/// solution with no limit, which has no tilts if there is none.
 fn reasons(limit: Limit, solution: &Replay) -> Vec<String> {
     let mut reasons = Vec::new();
     if let Limit::Tilts(limit) = limit
@@ -75,7 +78,8 @@ fn reasons(limit: Limit, solution: &Replay) -> Vec<String> {
     reasons
 }
 
-/// The fewest tilts that end with both marbles falling, as letters.
+/// The letters of the fewest tilts that make both marbles fall at once. Many solvers take that for
+/// a win.
 fn shortest_double_fall(start: &Board) -> Option<String> {
     let mut seen = HashSet::from([*start]);
     let mut queue = VecDeque::from([(*start, String::new())]);
@@ -92,7 +96,7 @@ fn shortest_double_fall(start: &Board) -> Option<String> {
     None
 }
 
-/// The start and the end of a stream, line by line.
+/// Writes the start and the end of a program's output, with `label` before the first line.
 fn excerpt(mut label: &str, stream: &str, out: &mut impl Write) -> io::Result<()> {
     for line in abridge(stream.lines().collect(), LINES_AT_EACH_END, "[...]") {
         let line: String = abridge(
@@ -107,7 +111,7 @@ fn excerpt(mut label: &str, stream: &str, out: &mut impl Write) -> io::Result<()
     Ok(())
 }
 
-/// With `gap` in place of all but `each` items at either end.
+/// Keeps `each` items at either end of a long list, and puts `gap` in place of the rest.
 fn abridge<T>(mut items: Vec<T>, each: usize, gap: T) -> Vec<T> {
     if items.len() > 2 * each + 1 {
         items.splice(each..items.len() - each, [gap]);
@@ -115,6 +119,7 @@ fn abridge<T>(mut items: Vec<T>, each: usize, gap: T) -> Vec<T> {
     items
 }
 
+/// Spells out a character that can't be seen, or that a terminal would act on.
 fn visible(symbol: char) -> String {
     match symbol {
         '\t' => "    ".into(),

@@ -15,11 +15,13 @@ const MIN_TIME: Duration = Duration::from_secs(5);
 /// Returns the smallest fault that it finds. So that a slow solver still gets its verdict soon, it
 /// tries no new board once it has taken `timeout`, the time that one board is allowed.
 pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault, timeout: Duration) -> Result<Fault> {
+    // A program that never saw the board fails alike on every other.
     if fault.response.is_input_unread {
         return Ok(fault);
     }
     let start = Instant::now();
-    // Each round goes on from where the last one succeeded, so as not to repeat its failures.
+    // Each round starts at the candidate that worked in the round before. The earlier candidates
+    // have just been tried on nearly the same board, so they come last.
     let mut position = 0;
     'rounds: loop {
         let candidates = smaller(fault.board);
@@ -39,7 +41,7 @@ pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault, timeout: Duration) -> Res
     }
 }
 
-/// With a row less, a column less, or a floor cell walled up.
+/// Every board that has one row less, one column less, or a wall in place of one floor cell.
 fn smaller(board: Board) -> Vec<Board> {
     let narrower = edit::without_each_row(edit::transposed(&board)).map(|it| edit::transposed(&it));
     let floor = Size::of(&board)

@@ -6,8 +6,8 @@ use crate::input::reader::{BoardReader, Entry};
 use crate::puzzle::edit::{self, Size};
 use crate::puzzle::generate::{self, Goal};
 
-/// Boards that aim at the rules and the limit, in all eight orientations, so that a mistake in
-/// one direction or in one order of directions has nowhere to hide.
+/// Boards that test each rule and the limit. Each comes in all eight orientations, which catches a
+/// mistake that shows in only one direction, or only when tilts are tried in a certain order.
 ///
 /// They come first as `suite.txt` has them. Its first eight boards were chosen, and turned, so that
 /// between them they catch every common mistake; a test holds them to that.
@@ -22,7 +22,7 @@ pub fn built_in() -> Vec<Board> {
         })
         .collect();
     let mut boards = Vec::new();
-    // Transposing and flipping by turns goes through all eight.
+    // Transposing and flipping by turns goes through all eight orientations.
     for turn in [edit::transposed, edit::flipped].repeat(4) {
         for board in &mut turned {
             if !boards.contains(board) {
@@ -48,12 +48,12 @@ pub fn distinguishing() -> Vec<Board> {
         .collect()
 }
 
-/// Seeded boards without end. Many need exactly 10 or 11 tilts, where a slip either way changes
-/// even a yes or a no.
+/// An endless run of boards that depends only on `seed`. A third of them need exactly 10 or 11
+/// tilts, because there a count that is off by one changes even the yes or no of problem 13459.
 pub fn generated(seed: u64) -> impl Iterator<Item = Board> {
     (0..).filter_map(move |number| {
         let mut rng = generate::nth_rng(seed, number);
-        let (goal, smallest) = match number % 6 {
+        let (goal, min_side) = match number % 6 {
             0 => (Goal::Any, 3),
             1 => (Goal::Tilts(10), 7),
             2 => (Goal::Unsolvable, 4),
@@ -61,7 +61,7 @@ pub fn generated(seed: u64) -> impl Iterator<Item = Board> {
             4 => (Goal::Tilts(rng.u16(2..10)), 6),
             _ => (Goal::Tilts(rng.u16(12..30)), 9),
         };
-        let mut side = || rng.u8(smallest..=Board::MAX_SIDE);
+        let mut side = || rng.u8(min_side..=Board::MAX_SIDE);
         let size = Size::new(side(), side())?;
         generate::attempt(goal, size, &mut rng).0
     })

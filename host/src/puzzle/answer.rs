@@ -1,4 +1,4 @@
-//! Answers as the host keeps them: worked out here, or read from what another solver printed.
+//! Answers as the host keeps them, whether solved here or read from what another solver printed.
 
 use marble_core::{Board, Direction, Problem, Question, Solver};
 
@@ -14,10 +14,12 @@ pub enum ReadError {
     Unreadable,
     /// It is a number that the problem never prints.
     ImpossibleNumber,
-    /// The count, `None` for -1, is readable. This is what is wrong with the rest.
+    /// The number is readable, but the path is not. This holds the number, with `None` for -1, and
+    /// what is wrong with the path.
     Path(Option<u16>, String),
 }
 
+/// The right answer to `question` for `board`.
 pub fn solve(question: Question, board: &Board, solver: &mut Solver) -> Answer {
     question.solve(board, solver).map_path(Vec::from_iter)
 }
@@ -25,7 +27,7 @@ pub fn solve(question: Question, board: &Board, solver: &mut Solver) -> Answer {
 /// What the problem prints, with `separator` between its lines.
 pub fn text(answer: Answer, separator: &str) -> String {
     let mut text = String::new();
-    // A `String` takes anything.
+    // Writing to a `String` can't fail.
     let _ = answer.write(separator, &mut text);
     text
 }

@@ -1,4 +1,4 @@
-//! Boards out of thin air, and out of other boards.
+//! Makes random boards, and changed copies of a board.
 
 use fastrand::Rng;
 use marble_core::{Board, Position, Tile};
@@ -11,6 +11,7 @@ pub struct Size {
 }
 
 impl Size {
+    /// Returns `None` if no valid board has that size.
     pub fn new(rows: u8, columns: u8) -> Option<Self> {
         let sides = Board::MIN_SIDE..=Board::MAX_SIDE;
         let is_valid =
@@ -18,6 +19,7 @@ impl Size {
         is_valid.then_some(Self { rows, columns })
     }
 
+    /// The size of `board`.
     pub fn of(board: &Board) -> Self {
         Self {
             rows: board.rows(),
@@ -31,13 +33,13 @@ impl Size {
         (1..self.rows - 1).flat_map(row)
     }
 
-    /// One of them.
+    /// A random position within the border.
     pub fn random_inside(self, rng: &mut Rng) -> Position {
         Position::new(rng.u8(1..self.rows - 1), rng.u8(1..self.columns - 1))
     }
 }
 
-/// A board with up to 40% walls inside.
+/// A random board, in which up to 40% of the cells within the border are walls.
 pub fn random(size: Size, rng: &mut Rng) -> Board {
     const SIDE: usize = Board::MAX_SIDE as usize;
 
@@ -56,13 +58,13 @@ pub fn random(size: Size, rng: &mut Rng) -> Board {
     board.expect("a `Size` has room for the pieces")
 }
 
-/// Rows become columns.
+/// The board with its rows and columns exchanged.
 pub fn transposed(board: &Board) -> Board {
     let tile = |at: Position| board.tile(Position::new(at.column, at.row));
     Board::from_fn(board.columns(), board.rows(), tile).unwrap_or(*board)
 }
 
-/// Upside down.
+/// The board turned upside down.
 pub fn flipped(board: &Board) -> Board {
     let tile = |at: Position| board.tile(Position::new(board.rows() - 1 - at.row, at.column));
     Board::from_fn(board.rows(), board.columns(), tile).unwrap_or(*board)
@@ -78,7 +80,7 @@ pub fn swapped(board: &Board, here: Position, there: Position) -> Board {
     Board::from_fn(board.rows(), board.columns(), tile).unwrap_or(*board)
 }
 
-/// The board less one inner row, for each row that it can spare.
+/// Every valid board that results from removing one inner row.
 pub fn without_each_row(board: Board) -> impl Iterator<Item = Board> {
     (1..board.rows() - 1).filter_map(move |gone| {
         let kept = |row| if row < gone { row } else { row + 1 };

@@ -14,18 +14,18 @@ use rayon::prelude::*;
 use super::edit::{self, Size};
 use anneal::Annealer;
 
-/// One attempt at a number of tilts takes at most this many steps.
+/// An attempt at a board with a given number of tilts ends after this many annealing steps.
 const MAX_STEPS: u32 = 200_000;
 
-/// The search gives up after this much work without a new board: some ten seconds of one core.
-/// It counts work and not time, so that the same seed always gives the same boards.
+/// The search gives up after this many steps without a new board, which is some ten seconds of one
+/// core. It counts steps and not time, so that the same seed always gives the same boards.
 const MAX_WORK_PER_BOARD: u64 = 6_000_000;
 
-/// What an attempt costs besides its steps.
+/// What it costs to start an attempt, counted in steps.
 const ATTEMPT_COST: u64 = 30;
 
-/// Runs start afresh, because each settles into one family of boards. This is about as long as
-/// one keeps improving.
+/// The search for the hardest board starts afresh after this long. An annealing run settles into
+/// one family of boards, and has stopped improving by about then.
 const LONGEST_RUN: Duration = Duration::from_secs(30);
 
 const STEPS_PER_CLOCK_CHECK: u32 = 2000;
@@ -33,13 +33,16 @@ const STEPS_PER_CLOCK_CHECK: u32 = 2000;
 /// What kind of board is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
+    /// Any valid board.
     Any,
-    /// Its shortest solution has exactly this many tilts.
+    /// A board whose shortest solution has exactly this many tilts.
     Tilts(u16),
+    /// A board that no number of tilts can win.
     Unsolvable,
 }
 
-/// Boards for a goal, until no new one can be found. Unless the goal is `Any`, all are distinct.
+/// Yields boards for a goal, until no new one can be found. Unless the goal is `Any`,
+/// all are distinct.
 ///
 /// Attempt number N depends only on the seed and N, and the results are taken in that order. So
 /// threads change the speed and nothing else.
@@ -47,7 +50,9 @@ pub struct Boards {
     goal: Goal,
     size: Size,
     seed: u64,
+    /// How many attempts have been made, which is also the number of the next.
     attempts: u64,
+    /// The results of the latest parallel batch of attempts that have not been taken yet.
     results: VecDeque<(Option<Board>, u32)>,
     /// A hash of each board so far, which takes far less memory than the board. If two boards
     /// ever share a hash, the second is skipped, so no board can come twice.
@@ -55,6 +60,7 @@ pub struct Boards {
 }
 
 impl Boards {
+    /// Starts a search. No work is done until the first board is asked for.
     pub fn new(goal: Goal, size: Size, seed: u64) -> Self {
         Self {
             goal,
@@ -107,7 +113,7 @@ fn hash(board: &Board) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(board)
 }
 
-/// One try for a board, and the steps that it took.
+/// Makes one attempt at a board for `goal`. Returns the board, if any, and the steps that it took.
 pub fn attempt(goal: Goal, size: Size, rng: &mut Rng) -> (Option<Board>, u32) {
     let Goal::Tilts(wanted) = goal else {
         let is_solvable = |board: &Board| Solver::new().min_tilts(board, Limit::None).is_some();
@@ -128,8 +134,8 @@ pub fn attempt(goal: Goal, size: Size, rng: &mut Rng) -> (Option<Board>, u32) {
     (None, MAX_STEPS)
 }
 
-/// The hardest board found in `time`, with its fewest tilts. `report` hears how it goes: the time
-/// so far, and the record.
+/// Searches on every core, for `time`, for the board with the longest solution, and returns it with
+/// its fewest tilts. `report` is called now and then with the time so far and the best count.
 pub fn hardest(
     size: Size,
     seed: u64,
@@ -166,7 +172,8 @@ pub fn hardest(
     record.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The `number`th random stream of a seed. Neighbouring seeds share none.
+/// The `number`th random generator of a seed. Both are mixed, so that generator 1 of seed 0 is not
+/// generator 0 of seed 1.
 pub fn nth_rng(seed: u64, number: u64) -> Rng {
     let mix = |value| Rng::with_seed(value).u64(..);
     Rng::with_seed(mix(mix(seed) ^ number))

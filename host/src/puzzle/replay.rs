@@ -5,21 +5,24 @@ use marble_core::{Board, Direction, Limit, Outcome, Position, Solver};
 /// The marbles at one moment. One that has fallen has no position.
 #[derive(Clone, Copy)]
 pub struct Moment {
-    /// The tilt that led here; `None` at the start.
+    /// The tilt that led here, or `None` at the start.
     pub tilt: Option<Direction>,
     pub red: Option<Position>,
     pub blue: Option<Position>,
 }
 
+/// A board, and where its marbles are after each of some tilts.
 pub struct Replay {
+    /// The board before the first tilt.
     pub board: Board,
-    /// The start, and then one for each tilt up to the first in which a marble falls.
+    /// The start, and then the moment after each tilt, up to the first in which a marble falls.
     pub moments: Vec<Moment>,
     /// How the last of those tilts ended.
     pub outcome: Outcome,
 }
 
 impl Replay {
+    /// Plays `tilts` until they end or a marble falls.
     pub fn new(board: &Board, tilts: impl IntoIterator<Item = Direction>) -> Self {
         let mut outcome = Outcome::Rolled(*board);
         let mut moments = vec![moment(None, &outcome)];
@@ -49,6 +52,7 @@ impl Replay {
         self.moments.len() - 1
     }
 
+    /// Whether red fell and blue did not.
     pub fn is_won(&self) -> bool {
         matches!(self.outcome, Outcome::Won { .. })
     }
@@ -61,7 +65,7 @@ impl Replay {
             .collect()
     }
 
-    /// How it ends, in words.
+    /// How the replay ends, in words.
     pub fn ending(&self) -> String {
         let (outcome, tilts) = (self.outcome, self.len());
         match outcome {
@@ -81,7 +85,7 @@ fn moment(tilt: Option<Direction>, outcome: &Outcome) -> Moment {
     Moment { tilt, red, blue }
 }
 
-/// Tilts from their letters, or the first character that is none.
+/// Reads tilts from their letters. The error is the first character that is not a tilt's letter.
 pub fn parse_tilts(letters: &str) -> Result<Vec<Direction>, char> {
     letters
         .chars()

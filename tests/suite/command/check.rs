@@ -36,7 +36,7 @@ fn a_right_program_passes_every_problem() {
     }
 }
 
-/// The built-in boards alone do it, and the board that is saved is small and truly wrong.
+/// The built-in boards alone must catch each flaw, and the saved board must be small and show it.
 fn assert_catches_every_flaw(problem: &str) {
     let limit = if problem == "15653" { 999 } else { 10 };
     let folder = tempfile::tempdir().unwrap();

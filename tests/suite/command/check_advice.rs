@@ -46,7 +46,7 @@ fn a_program_may_read_a_file_and_the_users_own_is_put_back() {
     check_in(&folder, &with_file).success();
     assert_eq!(names_in(&folder), [""; 0]);
 
-    // Its answer is right for the first board, too.
+    // The answer to the user's own board is also right for the first built-in one.
     let own = "3 6\r\n######\r\n#R.OB#\r\n######";
     fs::write(&file, own).unwrap();
     assert_hints(&check_in(&folder, &solver), "--input-file");

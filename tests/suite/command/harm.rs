@@ -1,4 +1,4 @@
-//! What is the user's stays as it is: their files, their processes and their terminal.
+//! The command does no harm to the user's files, processes, terminal or memory.
 
 use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -266,7 +266,8 @@ fn a_process_that_was_there_before_is_left_alone() {
 #[test]
 fn only_orphans_of_the_program_are_killed() {
     let folder = tempfile::tempdir().unwrap();
-    // The foster child leaves its orphan once the check is under way.
+    // `marble` inherits the first subshell as a child, through `exec`. Once the check is under way,
+    // that subshell leaves an orphan, which is not `marble`'s to kill.
     let script = r#"
         (until [ -s ours ]; do sleep 0.01; done; (setsid sleep 60 >/dev/null 2>&1 & echo $! >theirs)) &
         exec $0 check --timeout 60 -- bash -c '

@@ -8,15 +8,16 @@ use std::time::{Duration, Instant};
 
 use marble_tests::boards;
 
+/// The path of the command under test.
 pub const MARBLE: &str = env!("CARGO_BIN_EXE_marble-under-test");
 
 /// How long to wait for something that should be immediate, on the slowest machine.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Enough to build an image as well.
+/// A command that takes longer than this hangs. It is enough to build a firmware image too.
 const LONGEST_COMMAND: Duration = Duration::from_secs(300);
 
-/// What a finished command left.
+/// The exit code and the output of a command that has ended.
 #[derive(Debug)]
 pub struct Ran {
     pub code: Option<i32>,
@@ -25,14 +26,14 @@ pub struct Ran {
 }
 
 impl Ran {
-    /// Its standard output, if it succeeded.
+    /// Asserts that the command succeeded, and returns its standard output.
     #[track_caller]
     pub fn success(self) -> String {
         assert_eq!(self.code, Some(0), "{self:#?}");
         self.out
     }
 
-    /// It failed with `code`, and said `words` in a message of one line.
+    /// Asserts that the command failed with `code`, and with a one-line message that has `words`.
     #[track_caller]
     pub fn assert_fails(&self, code: i32, words: &str) {
         assert_eq!(
@@ -54,9 +55,9 @@ pub fn command(arguments: &[&str]) -> Command {
 /// Any program, with its streams piped and the environment that `marble` is tested in.
 pub fn program(name: &str) -> Command {
     let mut command = Command::new(name);
-    // The tests may themselves run under `nohup`.
+    // The tests may themselves run under `nohup`, and the program must not inherit that.
     #[cfg(unix)]
-    // SAFETY: the closure makes one system call.
+    // SAFETY: the closure only makes a system call, which is allowed between fork and exec.
     unsafe {
         std::os::unix::process::CommandExt::pre_exec(&mut command, || {
             libc::signal(libc::SIGHUP, libc::SIG_DFL);
@@ -75,14 +76,17 @@ pub fn program(name: &str) -> Command {
     command
 }
 
+/// Runs the command with no input.
 pub fn marble(arguments: &[&str]) -> Ran {
     run(&mut command(arguments), "")
 }
 
+/// Runs the command with `input` on its standard input.
 pub fn marble_on(input: &str, arguments: &[&str]) -> Ran {
     run(&mut command(arguments), input)
 }
 
+/// Runs `command` to its end, with `input` on its standard input.
 pub fn run(command: &mut Command, input: &str) -> Ran {
     let mut running = Running::start(command);
     let mut stdin = running.0.stdin.take().unwrap();
@@ -108,7 +112,7 @@ fn with_watchdog<T>(process: u32, wait: impl FnOnce() -> T) -> T {
     result
 }
 
-/// A byte at a time, so that nothing of the next line is lost.
+/// Reads one line a byte at a time, so that nothing of the next line is lost in a buffer.
 fn read_line(process: u32, pipe: &mut impl Read) -> String {
     let (mut line, mut byte) = (Vec::new(), [0]);
     with_watchdog(process, || {
@@ -127,17 +131,17 @@ impl Running {
         Self(command.spawn().unwrap())
     }
 
-    /// Its next line of standard output, without the ending.
+    /// Reads the next line of standard output, without its ending. At the end, the line is empty.
     pub fn read_line(&mut self) -> String {
         read_line(self.0.id(), self.0.stdout.as_mut().unwrap())
     }
 
-    /// Its next line of standard error.
+    /// Reads the next line of standard error, without its ending.
     pub fn read_message(&mut self) -> String {
         read_line(self.0.id(), self.0.stderr.as_mut().unwrap())
     }
 
-    /// Waits for its end.
+    /// Waits for the process to end, and collects the rest of its output.
     pub fn finish(mut self) -> Ran {
         fn text(pipe: Option<impl Read>) -> String {
             pipe.map_or_else(String::new, |pipe| std::io::read_to_string(pipe).unwrap())
@@ -174,6 +178,7 @@ pub fn signal(name: &str, process: u32) {
     );
 }
 
+/// Whether the process with this id exists, and is not a zombie.
 #[cfg(unix)]
 pub fn is_running(process: &str) -> bool {
     // A bare Linux may have no `ps`.
@@ -198,6 +203,7 @@ pub fn assert_stayed_under_20_mb(process: u32) {
     assert!(kilobytes < 20_000, "{kilobytes} kB");
 }
 
+/// Polls `condition`, and fails the test if it is not true within [`PATIENCE`].
 #[track_caller]
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();

@@ -15,7 +15,8 @@ pub struct Terminal(BufReader<Box<dyn SerialPort>>);
 
 impl Terminal {
     pub fn open(path: &str) -> Self {
-        // No lock, because a process that another test forks would hold it for a moment.
+        // The port is not locked, because a process that another test forks would inherit the lock
+        // for a moment.
         let port = serialport::new(path, 115_200)
             .exclusive(false)
             .timeout(PATIENCE);
@@ -42,7 +43,8 @@ impl Terminal {
     }
 }
 
-/// A serial port with a closure behind it, which replies to bytes or unplugs with `None`.
+/// A serial port with a closure behind it. The closure gets the bytes that arrive, or none after a
+/// pause, and returns its reply. It returns `None` to unplug the device.
 pub struct FakePort {
     pub path: String,
     is_done: Arc<AtomicBool>,
@@ -66,7 +68,7 @@ impl FakePort {
                 let Some(reply) = device(&received[..length]) else {
                     return;
                 };
-                // Nobody may be listening.
+                // The write may time out if nobody reads the port, which is no error here.
                 let _ = line.write_all(&reply);
             }
         });
@@ -80,7 +82,7 @@ impl Drop for FakePort {
     }
 }
 
-/// The device's end and the port's, which no child process inherits.
+/// Opens a pseudo-terminal, and returns the device's end and the port's. No child inherits them.
 pub fn pty() -> (TTYPort, TTYPort) {
     let (line, port) = TTYPort::pair().unwrap();
     // Clones close on exec, and the originals don't.

@@ -1,5 +1,9 @@
-//! Each child leads a process group. On Linux, a descendant that has left the group comes to
-//! `marble` when its parent dies, and is killed too; process-wrap would let that one go.
+//! Killing a child with all its descendants, on Unix.
+//!
+//! Each child leads a process group of its own, and the whole group is killed. A descendant may
+//! leave that group, as a daemon does. So on Linux `marble` is also a subreaper: such a process
+//! becomes `marble`'s child when its parent dies, and [`kill_orphans`] finds it. The process-wrap
+//! crate, which serves on Windows, would let that process go.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -10,11 +14,12 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 
 use super::Pipes;
 
-/// In the environment of all that `marble` starts, with its process id.
+/// An environment variable that holds `marble`'s process id. Every descendant inherits it.
 const OWNER_VARIABLE: &str = "MARBLE_PID";
 
-/// Whether the process had children before it became `marble`, as after a shell's `> >(sort)`.
-/// Those and their orphans are not ours to kill. It is unset until a child has been started.
+/// Whether this process already had children when it became `marble`. The shell command
+/// `exec marble > >(sort)` leaves it one. Such children and their orphans must not be killed, so
+/// then only processes that have [`OWNER_VARIABLE`] are. This is set when the first child starts.
 static HAS_INHERITED_CHILDREN: OnceLock<bool> = OnceLock::new();
 
 pub(super) type Process = std::process::Child;
@@ -29,10 +34,11 @@ pub(super) fn spawn(mut command: Command) -> io::Result<Process> {
     command
         .process_group(0)
         .env(OWNER_VARIABLE, std::process::id().to_string());
-    // Covers the one signal that no handler sees: SIGKILL.
+    // No handler runs if `marble` gets SIGKILL, so the kernel is asked to kill the child then.
     #[cfg(target_os = "linux")]
     #[allow(unsafe_code)]
-    // SAFETY: the closure makes one system call, and neither allocates nor locks.
+    // SAFETY: between fork and exec, a closure must not allocate or take a lock. This one only
+    // makes a system call.
     unsafe {
         command.pre_exec(|| {
             Ok(process::set_parent_process_death_signal(Some(
@@ -58,11 +64,13 @@ pub(super) fn kill_group(id: u32) {
     }
 }
 
+/// Kills the descendants that left their process group and have become `marble`'s own children.
 pub(super) fn kill_orphans() {
     let Some(&has_inherited_children) = HAS_INHERITED_CHILDREN.get() else {
         return;
     };
-    // Each one that dies may leave us more. One that we may not kill stays in the list.
+    // The list is read again each time, because a process that dies leaves its own children to us.
+    // One that can't be killed stays in the list, so `tried` is what ends the loop.
     let mut tried = Vec::new();
     while let Some(child) = children().into_iter().find(|child| !tried.contains(child)) {
         let is_ours = !has_inherited_children || has_our_variable(child);
@@ -79,7 +87,7 @@ fn has_our_variable(child: Pid) -> bool {
     environment.is_ok_and(|all| all.split(|&byte| byte == 0).any(|it| it == ours.as_bytes()))
 }
 
-/// Empty where there is no `/proc`.
+/// The children of this process. The list is empty on a system that has no `/proc`.
 fn children() -> Vec<Pid> {
     let threads = fs::read_dir("/proc/self/task").into_iter().flatten();
     let lists: String = threads

@@ -1,4 +1,6 @@
-//! A job object holds all that a child starts, even after the child itself has ended.
+//! Killing a child with all its descendants, on Windows.
+//!
+//! Each child runs in a job object, which holds all that it starts, even after the child has ended.
 
 use std::io;
 use std::process::Command;
@@ -21,11 +23,12 @@ pub(super) fn kill(child: &mut Process) -> io::Result<()> {
     child.kill()
 }
 
-/// For the signal handler, which knows only the id.
+/// Kills a process tree by its id, for the signal handler, which has no access to the job object.
 pub(super) fn kill_group(id: u32) {
     let _ = Command::new("taskkill")
         .args(["/F", "/T", "/PID", &id.to_string()])
         .output();
 }
 
+/// No process can leave a job object, so there are no orphans to find.
 pub(super) fn kill_orphans() {}

@@ -1,4 +1,4 @@
-//! `marble generate`.
+//! `marble generate`, which writes boards to standard output or as test data in a folder.
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -52,7 +52,7 @@ pub struct Generate {
     problem: ProblemOption,
 }
 
-/// A range that includes both ends.
+/// The value of `--tilts`. The range includes both ends.
 #[derive(Clone, Copy)]
 struct TiltRange {
     fewest: u16,
@@ -64,7 +64,8 @@ impl TiltRange {
         u64::from(self.most - self.fewest) + 1
     }
 
-    /// For board `index` of `count`. They rise evenly, and two or more reach both ends.
+    /// The tilts for board `index` of `count`. They rise evenly over the range, and if there are
+    /// two boards or more, they reach both of its ends.
     fn of_board(self, index: u64, count: u64) -> u16 {
         let [index, count, span] = [index, count, self.span()].map(u128::from);
         let rise = if count >= span {
@@ -105,7 +106,7 @@ impl Generate {
         let result = self.generate(seed, wanted, |board| {
             write!(out, "{separator}{board}").map_err(Failure::Output)?;
             separator = "\n";
-            // A search is slow enough to watch.
+            // These boards are slow to find, so each is shown as soon as it is there.
             if self.tilts.is_some() || self.hardest {
                 out.flush().map_err(Failure::Output)?;
             }
@@ -130,7 +131,7 @@ impl Generate {
         for found in 0..wanted {
             if goal != goal_of(found) {
                 goal = goal_of(found);
-                // With one seed, each goal's search would start from the same boards.
+                // Each goal gets a seed of its own, or all would start from the same boards.
                 boards = Boards::new(goal, self.size, generate::nth_rng(seed, found).u64(..));
             }
             let board = (boards.next()).ok_or_else(|| self.gave_up(goal, found, wanted))?;

@@ -1,4 +1,4 @@
-//! `marble show`.
+//! `marble show`, which draws each board with its solution or with the tilts that the user gives.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -32,6 +32,7 @@ pub struct Show {
     svg: Option<PathBuf>,
 }
 
+/// The value of `--moves`. clap would take a bare `Vec` for an option that is given many times.
 #[derive(Clone)]
 struct Moves(Vec<Direction>);
 
@@ -73,6 +74,7 @@ impl Show {
     }
 }
 
+/// Draws each board as it is read.
 struct Printer<'a> {
     options: &'a Show,
     svg: Option<Output>,

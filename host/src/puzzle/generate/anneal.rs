@@ -1,15 +1,20 @@
-//! Simulated annealing over boards: random ones almost never need more than ten tilts.
+//! Simulated annealing towards boards with long solutions, since a random board almost never needs
+//! more than ten tilts.
+//!
+//! Each step changes a cell or two. A change that makes the solution no shorter is always kept. One
+//! that shortens it is kept by chance, less and less often as the run goes on.
 
 use fastrand::Rng;
 use marble_core::{Board, Limit, Position, Solver, Tile};
 
 use crate::puzzle::edit::{self, Size};
 
-/// A change that loses this share of the tilts is kept one time in e, at the start of a run and
-/// at its end.
+/// The temperature at the start and at the end of a run, as a share of the current tilts. A change
+/// that loses this share of them is kept with probability 1/e.
 const START_TEMPERATURE: f64 = 0.075;
 const END_TEMPERATURE: f64 = 0.025;
 
+/// One annealing run, with its current board.
 pub(super) struct Annealer {
     board: Board,
     /// The board's fewest tilts, or 0 if it has no solution.
@@ -28,8 +33,8 @@ impl Annealer {
         }
     }
 
-    /// Tries one change on the way up to `most` tilts, at `progress` from 0 to 1 through the run.
-    /// Gives the board that it tried, with its fewest tilts.
+    /// Tries one change, at `progress` from 0 to 1 through the run. Returns the board that it tried
+    /// with its fewest tilts, unless that board has no solution within `most` tilts.
     pub(super) fn step(&mut self, most: u16, progress: f64) -> Option<(Board, u16)> {
         let board = self.mutated();
         let tilts = self.solver.min_tilts(&board, Limit::Tilts(most));
@@ -44,6 +49,8 @@ impl Annealer {
         Some((board, tilts?))
     }
 
+    /// The current board with one or two random changes. A change turns a wall into floor or back,
+    /// swaps two neighbouring cells, or moves a marble or the hole.
     fn mutated(&mut self) -> Board {
         let (mut board, rng) = (self.board, &mut self.rng);
         for _ in 0..[1, 1, 1, 2][usize::from(rng.u8(..4))] {

@@ -6,12 +6,12 @@ use marble_core::{Cell, Direction, Position};
 
 use crate::puzzle::replay::{Moment, Replay};
 
-/// In pixels.
+/// Sizes, in pixels: the side of a cell, the height of the caption, and the width that it needs.
 const CELL: u32 = 36;
 const CAPTION: u32 = 36;
 const MIN_WIDTH: u32 = 5 * CELL;
 
-/// In seconds.
+/// Times, in seconds: to roll one cell, to fall, to rest after a tilt, and to pause at the start.
 const ROLL_PER_CELL: f64 = 0.09;
 const FALL: f64 = 0.2;
 const REST: f64 = 0.35;
@@ -20,13 +20,14 @@ const PAUSE: f64 = 1.0;
 const INK: &str = "#2f3542";
 const FLOOR: &str = "#f3ede0";
 
-/// Whether a file that starts so is an SVG.
+/// Whether `head` is the start of an SVG file.
 pub fn starts(head: &[u8]) -> bool {
     let head = String::from_utf8_lossy(head);
     let head = head.trim_start();
     head.starts_with("<svg") || head.starts_with("<?xml") && head.contains("<svg")
 }
 
+/// The text of the SVG file for `replay`.
 pub fn draw(replay: &Replay) -> String {
     let board = &replay.board;
     let (board_width, board_height) = (
@@ -67,10 +68,12 @@ pub fn draw(replay: &Replay) -> String {
     )
 }
 
-/// When each moment's tilt starts. The animation then loops.
+/// The timing of the animation, in seconds.
 struct Timeline<'a> {
     replay: &'a Replay,
+    /// When the tilt that leads to each of the replay's moments starts.
     starts: Vec<f64>,
+    /// When the animation ends, and starts again.
     total: f64,
 }
 
@@ -89,7 +92,8 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    /// Both marbles roll at one speed, so neither passes through the other.
+    /// The animated element for one marble, whose position `place` picks out of a moment. Both
+    /// marbles roll at the same speed, so that neither passes through the other.
     fn marble(&self, letter: &str, colour: &str, place: fn(&Moment) -> Option<Position>) -> String {
         let point = |at: Option<Position>| {
             let (x, y) = centre(at.unwrap_or(self.replay.board.hole()));
@@ -120,6 +124,7 @@ impl<'a> Timeline<'a> {
         )
     }
 
+    /// One caption for each moment, which shows only during that moment.
     fn captions(&self, x: u32, y: u32) -> String {
         let tilts = self.replay.len();
         let caption = |(index, moment): (usize, &Moment)| {
@@ -145,7 +150,8 @@ impl<'a> Timeline<'a> {
             .collect()
     }
 
-    /// An animation through `keys`, times and values, that holds the last value to the end.
+    /// An animation through `keys`, which are times and values. It holds the last value to the end.
+    /// With fewer than two keys nothing changes, and the result is empty.
     fn animate(&self, element: &str, mut keys: Vec<(f64, String)>) -> String {
         let [_, .., (_, last)] = keys.as_slice() else {
             return String::new();

@@ -1,4 +1,4 @@
-//! A replay as boards side by side. It reads the same without its colours.
+//! Draws a replay as text, with its boards side by side. Colour is used, but never needed.
 
 use std::io::{self, Write};
 
@@ -7,6 +7,7 @@ use marble_core::{Cell, Position, Tile};
 
 use crate::puzzle::replay::{Moment, Replay};
 
+/// How many spaces stand between two boards.
 const GUTTER: usize = 3;
 
 const RED: Style = AnsiColor::BrightRed.on_default().bold();
@@ -24,7 +25,8 @@ pub fn width() -> usize {
     asked.or_else(measured).unwrap_or(80)
 }
 
-/// Draws every moment, as many to a band as fit in `width`, with a blank line after each band.
+/// Draws the board at every moment. Boards stand side by side, in bands that fit in `width`, and a
+/// blank line follows each band.
 pub fn draw(replay: &Replay, width: usize, out: &mut impl Write) -> io::Result<()> {
     let board = &replay.board;
     let captions = replay
@@ -67,6 +69,7 @@ pub fn draw(replay: &Replay, width: usize, out: &mut impl Write) -> io::Result<(
     Ok(())
 }
 
+/// One cell with its colour. The hole takes the colour of a marble that has fallen into it.
 fn cell(replay: &Replay, moment: &Moment, at: Position) -> String {
     let cell = replay.board.cell(at);
     let (style, symbol): (_, &dyn std::fmt::Display) = match cell {
