@@ -1,16 +1,15 @@
 //! Text to [`Board`], as it arrives.
 
-mod cursor;
 mod error;
+mod fast_path;
 mod message;
-mod size_line;
-mod tidy;
+mod state_machine;
 mod whole_text;
 
 use crate::Board;
-use cursor::Cursor;
 pub use error::{Location, ParseError};
 pub use message::Message;
+use state_machine::StateMachine;
 
 /// Reads a board from bytes as they arrive, with no line buffer.
 ///
@@ -18,7 +17,7 @@ pub use message::Message;
 /// Blank lines, spaces and tabs are skipped, `o`, `r` and `b` may be lower case, and `0` stands
 /// for `O`.
 ///
-/// After it gives a board or an error, the parser starts afresh and counts lines from 1 again.
+/// After it gives a board or an error, the parser resets itself and counts lines from 1 again.
 ///
 /// ```
 /// use marble_core::Parser;
@@ -34,7 +33,7 @@ pub use message::Message;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Parser {
-    cursor: Cursor,
+    machine: StateMachine,
     draft: Board,
 }
 
@@ -43,7 +42,7 @@ impl Parser {
     #[must_use]
     pub const fn new() -> Self {
         Self {
-            cursor: Cursor::new(),
+            machine: StateMachine::new(),
             draft: Board::BLANK,
         }
     }
@@ -73,12 +72,12 @@ impl Parser {
     /// # Errors
     /// As for [`Self::feed`].
     pub const fn feed_slice(&mut self, text: &mut &[u8]) -> Result<Option<Board>, ParseError> {
-        let result = match self.cursor.read(text, &mut self.draft) {
+        let result = match self.machine.read(text, &mut self.draft) {
             Err(error) => Err(error),
-            Ok(()) if self.cursor.is_complete() => Ok(Some(self.draft)),
+            Ok(()) if self.machine.is_complete() => Ok(Some(self.draft)),
             Ok(()) => return Ok(None),
         };
-        (self.cursor, self.draft) = (self.cursor.afresh(), Board::BLANK);
+        (self.machine, self.draft) = (self.machine.for_next_board(), Board::BLANK);
         result
     }
 
@@ -87,7 +86,7 @@ impl Parser {
     /// # Errors
     /// Says what the text still lacks.
     pub const fn finish(&mut self) -> Result<Board, ParseError> {
-        let result = match self.cursor.finish(&mut self.draft) {
+        let result = match self.machine.finish(&mut self.draft) {
             Ok(()) => Ok(self.draft),
             Err(error) => Err(error),
         };
@@ -98,7 +97,7 @@ impl Parser {
     /// The rows and columns of the board in progress, once its size line has ended.
     #[must_use]
     pub const fn size(&self) -> Option<(u8, u8)> {
-        if self.cursor.is_in_rows() {
+        if self.machine.is_in_rows() {
             Some((self.draft.rows(), self.draft.columns()))
         } else {
             None
@@ -110,8 +109,4 @@ impl Default for Parser {
     fn default() -> Self {
         Self::new()
     }
-}
-
-const fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t')
 }

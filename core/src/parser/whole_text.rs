@@ -2,7 +2,7 @@
 
 use core::str::FromStr;
 
-use super::cursor::Cursor;
+use super::state_machine::StateMachine;
 use crate::{Board, ParseError, Tile};
 
 impl Board {
@@ -11,11 +11,11 @@ impl Board {
     /// # Errors
     /// Says what is wrong with the text and where.
     pub const fn parse(text: &[u8]) -> Result<Self, ParseError> {
-        let (mut cursor, mut draft) = (Cursor::new(), Self::BLANK);
-        if let Err(error) = cursor.read_all(text, &mut draft) {
+        let (mut machine, mut draft) = (StateMachine::new(), Self::BLANK);
+        if let Err(error) = machine.read_all(text, &mut draft) {
             return Err(error);
         }
-        match cursor.finish(&mut draft) {
+        match machine.finish(&mut draft) {
             Ok(()) => Ok(draft),
             Err(error) => Err(error),
         }
@@ -38,17 +38,17 @@ impl Board {
         let ends_size = |&byte: &u8| byte == b'/' || byte == Tile::WALL;
         let size_len = line.iter().position(ends_size).unwrap_or(0);
         let (size, rows) = line.split_at_checked(size_len).unwrap_or_default();
-        let (mut cursor, mut draft) = (Cursor::new(), Self::BLANK);
-        cursor.read_all(size, &mut draft)?;
-        cursor.separator = b'/';
+        let (mut machine, mut draft) = (StateMachine::new(), Self::BLANK);
+        machine.read_all(size, &mut draft)?;
+        machine.separator = b'/';
         if let [Tile::WALL, ..] = rows {
-            cursor.read_all(b"\n", &mut draft)?;
+            machine.read_all(b"\n", &mut draft)?;
             if rows.iter().all(|&byte| byte != b'/') {
-                cursor.separator = b' ';
+                machine.separator = b' ';
             }
         }
-        cursor.read_all(rows, &mut draft)?;
-        cursor.finish(&mut draft).map(|()| draft)
+        machine.read_all(rows, &mut draft)?;
+        machine.finish(&mut draft).map(|()| draft)
     }
 }
 

@@ -1,7 +1,6 @@
 //! The grammar of a board's text, as a state machine: a size line, and then the rows.
 
-use super::size_line::SizeLine;
-use super::{is_space, tidy};
+use super::fast_path;
 use crate::{Board, Location, ParseError, Position, Tile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,13 +19,13 @@ struct Row {
     cells: u32,
     /// The text column to blame when this line ends, or 0. The verdict waits until then because
     /// a row that is too long also seems to have a gap in its border.
-    suspect: u32,
+    error_column: u32,
 }
 
 /// How far the text has been read. After an error, neither it nor the draft is of any use.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub(super) struct Cursor {
+pub(super) struct StateMachine {
     stage: Stage,
     after_cr: bool,
     /// Ends a line as CR and LF do.
@@ -35,7 +34,7 @@ pub(super) struct Cursor {
     at: Location,
 }
 
-impl Cursor {
+impl StateMachine {
     pub(super) const fn new() -> Self {
         Self {
             stage: Stage::Size(SizeLine::new()),
@@ -46,7 +45,7 @@ impl Cursor {
     }
 
     /// A cursor for the next board, which still knows the second half of a CRLF.
-    pub(super) const fn afresh(&self) -> Self {
+    pub(super) const fn for_next_board(&self) -> Self {
         Self {
             after_cr: self.after_cr,
             ..Self::new()
@@ -69,7 +68,7 @@ impl Cursor {
     ) -> Result<(), ParseError> {
         loop {
             let was_complete = self.is_complete();
-            self.read_runs(text, draft);
+            self.read_in_bulk(text, draft);
             let [byte, rest @ ..] = *text else {
                 return Ok(());
             };
@@ -119,7 +118,7 @@ impl Cursor {
     }
 
     /// Takes what need not go a byte at a time: the size line's numbers, or tidy rows.
-    const fn read_runs(&mut self, text: &mut &[u8], draft: &mut Board) {
+    const fn read_in_bulk(&mut self, text: &mut &[u8], draft: &mut Board) {
         match &mut self.stage {
             Stage::Size(line) => {
                 let taken = line.read(text, self.at.column);
@@ -132,12 +131,12 @@ impl Cursor {
                 index, cells: 0, ..
             }) => {
                 if let Some((_, &[ending, ..])) = text.split_at_checked(draft.columns() as usize)
-                    && self.is_ending(ending)
-                    && let next = tidy::read_rows(text, ending, index, draft)
+                    && self.is_line_ending(ending)
+                    && let next = fast_path::read_rows(text, ending, index, draft)
                     && next > index
                 {
                     (self.stage, self.after_cr) = (Stage::at_row(next, draft), ending == b'\r');
-                    self.pass_lines(next - index);
+                    self.advance_lines(next - index);
                 }
             }
             _ => {}
@@ -149,7 +148,7 @@ impl Cursor {
         self.after_cr = byte == b'\r';
         match byte {
             b'\n' if after_cr => return Ok(()),
-            _ if self.is_ending(byte) => return self.end_line(draft),
+            _ if self.is_line_ending(byte) => return self.end_line(draft),
             _ => self.at.column = at.column.saturating_add(1),
         }
         match &mut self.stage {
@@ -175,15 +174,15 @@ impl Cursor {
             },
             _ => {}
         }
-        self.pass_lines(1);
+        self.advance_lines(1);
         Ok(())
     }
 
-    const fn is_ending(&self, byte: u8) -> bool {
+    const fn is_line_ending(&self, byte: u8) -> bool {
         byte == self.separator || byte == b'\n' || byte == b'\r'
     }
 
-    const fn pass_lines(&mut self, lines: u8) {
+    const fn advance_lines(&mut self, lines: u8) {
         let line = self.at.line.saturating_add(lines as u32);
         self.at = Location { line, column: 1 };
     }
@@ -197,7 +196,7 @@ impl Stage {
         Self::Row(Row {
             index,
             cells: 0,
-            suspect: 0,
+            error_column: 0,
         })
     }
 }
@@ -214,24 +213,20 @@ impl Row {
             if let Err(piece) = draft.place(position, tile) {
                 return Err(ParseError::DuplicatePiece { at, piece });
             }
-        } else if column == columns || self.suspect == 0 && !matches!(tile, Tile::Wall) {
-            self.suspect = at.column;
+        } else if column == columns || self.error_column == 0 && !matches!(tile, Tile::Wall) {
+            self.error_column = at.column;
         }
         Ok(())
     }
 
     const fn finish(&self, end: Location, draft: &Board) -> Result<(), ParseError> {
         let (expected, found) = (draft.columns(), self.cells);
-        let suspect = Location {
-            column: self.suspect,
+        let fault = Location {
+            column: self.error_column,
             ..end
         };
         if found != expected as u32 {
-            let at = if found < expected as u32 {
-                end
-            } else {
-                suspect
-            };
+            let at = if found < expected as u32 { end } else { fault };
             return Err(ParseError::RowLength {
                 at,
                 expected,
@@ -239,11 +234,84 @@ impl Row {
             });
         }
         match draft.missing_piece() {
-            _ if self.suspect != 0 => Err(ParseError::OpenBorder { at: suspect }),
+            _ if self.error_column != 0 => Err(ParseError::OpenBorder { at: fault }),
             Some(piece) if self.index.wrapping_add(1) == draft.rows() => {
                 Err(ParseError::MissingPiece { at: end, piece })
             }
             _ => Ok(()),
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+struct SizeLine {
+    /// The number before the latest, and the latest, as far as its digits have come.
+    sides: (u8, u8),
+    /// How many numbers have begun.
+    numbers: u8,
+    is_in_number: bool,
+    /// The text column of the first number that is no side, or else of the latest.
+    error_column: u32,
+}
+
+impl SizeLine {
+    const fn new() -> Self {
+        Self {
+            sides: (0, 0),
+            numbers: 0,
+            is_in_number: false,
+            error_column: 0,
+        }
+    }
+
+    const fn is_blank(&self) -> bool {
+        self.numbers == 0
+    }
+
+    /// Takes what can stand on the line from `text`, which starts in this text column. Gives
+    /// the number of bytes.
+    #[inline(never)] // Its own registers save 15 instructions, and 30 bytes of stack.
+    const fn read(&mut self, text: &[u8], column: u32) -> usize {
+        let mut taken = 0;
+        while taken < text.len() {
+            match text[taken] {
+                // Once too large it stays so, and never wraps round to a valid size.
+                b'0'..=b'9' if self.is_in_number && self.sides.1 > Board::MAX_SIDE => {}
+                digit @ b'0'..=b'9' if self.is_in_number => {
+                    self.sides.1 = self.sides.1 * 10 + (digit - b'0');
+                }
+                digit @ b'0'..=b'9' if self.numbers < 2 => {
+                    if self.is_blank() || Board::is_side(self.sides.1) {
+                        self.error_column = column.wrapping_add(taken as u32);
+                    }
+                    self.sides = (self.sides.1, digit - b'0');
+                    (self.numbers, self.is_in_number) = (self.numbers + 1, true);
+                }
+                byte if is_space(byte) => self.is_in_number = false,
+                _ => break,
+            }
+            taken += 1;
+        }
+        taken
+    }
+
+    /// The rows and columns of a line that ends at `end`.
+    const fn finish(&self, end: Location) -> Result<(u8, u8), ParseError> {
+        let (rows, columns) = self.sides;
+        let at = Location {
+            column: self.error_column,
+            ..end
+        };
+        match if Board::is_side(rows) { columns } else { rows } {
+            _ if self.numbers < 2 => Err(ParseError::ExpectedSize { at: end }),
+            ..Board::MIN_SIDE => Err(ParseError::TooSmall { at }),
+            Board::MIN_SIDE..=Board::MAX_SIDE => Ok((rows, columns)),
+            _ => Err(ParseError::TooLarge { at }),
+        }
+    }
+}
+
+const fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t')
 }
