@@ -1,4 +1,7 @@
-//! Text to [`Board`], as it arrives.
+//! Turns text into a [`Board`].
+//!
+//! The grammar is in `state_machine`. [`Parser`] feeds it bytes as they arrive, and `whole_text`
+//! feeds it text that is all in memory.
 
 mod error;
 mod fast_path;
@@ -34,6 +37,7 @@ use state_machine::StateMachine;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Parser {
     machine: StateMachine,
+    /// The board under construction. It is not valid until the state machine is complete.
     draft: Board,
 }
 
@@ -55,8 +59,8 @@ impl Parser {
         self.feed_slice(&mut [byte].as_slice())
     }
 
-    /// [Feeds](Self::feed) bytes from the start of `text` until a board or an error comes of
-    /// them, and leaves the rest in `text`. Whole rows go several times as fast this way.
+    /// [Feeds](Self::feed) bytes from the start of `text` until they give a board or an error,
+    /// and leaves the rest in `text`. Whole rows are parsed several times as fast this way.
     ///
     /// ```
     /// use marble_core::{Parser, board};

@@ -1,13 +1,14 @@
-//! A short cut for the usual rows: all there, valid, and with nothing spare.
+//! The parser's fast path, for rows that have arrived whole, are valid and hold no spaces.
 //!
-//! It does to the draft only what the cursor would, in a fraction of the time. It stops at any
-//! other row and never says why; the cursor then reads that row from its start.
+//! It changes the draft board exactly as the state machine would, in a fraction of the time. It
+//! never reports an error. It stops in front of any other row, and the state machine then reads
+//! that row from its start.
 
 use crate::spot::{SIDE, Spot};
 use crate::{Board, Cell, Position, Tile};
 
-/// Takes rows that end in `ending` from `text`, the first being number `row`. Gives the number
-/// of the next.
+/// Takes rows that end in the byte `ending` from `text`, starting with the row of index `row`.
+/// Returns the index of the first row that it did not take.
 pub(super) const fn read_rows(text: &mut &[u8], ending: u8, mut row: u8, draft: &mut Board) -> u8 {
     let (length, mut unread) = (draft.columns() as usize + 1, *text);
     while let Some(([Tile::WALL, inner @ .., Tile::WALL, end], rest)) =
@@ -21,13 +22,17 @@ pub(super) const fn read_rows(text: &mut &[u8], ending: u8, mut row: u8, draft: 
     row
 }
 
-/// Reads the cells between a row's two walls.
+/// Reads the cells between a row's two side walls, and tells whether the row is valid.
+///
+/// A row that is given up leaves no pieces in the draft, or the state machine would report them
+/// as duplicates when it reads the row again.
 const fn read_row(text: &[u8], row: usize, draft: &mut Board) -> bool {
-    // Never so, but it spares the loops their bounds checks.
+    // This can't happen, but testing it lets the compiler drop the bounds checks below.
     if row >= SIDE || text.len() >= SIDE {
         return false;
     }
     let rows = draft.rows() as usize;
+    // The top and bottom rows are all wall, and every piece must come before the bottom one.
     if row == 0 || row + 1 >= rows {
         return is_all_wall(text)
             && (row == 0 || row + 1 == rows && draft.missing_piece().is_none());

@@ -1,4 +1,23 @@
-//! The grammar of a board's text, as a state machine: a size line, and then the rows.
+//! The grammar of a board's text, as a state machine that needs no line buffer.
+//!
+//! ```text
+//! Size --line ending--> Row 0 --line ending--> ... last Row --line ending--> Complete
+//! ```
+//!
+//! Blank lines leave the stage as it is. The cells are written straight into the caller's
+//! `draft`, a board that starts as all wall and is valid once the stage is `Complete`.
+//!
+//! `step` takes one byte. Before each step, `read_in_bulk` takes whatever can be read as a run:
+//! the digits and spaces of the size line, or whole rows by way of `fast_path`.
+//!
+//! A change must keep these things true:
+//!
+//! - The result, and the number of bytes consumed, are the same however the text is cut into
+//!   pieces. `parser_is_sound` in the tests checks this.
+//! - An error is reported no later than the end of the faulty line.
+//! - Every function is `const`, because [`board!`](crate::board!) runs them at compile time. That
+//!   is why there is no `?` and no `for` loop here.
+//! - Nothing can panic, so counters saturate or wrap. The `no-panic` image checks this.
 
 use super::fast_path;
 use crate::{Board, Location, ParseError, Position, Tile};
@@ -8,27 +27,31 @@ use crate::{Board, Location, ParseError, Position, Tile};
 enum Stage {
     Size(SizeLine),
     Row(Row),
+    /// The last row has ended. Only spaces and line endings may follow.
     Complete,
 }
 
+/// The row that is being read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 struct Row {
     index: u8,
-    /// Cells so far, even those beyond the board's width.
+    /// The number of cells so far, including any beyond the board's width.
     cells: u32,
-    /// The text column to blame when this line ends, or 0. The verdict waits until then because
-    /// a row that is too long also seems to have a gap in its border.
+    /// The text column of the first surplus cell, or else of the first gap in the border, or 0 if
+    /// there is neither. The error is chosen only when the line ends, because until then a row
+    /// that is too long looks like one with a gap in its border.
     error_column: u32,
 }
 
-/// How far the text has been read. After an error, neither it nor the draft is of any use.
+/// How far the text has been read. After an error, both this and the draft must be discarded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(super) struct StateMachine {
     stage: Stage,
+    /// The last byte was a CR, so an LF now belongs to the same line ending.
     after_cr: bool,
-    /// Ends a line as CR and LF do.
+    /// One more byte that ends a line, as CR and LF do. In a one-line board it is `/` or a space.
     pub(super) separator: u8,
     /// The location of the next byte.
     at: Location,
@@ -44,7 +67,7 @@ impl StateMachine {
         }
     }
 
-    /// A cursor for the next board, which still knows the second half of a CRLF.
+    /// A new state machine that will still skip the LF of a CRLF that ended the last board.
     pub(super) const fn for_next_board(&self) -> Self {
         Self {
             after_cr: self.after_cr,
@@ -117,7 +140,7 @@ impl StateMachine {
         }
     }
 
-    /// Takes what need not go a byte at a time: the size line's numbers, or tidy rows.
+    /// Takes what need not go a byte at a time: the size line's numbers, or whole valid rows.
     const fn read_in_bulk(&mut self, text: &mut &[u8], draft: &mut Board) {
         match &mut self.stage {
             Stage::Size(line) => {
@@ -152,6 +175,7 @@ impl StateMachine {
             _ => self.at.column = at.column.saturating_add(1),
         }
         match &mut self.stage {
+            // `read_in_bulk` has already taken every byte that a size line may hold.
             Stage::Size(_) => Err(ParseError::ExpectedSize { at }),
             _ if is_space(byte) => Ok(()),
             Stage::Row(row) => row.push(byte, at, draft),
@@ -189,6 +213,7 @@ impl StateMachine {
 }
 
 impl Stage {
+    /// The stage at the start of row `index`, which is `Complete` after the last row.
     const fn at_row(index: u8, draft: &Board) -> Self {
         if index >= draft.rows() {
             return Self::Complete;
@@ -219,6 +244,7 @@ impl Row {
         Ok(())
     }
 
+    /// Checks a row whose line ends at `end`. After the last row, no piece may be missing.
     const fn finish(&self, end: Location, draft: &Board) -> Result<(), ParseError> {
         let (expected, found) = (draft.columns(), self.cells);
         let fault = Location {
@@ -243,15 +269,16 @@ impl Row {
     }
 }
 
+/// The size line as far as it has been read. A whole one is two numbers, with spaces around them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 struct SizeLine {
-    /// The number before the latest, and the latest, as far as its digits have come.
+    /// The previous number and the current one. Once both have begun, they are rows and columns.
     sides: (u8, u8),
     /// How many numbers have begun.
     numbers: u8,
     is_in_number: bool,
-    /// The text column of the first number that is no side, or else of the latest.
+    /// The text column of the first number that is out of range, or else of the current number.
     error_column: u32,
 }
 
@@ -269,14 +296,14 @@ impl SizeLine {
         self.numbers == 0
     }
 
-    /// Takes what can stand on the line from `text`, which starts in this text column. Gives
-    /// the number of bytes.
-    #[inline(never)] // Its own registers save 15 instructions, and 30 bytes of stack.
+    /// Reads digits and spaces from the start of `text`, whose first byte is in text column
+    /// `column`. Stops at any other byte or at a third number, and returns how many bytes it read.
+    #[inline(never)] // Inlining it costs 15 instructions and 30 bytes of stack on a Cortex-M0.
     const fn read(&mut self, text: &[u8], column: u32) -> usize {
         let mut taken = 0;
         while taken < text.len() {
             match text[taken] {
-                // Once too large it stays so, and never wraps round to a valid size.
+                // A number that is too large stops growing, so it can't wrap to a valid size.
                 b'0'..=b'9' if self.is_in_number && self.sides.1 > Board::MAX_SIDE => {}
                 digit @ b'0'..=b'9' if self.is_in_number => {
                     self.sides.1 = self.sides.1 * 10 + (digit - b'0');

@@ -1,4 +1,4 @@
-//! Text that is all in memory: [`Board::parse`], `FromStr` and [`board!`](crate::board!).
+//! Parses text that is all in memory: [`Board::parse`], `FromStr` and [`board!`](crate::board!).
 
 use core::str::FromStr;
 
