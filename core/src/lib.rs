@@ -54,11 +54,9 @@ pub use solver::{Bookmark, Limit, Path, Solver};
 pub use tile::{Cell, Piece, Tile};
 pub use tilt::Outcome;
 
-/// Not part of the API: what [`board!`], the firmware and the `marble` command's build need.
+/// Not part of the API: what [`board!`], the firmware and the `marble` command need.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::decimal::Decimal;
-    pub use crate::parser::Message;
-
-    pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");
+    pub use crate::parser::{Message, OneLine};
 }

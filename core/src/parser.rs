@@ -1,17 +1,19 @@
 //! Turns text into a [`Board`].
 //!
 //! The grammar is in `state_machine`. [`Parser`] feeds it bytes as they arrive, and `whole_text`
-//! feeds it text that is all in memory.
+//! and `one_line` feed it text that is all in memory.
 
 mod error;
 mod fast_path;
 mod message;
+mod one_line;
 mod state_machine;
 mod whole_text;
 
 use crate::Board;
 pub use error::{Location, ParseError};
 pub use message::Message;
+pub use one_line::OneLine;
 use state_machine::StateMachine;
 
 /// Reads a board from bytes as they arrive, with no line buffer.

@@ -3,7 +3,7 @@
 use core::str::FromStr;
 
 use super::state_machine::StateMachine;
-use crate::{Board, ParseError, Tile};
+use crate::{Board, ParseError};
 
 impl Board {
     /// Reads the one board in `text`, in any form that [`Parser`](crate::Parser) accepts.
@@ -19,36 +19,6 @@ impl Board {
             Ok(()) => Ok(draft),
             Err(error) => Err(error),
         }
-    }
-
-    /// Reads a board that stands on one line, with its size and its rows parted by `/`, or else
-    /// by spaces. An error is placed as if each of them had a line of its own.
-    ///
-    /// ```
-    /// use marble_core::{Board, board};
-    ///
-    /// let board = board!("3 5\n#####\n#ROB#\n#####");
-    /// assert_eq!(Board::parse_line(b"3 5/#####/#ROB#/#####"), Ok(board));
-    /// assert_eq!(Board::parse_line(b"3 5 ##### #ROB# #####"), Ok(board));
-    /// ```
-    ///
-    /// # Errors
-    /// As for [`Self::parse`].
-    pub fn parse_line(line: &[u8]) -> Result<Self, ParseError> {
-        let ends_size = |&byte: &u8| byte == b'/' || byte == Tile::WALL;
-        let size_len = line.iter().position(ends_size).unwrap_or(0);
-        let (size, rows) = line.split_at_checked(size_len).unwrap_or_default();
-        let (mut machine, mut draft) = (StateMachine::new(), Self::BLANK);
-        machine.read_all(size, &mut draft)?;
-        machine.separator = b'/';
-        if let [Tile::WALL, ..] = rows {
-            machine.read_all(b"\n", &mut draft)?;
-            if rows.iter().all(|&byte| byte != b'/') {
-                machine.separator = b' ';
-            }
-        }
-        machine.read_all(rows, &mut draft)?;
-        machine.finish(&mut draft).map(|()| draft)
     }
 }
 

@@ -1,0 +1,93 @@
+//! A board on one line, such as `3 5/#####/#ROB#/#####`.
+//!
+//! The firmware and the `marble` command both read this form. [`OneLine`] is the one place that
+//! says which lines have it, and how they are split.
+
+use super::state_machine::StateMachine;
+use crate::{Board, ParseError, Tile};
+
+/// A line, split as a one-line board. Nothing in it has been checked.
+#[derive(Clone, Copy, Debug)]
+pub struct OneLine<'a> {
+    /// The text before the first `/` or `#`.
+    pub size: &'a [u8],
+    /// The rest of the line.
+    pub rows: &'a [u8],
+    /// The byte between the rows: `/` if the line holds one, or else a space.
+    pub separator: u8,
+}
+
+impl<'a> OneLine<'a> {
+    /// Splits any line.
+    #[must_use]
+    pub fn split(line: &'a [u8]) -> Self {
+        let ends_size = |&byte: &u8| byte == b'/' || byte == Tile::WALL;
+        let size_len = line.iter().position(ends_size).unwrap_or(0);
+        let (size, rows) = line.split_at_checked(size_len).unwrap_or_default();
+        let separator = match rows {
+            [Tile::WALL, ..] if rows.iter().all(|&byte| byte != b'/') => b' ',
+            _ => b'/',
+        };
+        Self {
+            size,
+            rows,
+            separator,
+        }
+    }
+
+    /// Whether the rest of the line was meant as a board's rows, valid or not. The caller checks
+    /// that [`Self::size`] is a size, or is empty.
+    ///
+    /// After a size, it takes more walls than a remark would have, as in `5 5 # rows, columns`.
+    /// With no size, it takes three rows and a piece, so `##### ##### #####` is not a board.
+    #[must_use]
+    pub fn has_rows(&self) -> bool {
+        /// The smallest valid boards, 3x5 and 4x4, have this many walls.
+        const FEWEST_WALLS: usize = 12;
+        const MOST_IN_A_REMARK: usize = 8;
+
+        let walls = self.rows.iter().filter(|&&byte| byte == Tile::WALL).count();
+        if !self.size.is_empty() {
+            return walls > MOST_IN_A_REMARK;
+        }
+        let parts = self.rows.split(|&byte| byte == self.separator);
+        let rows =
+            parts.filter(|part| matches!(part.trim_ascii(), [Tile::WALL, _, .., Tile::WALL]));
+        let is_piece = |&byte: &u8| {
+            Tile::from_symbol(byte.into())
+                .and_then(Tile::piece)
+                .is_some()
+        };
+        walls >= FEWEST_WALLS
+            && rows.clone().count() >= Board::MIN_SIDE.into()
+            && rows.flatten().any(is_piece)
+    }
+}
+
+impl Board {
+    /// Reads a board that stands on one line, with its size and its rows separated by `/`, or
+    /// else by spaces. An error is placed as if each of them had a line of its own.
+    ///
+    /// ```
+    /// use marble_core::{Board, board};
+    ///
+    /// let board = board!("3 5\n#####\n#ROB#\n#####");
+    /// assert_eq!(Board::parse_line(b"3 5/#####/#ROB#/#####"), Ok(board));
+    /// assert_eq!(Board::parse_line(b"3 5 ##### #ROB# #####"), Ok(board));
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Self::parse`].
+    pub fn parse_line(line: &[u8]) -> Result<Self, ParseError> {
+        let line = OneLine::split(line);
+        let (mut machine, mut draft) = (StateMachine::new(), Self::BLANK);
+        machine.read_all(line.size, &mut draft)?;
+        machine.separator = line.separator;
+        // The first wall ends the size, even with no separator in front of it.
+        if let [Tile::WALL, ..] = line.rows {
+            machine.read_all(b"\n", &mut draft)?;
+        }
+        machine.read_all(line.rows, &mut draft)?;
+        machine.finish(&mut draft).map(|()| draft)
+    }
+}
