@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::message::{Message, Part, Phrase};
+use super::message::Message;
 use crate::{Board, Piece};
 
 /// A place in a board's text. It displays as `line 3, column 4`.
@@ -16,20 +16,17 @@ pub struct Location {
 }
 
 impl Location {
-    const fn phrase(self) -> Phrase {
-        use Part::{Number, Text};
-        Phrase([
-            Text("line "),
-            Number(self.line),
-            Text(", column "),
-            Number(self.column),
-        ])
+    const fn message(self) -> Message {
+        let mut message = Message::new();
+        message.text("line ").number(self.line);
+        message.text(", column ").number(self.column);
+        message
     }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.phrase().fmt(f)
+        self.message().fmt(f)
     }
 }
 
@@ -52,27 +49,27 @@ pub enum ParseError {
     /// The first line is not two numbers.
     #[non_exhaustive]
     ExpectedSize {
-        /// What stands there instead.
+        /// Where something else stands, or where the line ends too soon.
         at: Location,
     },
     /// The size line asks for fewer than [`Board::MIN_SIDE`] rows or columns.
     #[non_exhaustive]
     TooSmall {
-        /// The number.
+        /// Where that number starts.
         at: Location,
     },
     /// The size line asks for more than [`Board::MAX_SIDE`] rows or columns.
     #[non_exhaustive]
     TooLarge {
-        /// The number.
+        /// Where that number starts.
         at: Location,
     },
     /// A row holds something that is not a cell.
     #[non_exhaustive]
     UnknownCell {
-        /// The byte.
+        /// Where the unknown byte is.
         at: Location,
-        /// Its value.
+        /// The unknown byte.
         found: u8,
     },
     /// A row is longer or shorter than the size line says.
@@ -98,13 +95,13 @@ pub enum ParseError {
     /// The border is not all wall.
     #[non_exhaustive]
     OpenBorder {
-        /// The gap.
+        /// Where the border has a gap.
         at: Location,
     },
     /// A marble or the hole appears twice.
     #[non_exhaustive]
     DuplicatePiece {
-        /// The second one.
+        /// Where the piece appears for the second time.
         at: Location,
         /// Which piece.
         piece: Piece,
@@ -120,7 +117,7 @@ pub enum ParseError {
     /// [`Board::parse`] found more text after the board.
     #[non_exhaustive]
     TrailingText {
-        /// Its start.
+        /// Where that text starts.
         at: Location,
     },
 }
@@ -146,71 +143,62 @@ impl ParseError {
     /// What is wrong, in printable ASCII and without the location.
     #[must_use]
     pub fn reason(&self) -> impl fmt::Display + use<> {
-        self.phrase()
+        let mut message = Message::new();
+        self.write_reason(&mut message);
+        message
     }
 
     /// What `Display` writes, for [`board!`](crate::board!) to fail the build with.
     #[doc(hidden)]
     #[must_use]
     pub const fn __message(&self) -> Message {
-        Message::join(&[self.location().phrase(), Phrase::text(": "), self.phrase()])
+        let mut message = self.location().message();
+        self.write_reason(message.text(": "));
+        message
     }
 
-    const fn phrase(&self) -> Phrase {
-        use Part::{Number, Symbol, Text};
-        const NOTHING: Part = Text("");
-        const fn two(text: &'static str, one: u32, between: &'static str, other: u32) -> Phrase {
-            Phrase([Text(text), Number(one), Text(between), Number(other)])
-        }
-
-        let (least, most) = (Board::MIN_SIDE as u32, Board::MAX_SIDE as u32);
-        let unknown = Text("expected one of # . O R B, found ");
+    const fn write_reason(&self, out: &mut Message) {
+        // Two of the reasons spell these limits out.
+        const _: () = assert!(Board::MIN_SIDE == 3 && Board::MAX_SIDE == 10);
         match *self {
             Self::ExpectedSize { .. } => {
-                Phrase::text("expected the size line: rows and columns, like 5 7")
+                out.text("expected the size line: rows and columns, like 5 7")
             }
-            Self::TooSmall { .. } => two("the board is smaller than ", least, "x", least),
-            Self::TooLarge { .. } => two("the board is larger than ", most, "x", most),
-            Self::UnknownCell { found, .. } if found.is_ascii_graphic() => {
-                Phrase([unknown, Text("'"), Symbol(found), Text("'")])
-            }
+            Self::TooSmall { .. } => out.text("the board is smaller than 3x3"),
+            Self::TooLarge { .. } => out.text("the board is larger than 10x10"),
             Self::UnknownCell { found, .. } => {
-                Phrase([unknown, Text("byte "), Number(found as u32), NOTHING])
+                out.text("expected one of # . O R B, found ");
+                if found.is_ascii_graphic() {
+                    out.byte(b'\'').byte(found).byte(b'\'')
+                } else {
+                    out.text("byte ").number(found as u32)
+                }
             }
             Self::RowLength {
                 expected, found, ..
-            } => two(
-                "expected ",
-                expected as u32,
-                " cells in this row, found ",
-                found,
-            ),
+            } => {
+                out.text("expected ").number(expected as u32);
+                out.text(" cells in this row, found ").number(found)
+            }
             Self::MissingRows {
                 expected, found, ..
-            } => two("expected ", expected as u32, " rows, found ", found as u32),
-            Self::OpenBorder { .. } => Phrase::text("expected # here: the border is all wall"),
-            Self::DuplicatePiece { piece, .. } => Phrase([
-                Text("the board has a second "),
-                Text(piece.name()),
-                NOTHING,
-                NOTHING,
-            ]),
-            Self::MissingPiece { piece, .. } => Phrase([
-                Text("the board has no "),
-                Text(piece.name()),
-                NOTHING,
-                NOTHING,
-            ]),
-            Self::TrailingText { .. } => Phrase::text("expected nothing after the last row"),
-        }
+            } => {
+                out.text("expected ").number(expected as u32);
+                out.text(" rows, found ").number(found as u32)
+            }
+            Self::OpenBorder { .. } => out.text("expected # here: the border is all wall"),
+            Self::DuplicatePiece { piece, .. } => {
+                out.text("the board has a second ").text(piece.name())
+            }
+            Self::MissingPiece { piece, .. } => out.text("the board has no ").text(piece.name()),
+            Self::TrailingText { .. } => out.text("expected nothing after the last row"),
+        };
     }
 }
 
 impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.location().fmt(f)?;
-        f.write_str(": ")?;
-        self.phrase().fmt(f)
+        self.__message().fmt(f)
     }
 }
 
@@ -224,17 +212,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_build_fails_with_the_words_that_a_run_would() {
-        for text in [
-            "x",
-            "2 10",
-            "3 5\n#x",
-            "3 5\n#\x7f",
-            "3 10\n#",
-            "3 3\n###\n#R#\n###",
-        ] {
-            let error = Board::parse(text.as_bytes()).unwrap_err();
-            assert_eq!(error.__message().as_str(), error.to_string());
-        }
+    fn the_longest_message_is_whole_in_a_build_and_in_a_run() {
+        let (line, column) = (u32::MAX, u32::MAX);
+        let error = ParseError::ExpectedSize {
+            at: Location { line, column },
+        };
+        let expected = "line 4294967295, column 4294967295: \
+                        expected the size line: rows and columns, like 5 7";
+        assert_eq!(error.__message().as_str(), expected);
+        assert_eq!(error.to_string(), expected);
     }
 }

@@ -1,63 +1,27 @@
-//! An error's words, in a form that a `const` can also turn into text: `core::fmt` does not run
-//! there, and [`board!`](crate::board!) has to say why it fails the build.
+//! A short string that can be built in a `const`.
+//!
+//! [`board!`](crate::board!) has to say why it fails the build, and `core::fmt` does not run at
+//! compile time. Parse errors are therefore written into a [`Message`], at run time too, so that
+//! each has one wording.
 
 use core::fmt::{self, Write};
 
-use crate::decimal::Decimal;
+/// The longest parse error, with the largest location, takes 86 bytes.
+const CAPACITY: usize = 96;
 
-#[derive(Clone, Copy)]
-pub(super) enum Part {
-    Text(&'static str),
-    Number(u32),
-    Symbol(u8),
-}
-
-/// Parts that display one after another.
-pub(super) struct Phrase(pub(super) [Part; 4]);
-
-impl Phrase {
-    pub(super) const fn text(text: &'static str) -> Self {
-        let mut parts = [Part::Text(""); 4];
-        parts[0] = Part::Text(text);
-        Self(parts)
-    }
-}
-
-impl fmt::Display for Phrase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|part| part.fmt(f))
-    }
-}
-
-impl fmt::Display for Part {
-    #[inline(never)] // One copy for a phrase's four parts saves 250 bytes.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Part::Text(text) => f.write_str(text),
-            Part::Number(number) => Decimal(number).write(f),
-            Part::Symbol(byte) => f.write_char(byte.into()),
-        }
-    }
-}
-
-/// Phrases as text, for compile-time errors only.
+/// ASCII text of a fixed capacity. Whatever does not fit is dropped.
 #[derive(Debug)]
 pub struct Message {
-    bytes: [u8; 128],
+    bytes: [u8; CAPACITY],
     len: usize,
 }
 
 impl Message {
-    pub(super) const fn join(mut phrases: &[Phrase]) -> Self {
-        let mut message = Self {
-            bytes: [0; 128],
+    pub(super) const fn new() -> Self {
+        Self {
+            bytes: [0; CAPACITY],
             len: 0,
-        };
-        while let [Phrase(parts), rest @ ..] = phrases {
-            message.push_parts(parts);
-            phrases = rest;
         }
-        message
     }
 
     /// The text.
@@ -69,27 +33,41 @@ impl Message {
         }
     }
 
-    const fn push_parts(&mut self, mut parts: &[Part]) {
-        while let [part, rest @ ..] = parts {
-            match *part {
-                Part::Text(text) => self.push(text.as_bytes()),
-                Part::Number(number) => self.push_number(number),
-                Part::Symbol(byte) => self.push(&[byte]),
+    pub(super) const fn byte(&mut self, byte: u8) -> &mut Self {
+        if self.len < CAPACITY {
+            self.bytes[self.len] = byte;
+            self.len += 1;
+        }
+        self
+    }
+
+    #[inline(never)] // A copy of this loop at every call would waste flash.
+    pub(super) const fn text(&mut self, text: &str) -> &mut Self {
+        let mut rest = text.as_bytes();
+        while let [byte, tail @ ..] = rest {
+            self.byte(*byte);
+            rest = tail;
+        }
+        self
+    }
+
+    #[inline(never)] // A copy of this loop at every call would waste flash.
+    pub(super) const fn number(&mut self, number: u32) -> &mut Self {
+        let mut place = 1_000_000_000;
+        while place > 0 {
+            if number >= place || place == 1 {
+                self.byte(b'0' + (number / place % 10) as u8);
             }
-            parts = rest;
+            place /= 10;
         }
+        self
     }
+}
 
-    const fn push_number(&mut self, number: u32) {
-        if number >= 10 {
-            self.push_number(number / 10);
-        }
-        self.push(&[b'0' + (number % 10) as u8]);
-    }
-
-    const fn push(&mut self, bytes: &[u8]) {
-        let free = self.bytes.split_at_mut(self.len).1;
-        free.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
-        self.len += bytes.len();
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Going through `as_str` would link the UTF-8 validator into every firmware.
+        let mut bytes = self.bytes.iter().take(self.len);
+        bytes.try_for_each(|&byte| f.write_char(byte.into()))
     }
 }
