@@ -34,7 +34,8 @@ fn paste(chip: &mut Chip, text: &str) -> Vec<String> {
 
     chip.send(text.as_bytes());
     let mut output = Vec::new();
-    loop {
+    for waits in 0.. {
+        assert!(waits < 100, "the chip keeps sending");
         chip.run_for(SILENCE);
         match chip.take_output() {
             more if more.is_empty() => break,
@@ -217,6 +218,23 @@ fn the_embassy_example_answers_while_its_other_task_blinks() {
     let expected: Vec<_> = tilts.into_iter().map(answer_13460).collect();
     assert_eq!(paste(&mut chip, ""), expected);
     assert_serves_the_client(&mut chip);
+}
+
+/// `BufferedUart` never wakes a first write that finds its buffer too full.
+#[test]
+#[ignore = "needs Renode and an Arm target; tests/run installs them"]
+fn the_embassy_examples_first_reply_may_be_longer_than_its_buffer() {
+    let elf = embassy_example();
+    let mut renode = Renode::start();
+    let help = paste(
+        &mut boot(&mut renode, "nucleo-f401re", MIPS_AT_16_MHZ),
+        "help\n",
+    );
+    assert!(help.len() > 1, "{help:?}");
+
+    let mut chip = renode.load("nucleo-f401re", &elf, MIPS_AT_16_MHZ);
+    chip.run_for(BOOT_TIME);
+    assert_eq!(paste(&mut chip, "help\n"), help);
 }
 
 #[test]
