@@ -16,6 +16,7 @@
 //! ```
 
 mod frame;
+mod packed;
 mod reply;
 mod request;
 mod words;

@@ -6,8 +6,8 @@ use marble_core::{Board, Direction, Limit, Parser, Solver};
 use marble_firmware::LineFault;
 use marble_host::__private::{BoardReader, Entry};
 
-use crate::boards::{EASY, TWO_TILTS};
-use crate::mock::Device;
+use crate::boards::{self, EASY, TWO_TILTS};
+use crate::mock::{Device, sealed};
 use crate::reference::Puzzle;
 
 /// The count is the reference's, the path wins on the reference, and the limit is exact.
@@ -78,6 +78,61 @@ pub fn parser_is_sound(text: &[u8]) {
             );
         }
     }
+}
+
+/// A `packed` request with any `text` for its board gets an error, unless `text` is the packed form
+/// of a valid board. Then it gets that board's answer. Returns whether it was answered.
+pub fn packed_request_is_sound(text: &[u8]) -> bool {
+    // Anything else would end the line, or be edited out of it.
+    let text = String::from_iter(
+        text.iter()
+            .filter(|it| it.is_ascii_graphic())
+            .map(|&it| char::from(it))
+            .take(100),
+    );
+    let solver = &mut Solver::new();
+    let reply = Device::new(solver).hear(sealed(&format!("@1 packed 15653 none {text}")));
+    let Some(board) = unpacked(&text) else {
+        assert!(
+            reply.starts_with("=1 error bad packed board: "),
+            "{text}: {reply}"
+        );
+        return false;
+    };
+    let tilts = Puzzle::new(&board).fewest_tilts(None).map_or(-1, i32::from);
+    assert_eq!(reply, sealed(&format!("=1 answer {tilts}")), "{board}");
+    true
+}
+
+/// The text of a packed board, read as the protocol's page describes it and without the
+/// firmware's code. It is `None` unless the board is valid.
+pub fn unpacked(text: &str) -> Option<String> {
+    let alphabet = || {
+        ('A'..='Z')
+            .chain('a'..='z')
+            .chain('0'..='9')
+            .chain(['-', '_'])
+    };
+    let values = text
+        .chars()
+        .map(|digit| alphabet().position(|it| it == digit));
+    let values = values.collect::<Option<Vec<_>>>()?;
+    let (&[size, red, blue, hole], walls) = values.split_first_chunk()?;
+    let (rows, columns) = (size / 8 + 1, size % 8 + 1);
+    let bits = walls
+        .iter()
+        .flat_map(|digit| (0..6).map(move |bit| digit >> bit & 1));
+    let mut inside = Vec::from_iter(bits.map(|bit| b".#"[bit]));
+    if walls.len() != (rows * columns).div_ceil(6)
+        || inside.split_off(rows * columns).contains(&b'#')
+    {
+        return None;
+    }
+    for (place, piece) in [(red, b'R'), (blue, b'B'), (hole, b'O')] {
+        let cell = inside.get_mut(place / 8 * columns + place % 8)?;
+        (place % 8 < columns && *cell == b'.').then(|| *cell = piece)?;
+    }
+    Some(boards::walled(&inside, columns))
 }
 
 /// What a fuzzer's bytes stand for: 0xff is a line fault.

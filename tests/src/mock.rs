@@ -11,7 +11,7 @@ use embedded_hal::digital::{self, OutputPin};
 use embedded_hal_nb::{nb, serial};
 use embedded_io::ErrorKind;
 use marble_core::Solver;
-use marble_firmware::{LineFault, Server};
+use marble_firmware::{Inbox, LineFault, Server};
 
 /// A frame's line as the protocol's page describes it, made without the protocol's code.
 pub fn sealed(text: &str) -> String {
@@ -180,6 +180,7 @@ impl OutputPin for Led {
 /// The serve loop, just after a reset.
 pub struct Device<'a> {
     server: Server<'a, Tx, Led>,
+    inbox: Inbox,
     tx: Tx,
     /// Its LED.
     pub led: Led,
@@ -190,7 +191,12 @@ impl<'a> Device<'a> {
     pub fn new(solver: &'a mut Solver) -> Self {
         let (tx, led) = (Tx::default(), Led::default());
         let server = Server::new("mock", solver, tx.clone(), led.clone());
-        Self { server, tx, led }
+        Self {
+            server,
+            inbox: Inbox::new(),
+            tx,
+            led,
+        }
     }
 
     /// The same device, whose `hello` says that it buffers so many bytes.
@@ -202,6 +208,14 @@ impl<'a> Device<'a> {
     /// What it says to these bytes and faults.
     pub fn receive(&mut self, events: impl IntoIterator<Item = Result<u8, LineFault>>) -> String {
         self.server.serve(&mut Rx(events.into_iter().collect()));
+        self.tx.take()
+    }
+
+    /// What it says to these bytes, if they pass through a real inbox as they do on a dev board.
+    pub fn hear_through_inbox(&mut self, bytes: &[u8]) -> String {
+        let (mut feeder, mut reader) = self.inbox.split();
+        feeder.drain(&mut Rx(bytes.iter().copied().map(Ok).collect()));
+        self.server.serve(&mut reader);
         self.tx.take()
     }
 

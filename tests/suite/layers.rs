@@ -86,7 +86,10 @@ fn cases() -> Vec<(String, String)> {
         ),
         (
             &format!("echo on\r\x03{}", sealed("@7 hello")),
-            &format!("ok: echo is on\n{}", frame("=7 hello marble 0.1.1 mock")),
+            &format!(
+                "ok: echo is on\n{}",
+                frame("=7 hello marble 0.1.1 mock form=packed")
+            ),
         ),
         ("echo\r", "error: expected on or off after echo\n"),
         // Paths.
@@ -104,7 +107,7 @@ fn cases() -> Vec<(String, String)> {
         // Lines that are too long, and lines that lost a byte.
         (
             &sealed(&format!("@1 hello{:174}", "")),
-            &frame("=1 hello marble 0.1.1 mock"),
+            &frame("=1 hello marble 0.1.1 mock form=packed"),
         ),
         (
             &sealed(&format!("@1 hello{:175}", "")),
@@ -175,7 +178,7 @@ fn a_name_of_any_length_is_sent_whole() {
         service
             .serve(&mut Solver::new(), typed.as_bytes(), tx.clone())
             .unwrap();
-        let hello = format!("=1 hello marble 0.1.1 {name} window=5");
+        let hello = format!("=1 hello marble 0.1.1 {name} window=5 form=packed");
         assert_eq!(tx.take(), sealed(&hello));
     }
 }

@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use marble_core::{Limit, Problem, Question, Solver};
+use marble_core::{Limit, Problem, Question};
 use marble_firmware::Inbox;
 use marble_host::__private::{Client, LinkError};
 use marble_tests::boards::{self, answer_13460};
 use marble_tests::costs::{RANDOM_BOARD, SLOWEST_PATH};
 use marble_tests::timed_line::{HostEnd, TimedLine};
 
-use crate::support::client::ask_all;
+use crate::support::client::{Encoding, ask_all_as};
 
 fn texts(set: &str) -> Vec<String> {
     boards::set(set).into_iter().map(|(text, _)| text).collect()
@@ -26,11 +26,11 @@ fn paste(text: &str, instructions: u32) -> Vec<String> {
 }
 
 /// Sends the boards as `marble send` does, and gives the line once all are rightly answered.
-fn send(question: Question, texts: &[String], line: TimedLine) -> TimedLine {
+fn send(question: Question, texts: &[String], encoding: Encoding, line: TimedLine) -> TimedLine {
     let line = RefCell::new(line);
     let mut client = Client::connect(HostEnd(&line), 500_000_000).unwrap();
     let asked = texts.iter().map(|text| (question, text.parse().unwrap()));
-    ask_all(&mut client, asked, &mut Solver::new()).unwrap();
+    ask_all_as(&mut client, asked, encoding).unwrap();
     line.into_inner()
 }
 
@@ -43,27 +43,41 @@ fn a_thousand_boards_pasted_at_once_are_all_answered() {
 
 #[test]
 fn send_keeps_the_line_busy() {
-    let share = |buffer| {
-        let line = send(
-            Question::default(),
-            &texts("random"),
-            TimedLine::new(RANDOM_BOARD, buffer),
-        );
-        let (share, rate) = (
-            line.busy.div_duration_f64(line.now),
-            1000.0 / line.now.as_secs_f64(),
-        );
-        println!(
-            "a buffer of {buffer}: busy {:.1}% of the time, {rate:.1} boards a second",
-            100.0 * share
-        );
-        share
+    let boards_a_second = |encoding, buffer| {
+        let line = TimedLine::new(RANDOM_BOARD, buffer);
+        let line = send(Question::default(), &texts("random"), encoding, line);
+        let busy = 100.0 * line.busy.div_duration_f64(line.now);
+        let rate = 1000.0 / line.now.as_secs_f64();
+        println!("{encoding:?}, a buffer of {buffer}: {rate:.1} boards a second, {busy:.1}% busy");
+        rate
     };
-    assert!(share(Inbox::CAPACITY) > 0.97);
+    assert!(boards_a_second(Encoding::Shortest, Inbox::CAPACITY) > 170.0);
+    assert!(boards_a_second(Encoding::Text, Inbox::CAPACITY) > 74.0);
     assert!(
-        share(0) < 0.7,
-        "a device that says nothing gets one request at a time"
+        boards_a_second(Encoding::Shortest, 0) < 100.0,
+        "a device that offers no window gets one request at a time"
     );
+}
+
+#[test]
+fn a_slow_device_is_not_flooded_with_retries() {
+    const INSTRUCTIONS_A_SECOND: f32 = 8e6;
+
+    for (seconds, most_retries) in [(0.9, 0), (1.2, 1), (3.0, 3), (12.0, 4)] {
+        for buffer in [Inbox::CAPACITY, 0] {
+            let line = TimedLine::new((seconds * INSTRUCTIONS_A_SECOND) as u32, buffer);
+            let texts = &texts("random")[..100];
+            let line = send(Question::default(), texts, Encoding::Shortest, line);
+            let answers = String::from_utf8(line.said)
+                .unwrap()
+                .matches(" answer ")
+                .count();
+            assert!(
+                answers <= texts.len() + most_retries,
+                "{answers} answers at {seconds} s a board, with a buffer of {buffer}"
+            );
+        }
+    }
 }
 
 #[test]
@@ -73,6 +87,7 @@ fn the_inbox_never_overflows_behind_the_slowest_paths() {
     let line = send(
         question,
         &texts,
+        Encoding::Text,
         TimedLine::new(SLOWEST_PATH, Inbox::CAPACITY),
     );
     let said = String::from_utf8(line.said).unwrap();
@@ -85,6 +100,7 @@ fn the_inbox_never_overflows_behind_the_slowest_paths() {
     let line = send(
         question,
         &texts,
+        Encoding::Text,
         TimedLine::new(SLOWEST_PATH, 2 * Inbox::CAPACITY),
     );
     assert!(

@@ -1,4 +1,4 @@
-//! The real host client and the real serve loop, joined by a line that damages what it carries.
+//! The real host client and the real inbox and serve loop, joined by a line that damages what it carries.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -7,14 +7,16 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use marble_core::{Board, Limit, Solver};
+use marble_core::{Board, Limit};
 use marble_firmware::{Inbox, Problem, Question};
 use marble_host::__private::{Client, LinkError, Wire};
 use marble_tests::boards::{self, EASY};
 use marble_tests::mock::Device;
 use marble_tests::timed_line::BYTE_TIME;
 
-use crate::support::client::ask_all;
+use crate::support::client::{Encoding, ask_all_as};
+
+const ENCODINGS: [Encoding; 2] = [Encoding::Shortest, Encoding::Text];
 
 struct Cable {
     device: Device<'static>,
@@ -88,7 +90,7 @@ impl Wire for Shared {
         let line = &mut *self.0.borrow_mut();
         line.sent += piece.len();
         let heard = line.carry(piece);
-        let said = line.device.hear(heard);
+        let said = line.device.hear_through_inbox(&heard);
         let arrived = line.carry(said.as_bytes());
         line.to_host.extend(arrived);
         Ok(())
@@ -109,7 +111,12 @@ impl Wire for Shared {
 }
 
 /// Asks random questions. If there is an answer, it is the right one.
-fn ask(client: &mut Client<Shared>, count: u32, rng: &mut Rng) -> Result<(), LinkError> {
+fn ask(
+    client: &mut Client<Shared>,
+    count: u32,
+    encoding: Encoding,
+    rng: &mut Rng,
+) -> Result<(), LinkError> {
     let asked = (0..count).map(|_| {
         let board: Board = boards::random((10, 10), rng).parse().unwrap();
         let question = Question::new(Problem::ALL[rng.usize(..Problem::ALL.len())]);
@@ -120,29 +127,32 @@ fn ask(client: &mut Client<Shared>, count: u32, rng: &mut Rng) -> Result<(), Lin
         };
         (question.with_limit(limit), board)
     });
-    ask_all(client, asked, &mut Solver::new())
+    ask_all_as(client, asked, encoding)
 }
 
 fn answers_every_board(count: u32) {
     for buffer in [Inbox::CAPACITY, 0] {
-        answers_every_board_with(buffer, count);
+        for encoding in ENCODINGS {
+            answers_every_board_with(buffer, encoding, count);
+        }
     }
 }
 
-fn answers_every_board_with(buffer: usize, count: u32) {
+fn answers_every_board_with(buffer: usize, encoding: Encoding, count: u32) {
     let (wire, mut rng) = (Shared::with_buffer(buffer, 1000, 7), Rng::with_seed(8));
     let mut client = Client::connect(wire.clone(), u32::MAX - 100).unwrap();
-    ask(&mut client, count, &mut rng).unwrap();
+    ask(&mut client, count, encoding, &mut rng).unwrap();
     let Cable {
         faults,
         resets,
         now,
+        sent,
         ..
     } = *wire.0.borrow();
     println!(
-        "a buffer of {buffer}: {count} boards, {faults} faults, {resets} of them resets, {now:.0?} on the line"
+        "{encoding:?}, a buffer of {buffer}: {count} boards, {faults} faults, {resets} of them resets, {now:.0?} on the line"
     );
-    assert!(faults > count / 10 && resets > count / 1000);
+    assert!(faults as usize > sent / 1000 && resets > count / 1000);
 }
 
 #[test]
@@ -158,12 +168,17 @@ fn one_fault_in_a_thousand_bytes_costs_no_answer_in_100_000_boards() {
 
 #[test]
 fn a_hopeless_line_fails_in_bounded_time_and_is_never_wrong() {
+    ENCODINGS.into_iter().for_each(fails_in_bounded_time);
+}
+
+fn fails_in_bounded_time(encoding: Encoding) {
     let mut failures = 0;
     for seed in 0..300 {
         let (wire, mut rng) = (Shared::new(u32::MAX, seed), Rng::with_seed(seed));
         let mut client = Client::connect(wire.clone(), 0).unwrap();
         wire.0.borrow_mut().odds = [1, 10, 50][seed as usize % 3];
-        failures += u32::from(ask(&mut client, 1 + seed as u32 % 2 * 9, &mut rng).is_err());
+        failures +=
+            u32::from(ask(&mut client, 1 + seed as u32 % 2 * 9, encoding, &mut rng).is_err());
         assert!(wire.now() < Duration::from_secs(25 + seed % 2 * 225));
     }
     assert!((200..300).contains(&failures), "{failures} failures");

@@ -45,7 +45,7 @@ fn the_sample_client_skips_stale_lines_and_wraps_its_number() {
         .unwrap();
     assert_eq!(
         String::from_utf8_lossy(&output.stdout),
-        "hello marble 0.1.1 mock 4294967295\nanswer 2 RD 0\nerror expected hello or solve 1\n",
+        "hello marble 0.1.1 mock form=packed 4294967295\nanswer 2 RD 0\nerror expected hello, solve or packed 1\n",
         "{output:?}"
     );
     assert!(requests.load(Relaxed) < 10, "stale lines cost tries");

@@ -2,6 +2,7 @@
 
 mod console;
 mod crash_note;
+mod packed;
 
 use fastrand::Rng;
 use marble_core::Board;
@@ -202,7 +203,10 @@ fn requests_get_the_replies_that_the_protocol_describes() {
     let board = "5 5/#####/#R..#/#B#.#/##.O#/#####";
     let mut device = Device::boot();
     for (request, reply) in [
-        ("@1 hello".to_owned(), "=1 hello marble 0.1.1 mock"),
+        (
+            "@1 hello".to_owned(),
+            "=1 hello marble 0.1.1 mock form=packed",
+        ),
         (format!("@2 solve 13460 10 {board}/"), "=2 answer 2"),
         (format!("@3 solve 13459 10 {board}"), "=3 answer 1"),
         (
@@ -222,7 +226,10 @@ fn requests_get_the_replies_that_the_protocol_describes() {
             "@8 solve 13460 10 2 2".to_owned(),
             "=8 error line 1, column 1: the board is smaller than 3x3",
         ),
-        ("@9 dance".to_owned(), "=9 error expected hello or solve"),
+        (
+            "@9 dance".to_owned(),
+            "=9 error expected hello, solve or packed",
+        ),
     ] {
         assert_eq!(device.hear(sealed(&request)), sealed(reply));
     }

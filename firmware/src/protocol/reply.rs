@@ -25,13 +25,28 @@ impl Reply<'_> {
     pub(crate) const ANSWER: &'static str = "answer";
     pub(crate) const ERROR: &'static str = "error";
     const WINDOW: &'static str = "window=";
+    const PACKED: &'static str = "form=packed";
 
     /// Writes the words at the end of a [`Hello`](Self::Hello), which say what the device offers.
     pub(crate) fn write_offers(window: u8, out: &mut dyn Write) -> fmt::Result {
         if window > 1 {
             write!(out, " {}{}", Self::WINDOW, Decimal(window.into()))?;
         }
-        Ok(())
+        write!(out, " {}", Self::PACKED)
+    }
+
+    /// Whether this is a [`Hello`](Self::Hello) of a device that takes
+    /// [packed](Frame::packed) boards.
+    ///
+    /// ```
+    /// use marble_firmware::protocol::Reply;
+    ///
+    /// assert!(Reply::Hello(b"marble 0.1.1 pico window=5 form=packed").offers_packed());
+    /// assert!(!Reply::Hello(b"marble 0.1.0 pico window=5").offers_packed());
+    /// ```
+    #[must_use]
+    pub fn offers_packed(&self) -> bool {
+        matches!(self, Self::Hello(text) if Words::new(text).any(|word| word == Self::PACKED.as_bytes()))
     }
 
     /// How many requests may be on their way at once: what a [`Hello`](Self::Hello) says, or 1.

@@ -4,11 +4,12 @@ use core::fmt::{self, Write};
 
 use marble_core::{Board, ParseError};
 
-use super::{Checksum, Frame, Words, write_head};
+use super::{Checksum, Frame, Words, packed, write_head};
 use crate::Question;
 
 const HELLO: &str = "hello";
 const SOLVE: &str = "solve";
+const PACKED: &str = "packed";
 
 /// Stands for a line ending, so that a board fits on the request's line.
 const ROW_END: &str = "/";
@@ -39,16 +40,23 @@ pub enum RequestError {
     TrailingText,
     /// Its line has more than 192 bytes.
     TooLong,
+    /// Its board is in the packed form, and is not valid.
+    #[non_exhaustive]
+    BadPackedBoard {
+        /// What is wrong with it.
+        reason: &'static str,
+    },
 }
 
 impl fmt::Display for RequestError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::UnknownVerb => f.write_str("expected hello or solve"),
+            Self::UnknownVerb => f.write_str("expected hello, solve or packed"),
             Self::BadQuestion => f.write_str("expected a problem and a limit, like 13460 10"),
             Self::BadBoard(error) => error.fmt(f),
             Self::TrailingText => f.write_str("expected nothing after the last row"),
             Self::TooLong => f.write_str("the request is too long: 192 bytes at most"),
+            Self::BadPackedBoard { reason } => write!(f, "bad packed board: {reason}"),
         }
     }
 }
@@ -67,39 +75,86 @@ impl Request {
 
     /// Reads the words of an undamaged frame, whose line is `line_len` bytes long.
     pub(crate) fn parse(mut words: Words<'_>, line_len: usize) -> Result<Self, RequestError> {
-        match words.next().unwrap_or_default() {
+        let is_packed = match words.next().unwrap_or_default() {
             _ if line_len > Self::MAX_LEN => return Err(RequestError::TooLong),
+            verb if verb == PACKED.as_bytes() => true,
+            verb if verb == SOLVE.as_bytes() => false,
             verb if verb == HELLO.as_bytes() => return Ok(Self::Hello),
-            verb if verb == SOLVE.as_bytes() => {}
             _ => return Err(RequestError::UnknownVerb),
-        }
+        };
         let (Some(problem), Some(limit)) = (words.problem(), words.limit()) else {
             return Err(RequestError::BadQuestion);
         };
-        match Board::parse_line(words.rest()) {
-            Ok(board) => Ok(Self::Solve(Question::new(problem).with_limit(limit), board)),
+        let question = Question::new(problem).with_limit(limit);
+        if is_packed {
+            return match &packed::read(words.rest()) {
+                Ok(board) => Ok(Self::Solve(question, *board)),
+                Err(reason) => Err(RequestError::BadPackedBoard { reason }),
+            };
+        }
+        match &Board::parse_line(words.rest()) {
+            Ok(board) => Ok(Self::Solve(question, *board)),
             Err(ParseError::TrailingText { .. }) => Err(RequestError::TrailingText),
-            Err(error) => Err(RequestError::BadBoard(error)),
+            Err(error) => Err(RequestError::BadBoard(*error)),
         }
     }
 }
 
-/// The request's line, without its ending.
-impl fmt::Display for Frame<Request> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut line = OneLine(f, Checksum::new());
-        match self.body {
+impl Frame<Request> {
+    /// Displays as the frame itself does, but with its board packed, which makes the line about a
+    /// third as long. Send it only to a device whose `hello` [offers](super::Reply::offers_packed)
+    /// that form.
+    ///
+    /// ```
+    /// use marble_core::board;
+    /// use marble_firmware::Question;
+    /// use marble_firmware::protocol::{Frame, Request};
+    ///
+    /// let board = board!("3 5\n#####\n#ORB#\n#####");
+    /// let request = Frame::new(7, Request::Solve(Question::default(), board));
+    /// assert_eq!(request.packed().to_string(), "@7 packed 13460 10 CBCAA *c92137ea");
+    /// ```
+    #[must_use]
+    pub fn packed(&self) -> impl fmt::Display + use<> {
+        Packed(*self)
+    }
+
+    fn write(&self, is_packed: bool, out: &mut dyn Write) -> fmt::Result {
+        let mut line = OneLine(out, Checksum::new());
+        match &self.body {
             Request::Hello => write_head(&mut line, Request::SIGN, self.sequence, HELLO)?,
             Request::Solve(Question { problem, limit, .. }, board) => {
-                write_head(&mut line, Request::SIGN, self.sequence, SOLVE)?;
-                write!(line, " {problem} {limit} {board}")?;
+                let verb = if is_packed { PACKED } else { SOLVE };
+                write_head(&mut line, Request::SIGN, self.sequence, verb)?;
+                write!(line, " {problem} {limit} ")?;
+                if is_packed {
+                    packed::write(board, &mut line)?;
+                } else {
+                    write!(line, "{board}")?;
+                }
             }
         }
-        write!(line.0, "{}", line.1.trailer().escape_ascii())
+        let OneLine(out, checksum) = line;
+        write!(out, "{}", checksum.trailer().escape_ascii())
     }
 }
 
-/// Keeps text on one line, and sums it.
+/// The request's line with its board as text, and without its line ending.
+impl fmt::Display for Frame<Request> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(false, f)
+    }
+}
+
+struct Packed(Frame<Request>);
+
+impl fmt::Display for Packed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.write(true, f)
+    }
+}
+
+/// A writer that turns each line ending into [`ROW_END`], and computes the CRC of what it writes.
 struct OneLine<W>(W, Checksum);
 
 impl<W: Write> Write for OneLine<W> {

@@ -4,7 +4,7 @@ use marble_firmware::LineFault;
 use marble_host::__private::{BoardReader, Entry};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::layers::{LAYERS, output};
-use marble_tests::mock::{Device, Rx, Tx};
+use marble_tests::mock::{Device, Tx};
 
 use super::outline;
 
@@ -120,13 +120,7 @@ fn the_bytes_of_a_port_that_opens_are_dropped() {
     for noise in [b"\0".as_slice(), b"\xff", b"\xff\0\xfe\xf8"] {
         let text = [noise, TWO_TILTS.as_bytes()].concat();
         assert_eq!(Device::boot().hear(&text), "2\r\n");
-
-        // The inbox stores the highest bytes as another one.
-        let mut inbox = marble_firmware::Inbox::new();
-        let (mut feeder, mut reader) = inbox.split();
-        feeder.drain(&mut Rx(text.iter().copied().map(Ok).collect()));
-        let stored = std::iter::from_fn(|| embedded_hal_nb::serial::Read::read(&mut reader).ok());
-        assert_eq!(Device::boot().hear(Vec::from_iter(stored)), "2\r\n");
+        assert_eq!(Device::boot().hear_through_inbox(&text), "2\r\n");
     }
 }
 

@@ -5,19 +5,38 @@ use std::collections::VecDeque;
 use marble_core::{Board, Question, Solver};
 use marble_host::__private::{Client, LinkError, Wire};
 
-/// Keeps the client full. Every answer that comes is the right one, and in its turn.
+/// How the requests spell their boards.
+#[derive(Clone, Copy, Debug)]
+pub enum Encoding {
+    /// Packed, if the device offers that.
+    Shortest,
+    Text,
+}
+
+/// Keeps the client's window full. Every answer that comes is the right one, and in its turn.
 pub fn ask_all(
     client: &mut Client<impl Wire>,
-    mut asked: impl Iterator<Item = (Question, Board)>,
-    solver: &mut Solver,
+    asked: impl Iterator<Item = (Question, Board)>,
+    _: &mut Solver,
 ) -> Result<(), LinkError> {
-    let mut expected = VecDeque::new();
+    ask_all_as(client, asked, Encoding::Shortest)
+}
+
+pub fn ask_all_as(
+    client: &mut Client<impl Wire>,
+    mut asked: impl Iterator<Item = (Question, Board)>,
+    encoding: Encoding,
+) -> Result<(), LinkError> {
+    let (mut expected, solver) = (VecDeque::new(), &mut Solver::new());
     loop {
         while let Some((question, board)) = (!client.is_full()).then(|| asked.next()).flatten() {
             let mut answer = String::new();
             question.answer(&board, solver, " ", &mut answer).unwrap();
             expected.push_back(answer);
-            client.submit(question, &board);
+            match encoding {
+                Encoding::Shortest => client.submit(question, &board),
+                Encoding::Text => client.submit_as_text(question, &board),
+            }
         }
         let answer = client.next_answer().transpose()?;
         assert_eq!(answer, expected.pop_front());

@@ -1,7 +1,12 @@
-//! Asks a device, several requests at a time, and asks again until an undamaged reply comes.
+//! The client's side of the checked protocol: several requests in flight, and retries until an
+//! undamaged reply comes.
 //!
-//! A device replies in order, and every try has a sequence number of its own. So a reply shows that
-//! the tries before it are lost, and that they have left the device's buffer.
+//! Each attempt at a request has a sequence number of its own, and a device replies in order. So
+//! a reply shows that all earlier attempts have been answered or lost, and have left the device's
+//! buffer. If no reply comes in time, the attempts in flight become *overdue*. They may be lost,
+//! or the device may be slow and still hold them, so the client then sends one attempt at a time
+//! and doubles its time-out. A late reply to an overdue attempt is as good as any other, and shows
+//! that the longer time-out is needed from now on.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -12,49 +17,62 @@ use marble_firmware::protocol::{CANCEL, Frame, Reply, Request};
 use super::replies::Replies;
 use super::{LinkError, Wire};
 
-/// At one fault in 1,000 bytes, one try in six fails; twenty in a row never do.
-const TRIES: usize = 20;
+/// At one fault in 1,000 bytes, one attempt in six fails, and twenty in a row never do.
+const MAX_ATTEMPTS: usize = 20;
 
-/// How long each try waits. On a quiet line, all the tries of a greeting take under five seconds.
-const GREETING_PATIENCE: Duration = Duration::from_millis(175);
-const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
+/// How long each `hello` waits on a quiet line. All the attempts together take under five seconds.
+const HELLO_TIMEOUT: Duration = Duration::from_millis(175);
 
-/// How long a greeting waits for a line to stop talking: some 900 pasted boards.
-const LONGEST_TALK: Duration = Duration::from_secs(10);
+/// How long a `hello` waits for a device that is still answering a paste: some 900 boards' worth.
+const MAX_HELLO_WAIT: Duration = Duration::from_secs(10);
 
-/// After a damaged line, the reply may still follow, but not later than this.
-const AFTERMATH: Duration = Duration::from_millis(50);
+/// The time-out for an answer starts at the first of these, and grows to the second at most.
+const FIRST_TIMEOUT: Duration = Duration::from_secs(1);
+const MAX_TIMEOUT: Duration = Duration::from_secs(16);
+
+/// A request fails when the device has sent no reply at all for this long.
+const MAX_SILENCE: Duration = Duration::from_secs(20);
+
+/// After a damaged line the reply may still follow, but not later than this.
+const TIMEOUT_AFTER_DAMAGE: Duration = Duration::from_millis(50);
 
 /// Some USB bridges corrupt writes of more than 64 bytes.
-const PIECE: usize = 48;
+const MAX_WRITE: usize = 60;
 
-/// More would gain nothing, whatever a device says.
-const LARGEST_WINDOW: u32 = 16;
+/// A larger window would gain nothing, whatever a device offers.
+const MAX_WINDOW: u32 = 16;
 
 /// A conversation with the firmware.
 pub struct Client<W> {
     wire: W,
     replies: Replies,
+    /// The sequence number that was used last.
     sequence: u32,
     /// How many requests the device can hold.
     window: usize,
-    /// Those whose answers have not been taken, oldest first.
+    offers_packed: bool,
+    /// The requests whose answers have not been taken, oldest first.
     pending: VecDeque<Pending>,
-    /// The tries that may still be in the device, oldest first.
+    /// The attempts that the device may still hold, oldest first.
     in_flight: VecDeque<u32>,
-    /// After a time-out it is not known what the device holds, so one try goes at a time.
-    is_wary: bool,
+    /// How many of the oldest attempts in flight are overdue.
+    overdue: usize,
+    /// How long to wait for the next reply.
+    timeout: Duration,
+    /// The time-out that this device has been seen to need.
+    usual_timeout: Duration,
 }
 
 struct Pending {
     request: Request,
-    /// The sequence number of each try. A late reply to any of them will do.
-    tries: Vec<u32>,
+    is_packed: bool,
+    /// The sequence number of each attempt so far.
+    attempts: Vec<u32>,
     reply: Option<Result<String, LinkError>>,
 }
 
 impl<W: Wire> Client<W> {
-    /// Gets in step with the device, whatever it was doing.
+    /// Synchronises with the device, whatever it was doing.
     ///
     /// `first_sequence` should be random, so that no late reply to an earlier client can match.
     pub fn connect(wire: W, first_sequence: u32) -> Result<Self, LinkError> {
@@ -63,83 +81,99 @@ impl<W: Wire> Client<W> {
             replies: Replies::default(),
             sequence: first_sequence,
             window: 1,
+            offers_packed: false,
             pending: VecDeque::new(),
             in_flight: VecDeque::new(),
-            is_wary: false,
+            overdue: 0,
+            timeout: FIRST_TIMEOUT,
+            usual_timeout: FIRST_TIMEOUT,
         };
-        client.window = client.greet()?.min(LARGEST_WINDOW) as usize;
+        client.say_hello()?;
         Ok(client)
     }
 
-    /// Whether an answer has to be taken before the next question.
+    /// Whether an answer has to be taken before the next question is submitted.
     pub fn is_full(&self) -> bool {
         self.pending.len() >= self.window
     }
 
-    /// Asks, and does not wait. A failure shows when the answer is taken.
+    /// Asks a question, and does not wait. A failure shows when the answer is taken. The board is
+    /// packed if the device offers that.
     pub fn submit(&mut self, question: Question, board: &Board) {
+        self.enqueue(Request::Solve(question, *board), self.offers_packed);
+    }
+
+    /// Like [`Self::submit`], but with the board as text whatever the device offers.
+    pub fn submit_as_text(&mut self, question: Question, board: &Board) {
+        self.enqueue(Request::Solve(question, *board), false);
+    }
+
+    fn enqueue(&mut self, request: Request, is_packed: bool) {
         self.pending.push_back(Pending {
-            request: Request::Solve(question, *board),
-            tries: Vec::new(),
+            request,
+            is_packed,
+            attempts: Vec::new(),
             reply: None,
         });
-        // Replies to earlier requests may be waiting, and must not be lost with the port.
+        // If the port has failed, the replies to earlier requests may still be there to be read.
         let _ = self.send_due();
     }
 
-    /// The text of the answer to the oldest question; `None` if all have been taken.
+    /// The text of the answer to the oldest question, or `None` if all have been taken.
     pub fn next_answer(&mut self) -> Option<Result<String, LinkError>> {
         let start = self.wire.now();
+        let mut last_reply = start;
         while self.pending.front()?.reply.is_none() {
             let sent = self.send_due();
-            match self.listen().and(sent) {
+            let give_up_at = last_reply + MAX_SILENCE;
+            let received = self.await_reply(give_up_at);
+            let is_out_of_attempts = self.pending[0].attempts.len() >= MAX_ATTEMPTS
+                && self.overdue == self.in_flight.len();
+            match sent.and(received) {
                 _ if self.pending[0].reply.is_some() => {}
                 Err(error) => self.pending[0].reply = Some(Err(error)),
-                Ok(()) if self.in_flight.is_empty() && self.pending[0].tries.len() >= TRIES => {
-                    self.pending[0].reply = Some(Err(self.silent_or_garbled(start)));
-                }
-                Ok(()) => {}
+                Ok(true) if !is_out_of_attempts => last_reply = self.wire.now(),
+                Ok(false) if !is_out_of_attempts && self.wire.now() < give_up_at => {}
+                Ok(_) => self.pending[0].reply = Some(Err(self.silent_or_garbled(start))),
             }
         }
         self.pending.pop_front()?.reply
     }
 
-    /// One question and its answer, when no other is pending.
+    /// Asks one question and waits for its answer. No other may be pending.
     pub fn ask(&mut self, question: Question, board: &Board) -> Result<String, LinkError> {
         self.submit(question, board);
         self.next_answer().unwrap_or(Err(LinkError::Silent))
     }
 
-    /// Gives the device's window.
-    fn greet(&mut self) -> Result<u32, LinkError> {
+    /// Repeats `hello` until the device replies, and notes what it offers.
+    fn say_hello(&mut self) -> Result<(), LinkError> {
         let (start, mut has_echo) = (self.wire.now(), false);
-        // One number for all tries, so that a late reply will do.
-        let hello = Frame::new(self.next_sequence(), Request::Hello);
-        let own_line = hello.to_string();
-        for _ in 0..TRIES {
+        // All attempts have one sequence number, so that a late reply to any of them will do.
+        let sequence = self.next_sequence();
+        let hello = Frame::new(sequence, Request::Hello).to_string();
+        for _ in 0..MAX_ATTEMPTS {
             self.send(&hello)?;
             let sent = self.wire.now();
-            // A device that talks is busy with what came before, so the try's time starts after.
-            let quiet = |replies: &Replies| {
-                replies.last_heard.unwrap_or(sent).max(sent) + GREETING_PATIENCE
-            };
-            while self.wire.now() < quiet(&self.replies) {
-                if self.wire.now() > start + LONGEST_TALK {
+            // A device that is sending is busy with earlier input, so the time-out starts after.
+            let deadline =
+                |replies: &Replies| replies.last_heard.unwrap_or(sent).max(sent) + HELLO_TIMEOUT;
+            while self.wire.now() < deadline(&self.replies) {
+                if self.wire.now() > start + MAX_HELLO_WAIT {
                     return Err(LinkError::Talking);
                 }
-                let Some(line) = self.read_line(quiet(&self.replies))? else {
+                let Some(line) = self.read_line(deadline(&self.replies))? else {
                     continue;
                 };
-                has_echo |= line.ends_with(own_line.as_bytes());
-                match Frame::parse(&line).filter(|frame| frame.sequence == hello.sequence) {
-                    Some(Frame {
-                        body: reply @ Reply::Hello(_),
-                        ..
-                    }) => return Ok(reply.window()),
-                    Some(Frame {
-                        body: Reply::Error(reason),
-                        ..
-                    }) => return Err(LinkError::Refused(text(reason))),
+                has_echo |= line.ends_with(hello.as_bytes());
+                let frame = Frame::parse(&line).filter(|frame| frame.sequence == sequence);
+                match frame.map(|frame| frame.body) {
+                    Some(reply @ Reply::Hello(_)) => {
+                        self.window = reply.window().min(MAX_WINDOW) as usize;
+                        self.offers_packed = reply.offers_packed();
+                        return Ok(());
+                    }
+                    Some(Reply::Error(reason)) => return Err(LinkError::Refused(text(reason))),
                     _ => {}
                 }
             }
@@ -151,41 +185,45 @@ impl<W: Wire> Client<W> {
         })
     }
 
-    /// Sends what has no try on its way, as far as the device has room.
+    /// Makes an attempt at each unanswered request that has none on its way, as far as the device
+    /// has room.
     fn send_due(&mut self) -> Result<(), LinkError> {
+        let window = if self.overdue > 0 { 1 } else { self.window };
         for index in 0..self.pending.len() {
-            let Pending {
-                request,
-                tries,
-                reply,
-            } = &self.pending[index];
-            let is_on_its_way = tries
-                .last()
-                .is_some_and(|last| self.in_flight.contains(last));
-            let has_room = self.in_flight.len() < if self.is_wary { 1 } else { self.window };
-            // Behind one that has had all its tries, nothing matters any more.
-            if reply.is_none() && !is_on_its_way && tries.len() >= TRIES {
+            let pending = &self.pending[index];
+            let mut on_their_way = self.in_flight.range(self.overdue..);
+            let has_room = on_their_way.len() < window;
+            if pending.reply.is_some() || on_their_way.any(|it| pending.attempts.contains(it)) {
+                continue;
+            }
+            // The requests behind one that is about to fail don't matter any more.
+            if !has_room || pending.attempts.len() >= MAX_ATTEMPTS {
                 break;
             }
-            if reply.is_none() && !is_on_its_way && has_room {
-                let request = *request;
-                let frame = Frame::new(self.next_sequence(), request);
-                self.send(&frame)?;
-                self.pending[index].tries.push(frame.sequence);
-                self.in_flight.push_back(frame.sequence);
-            }
+            let (request, is_packed) = (pending.request, pending.is_packed);
+            let frame = Frame::new(self.next_sequence(), request);
+            self.send(&if is_packed {
+                frame.packed().to_string()
+            } else {
+                frame.to_string()
+            })?;
+            self.pending[index].attempts.push(frame.sequence);
+            self.in_flight.push_back(frame.sequence);
         }
         Ok(())
     }
 
-    /// Waits for one reply, or until all the tries in flight count as lost.
-    fn listen(&mut self) -> Result<(), LinkError> {
-        let (mut deadline, mut damaged) = (self.wire.now() + ANSWER_PATIENCE, 0);
+    /// Waits for a reply to an attempt in flight, and returns whether one came. If none did, they
+    /// are all overdue.
+    fn await_reply(&mut self, give_up_at: Duration) -> Result<bool, LinkError> {
+        let timeout_at = give_up_at.min(self.wire.now() + self.timeout);
+        let (mut deadline, mut damaged_lines) = (timeout_at, 0);
         while let Some(line) = self.read_line(deadline)? {
             let Some(Frame { sequence, body, .. }) = Frame::parse(&line) else {
-                damaged += 1;
-                if damaged >= self.in_flight.len() {
-                    deadline = deadline.min(self.wire.now() + AFTERMATH);
+                // When each attempt has had a damaged line for its reply, waiting is pointless.
+                damaged_lines += 1;
+                if damaged_lines >= self.in_flight.len() - self.overdue {
+                    deadline = deadline.min(self.wire.now() + TIMEOUT_AFTER_DAMAGE);
                 }
                 continue;
             };
@@ -194,24 +232,27 @@ impl<W: Wire> Client<W> {
                 Reply::Error(reason) => Err(LinkError::Refused(text(reason))),
                 _ => continue,
             };
-            let asked = self
-                .pending
-                .iter_mut()
-                .find(|it| it.tries.contains(&sequence));
-            let is_news =
-                asked.is_some_and(|it| it.reply.is_none() && it.reply.replace(reply).is_none());
-            let place = self.in_flight.iter().position(|&sent| sent == sequence);
-            if let Some(place) = place {
-                self.in_flight.drain(..=place);
-                self.is_wary = false;
+            let Some(index) = self.in_flight.iter().position(|&sent| sent == sequence) else {
+                continue;
+            };
+            if index < self.overdue {
+                self.usual_timeout = self.timeout;
             }
-            if is_news || place.is_some() {
-                return Ok(());
+            self.timeout = self.usual_timeout;
+            self.in_flight.drain(..=index);
+            self.overdue = self.overdue.saturating_sub(index + 1);
+            let mut pending = self.pending.iter_mut();
+            if let Some(pending) = pending.find(|it| it.attempts.contains(&sequence)) {
+                pending.reply.get_or_insert(reply);
             }
+            return Ok(true);
         }
-        self.in_flight.clear();
-        self.is_wary = true;
-        Ok(())
+        self.overdue = self.in_flight.len();
+        // A damaged line points to noise, and only silence to a slow device.
+        if damaged_lines == 0 {
+            self.timeout = MAX_TIMEOUT.min(2 * self.timeout);
+        }
+        Ok(false)
     }
 
     fn next_sequence(&mut self) -> u32 {
@@ -219,12 +260,12 @@ impl<W: Wire> Client<W> {
         self.sequence
     }
 
-    fn send(&mut self, frame: &Frame<Request>) -> Result<(), LinkError> {
-        // Every try starts by cancelling whatever the device has half received.
+    fn send(&mut self, frame: &str) -> Result<(), LinkError> {
+        // Every attempt starts by cancelling whatever the device has half received.
         let line = format!("{}{frame}\n", char::from(CANCEL));
-        let mut pieces = line.as_bytes().chunks(PIECE);
-        pieces
-            .try_for_each(|piece| self.wire.write(piece))
+        let mut writes = line.as_bytes().chunks(MAX_WRITE);
+        writes
+            .try_for_each(|bytes| self.wire.write(bytes))
             .map_err(LinkError::Gone)
     }
 

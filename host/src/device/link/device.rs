@@ -54,7 +54,7 @@ impl Device {
     /// What the device says of `board`, be it an answer or not.
     pub fn ask(&mut self, question: Question, board: &Board) -> Result<String> {
         let reply = self.client.ask(question, board);
-        self.judge(reply)
+        self.explain(reply)
     }
 
     /// Whether an answer has to be taken before the next question.
@@ -62,14 +62,25 @@ impl Device {
         self.client.is_full()
     }
 
+    /// Asks a question, and does not wait for the answer.
     pub fn submit(&mut self, question: Question, board: &Board) {
         self.client.submit(question, board);
     }
 
+    /// Like [`Self::submit`], but never with a packed board.
+    pub fn submit_as_text(&mut self, question: Question, board: &Board) {
+        self.client.submit_as_text(question, board);
+    }
+
+    /// What the device replies to the oldest question, be it an answer or not.
+    pub fn next_reply(&mut self) -> Result<String> {
+        let reply = self.client.next_answer();
+        self.explain(reply.unwrap_or(Err(LinkError::Silent)))
+    }
+
     /// The answer to the oldest question, which was about `problem`.
     pub fn next_answer(&mut self, problem: Problem) -> Result<Answer> {
-        let reply = self.client.next_answer();
-        let text = self.judge(reply.unwrap_or(Err(LinkError::Silent)))?;
+        let text = self.next_reply()?;
         answer::read(problem, &text).map_err(|_| {
             Failure::Device(format!(
                 "{} sent `{text}`, which is no answer to {problem}",
@@ -78,8 +89,8 @@ impl Device {
         })
     }
 
-    fn judge(&mut self, reply: Result<String, LinkError>) -> Result<String> {
-        // First, because an emulator's own account of a failure says more.
+    fn explain(&mut self, reply: Result<String, LinkError>) -> Result<String> {
+        // If the emulator has failed, its own error says more than the link's, so it comes first.
         self.emulator.as_mut().map_or(Ok(()), Emulator::poll)?;
         reply.map_err(|error| Failure::Device(format!("{} {error}", self.name)))
     }
