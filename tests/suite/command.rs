@@ -2,6 +2,8 @@
 
 mod check;
 mod check_advice;
+#[cfg(unix)]
+mod check_device;
 mod generate;
 #[cfg(unix)]
 mod harm;

@@ -15,7 +15,7 @@ use std::time::{Duration, SystemTime};
 
 use marble_core::Problem;
 
-use super::judge::{Fault, Judge, Verdict};
+use super::judge::{Encoding, Fault, Judge, Verdict};
 use super::suite;
 use crate::base::failure::Result;
 use crate::base::shell::{HERE, PYTHON, quote};
@@ -127,7 +127,7 @@ fn other_problem(judge: &mut Judge<'_>) -> Result<Option<Problem>> {
         if judge.problems_solved().is_empty() {
             break;
         }
-        judge.try_board(&board)?;
+        judge.try_board(&board, Encoding::Shortest)?;
     }
     Ok(judge.problems_solved().first().copied())
 }
@@ -152,7 +152,7 @@ fn missing_input_file(stderr: &str) -> Option<&str> {
 fn answer_file(judge: &mut Judge<'_>, fault: &Fault) -> Result<Option<OsString>> {
     let before = small_files();
     thread::sleep(FILE_TIME_STEP);
-    judge.try_board(&fault.board)?;
+    judge.try_board(&fault.board, fault.encoding)?;
     let holds_an_answer = |name: &OsString| {
         let text = fs::read_to_string(name);
         text.is_ok_and(|text| answer::read(judge.question.problem, &text).is_ok())

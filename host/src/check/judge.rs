@@ -1,5 +1,9 @@
-//! Whether a solver's response to one board is right.
+//! Gives boards to a solver, and decides whether each response is right.
+//!
+//! A device can work on one board while the next ones are on the wire, so submitting a board and
+//! judging its response are separate steps. Responses come in the order of their boards.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use marble_core::{Board, Problem, Question, Solver};
@@ -9,16 +13,46 @@ use crate::device::link::Device;
 use crate::puzzle::answer::{self, Answer, ReadError};
 use crate::puzzle::replay::Replay;
 
-/// A solver under test.
+/// The form in which a board is sent to a device. A program always gets text.
+#[derive(Clone, Copy)]
+pub enum Encoding {
+    /// Packed if the device offers that, and otherwise text.
+    Shortest,
+    /// Text, whatever the device offers.
+    Text,
+}
+
+/// A program or a device that answers boards. The provided methods suit a solver that takes one
+/// board at a time, and does all its work in [`response`](Self::response).
 pub trait SolverUnderTest {
-    /// Fails only if the solver can't be tried at all.
-    fn respond(&mut self, question: Question, board: &Board) -> Result<Response>;
+    /// Sends a board ahead, without waiting for its response.
+    fn submit(&mut self, _: Question, _: &Board, _: Encoding) {}
+
+    /// Whether a response has to be taken before another board is submitted.
+    fn is_full(&self) -> bool {
+        true
+    }
+
+    /// Waits for the response to `board`, the oldest one submitted. A wrong answer or a crash is a
+    /// response too, so this fails only if the solver can't be tried at all.
+    fn response(&mut self, board: &Board) -> Result<Response>;
 }
 
 impl SolverUnderTest for Device {
-    fn respond(&mut self, question: Question, board: &Board) -> Result<Response> {
+    fn submit(&mut self, question: Question, board: &Board, encoding: Encoding) {
+        match encoding {
+            Encoding::Shortest => Device::submit(self, question, board),
+            Encoding::Text => self.submit_as_text(question, board),
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        Device::is_full(self)
+    }
+
+    fn response(&mut self, _: &Board) -> Result<Response> {
         Ok(Response {
-            output: self.ask(question, board)?,
+            output: self.next_reply()?,
             ..Response::default()
         })
     }
@@ -27,25 +61,30 @@ impl SolverUnderTest for Device {
 /// What a solver did with one board.
 #[derive(Default)]
 pub struct Response {
+    /// What a program wrote to standard output, or the text of a device's answer.
     pub output: String,
-    /// The start and the end of what it wrote to standard error.
+    /// The start and the end of what a program wrote to standard error.
     pub stderr: String,
-    /// It can't have seen the board.
+    /// Whether a program left its input untouched, and so can't have seen the board.
     pub is_input_unread: bool,
-    /// What went wrong before its output could count.
+    /// The verdict on a program that crashed or had to be killed, whatever its output says.
     pub abnormal_end: Option<Verdict>,
 }
 
-/// The ways to be wrong.
+/// The ways in which a response can be wrong. As on an online judge, each is a verdict.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
+    /// The number is wrong.
     WrongAnswer,
-    /// The count is right, and this is what is wrong with the tilts.
+    /// The number is right, but the path is not. The text says why.
     WrongPath(String),
+    /// The output does not have the form that the problem asks for.
     Unreadable,
-    /// With this exit status.
+    /// The program ended with this exit status, which is not success.
     Crashed(String),
+    /// The program was still running after this long.
     TimedOut(Duration),
+    /// The program printed far more than any answer.
     EndlessOutput,
 }
 
@@ -68,14 +107,19 @@ impl std::fmt::Display for Verdict {
 /// A board that a solver got wrong.
 pub struct Fault {
     pub board: Board,
+    /// The form in which the board was sent, if the solver is a device.
+    pub encoding: Encoding,
     pub verdict: Verdict,
     pub expected: Answer,
     pub response: Response,
 }
 
+/// Judges one solver on one question.
 pub struct Judge<'a> {
     pub question: Question,
     solver: &'a mut dyn SolverUnderTest,
+    /// The boards that have been submitted and not yet judged, oldest first.
+    in_flight: VecDeque<(Board, Encoding)>,
     problems_solved: Vec<Problem>,
 }
 
@@ -84,6 +128,7 @@ impl<'a> Judge<'a> {
         Self {
             question,
             solver,
+            in_flight: VecDeque::new(),
             problems_solved: Problem::ALL.into(),
         }
     }
@@ -93,27 +138,58 @@ impl<'a> Judge<'a> {
         &self.problems_solved
     }
 
-    /// `None` if the solver is right.
-    pub fn try_board(&mut self, board: &Board) -> Result<Option<Fault>> {
-        let response = self.solver.respond(self.question, board)?;
+    /// How many boards have been submitted and not yet judged.
+    pub fn in_flight(&self) -> usize {
+        self.in_flight.len()
+    }
+
+    /// Whether a board has to be judged before another is submitted.
+    pub fn is_full(&self) -> bool {
+        self.in_flight() > 0 && self.solver.is_full()
+    }
+
+    /// Gives the solver a board, whose response [`judge_oldest`](Self::judge_oldest) will take.
+    pub fn submit(&mut self, board: &Board, encoding: Encoding) {
+        self.solver.submit(self.question, board, encoding);
+        self.in_flight.push_back((*board, encoding));
+    }
+
+    /// Waits for the response to the oldest board in flight, and returns its fault if it is wrong.
+    pub fn judge_oldest(&mut self) -> Result<Option<Fault>> {
+        let Some((board, encoding)) = self.in_flight.pop_front() else {
+            return Ok(None);
+        };
+        let response = self.solver.response(&board)?;
         let judge_as = |question: Question| {
-            let expected = answer::solve(question, board, &mut Solver::new());
+            let expected = answer::solve(question, &board, &mut Solver::new());
             let verdict = (response.abnormal_end.clone())
-                .or_else(|| compare(question.problem, board, &expected, &response.output));
+                .or_else(|| compare(question.problem, &board, &expected, &response.output));
             (expected, verdict)
         };
         self.problems_solved
             .retain(|&problem| judge_as(Question::new(problem)).1.is_none());
         let (expected, verdict) = judge_as(self.question);
         Ok(verdict.map(|verdict| Fault {
-            board: *board,
+            board,
+            encoding,
             verdict,
             expected,
             response,
         }))
     }
+
+    /// Submits `board` and judges it at once. This is for use after a fault has been found, so the
+    /// results of any boards that are still in flight are dropped.
+    pub fn try_board(&mut self, board: &Board, encoding: Encoding) -> Result<Option<Fault>> {
+        while self.in_flight() > 0 {
+            self.judge_oldest()?;
+        }
+        self.submit(board, encoding);
+        self.judge_oldest()
+    }
 }
 
+/// The verdict on `output`, or `None` if it is right.
 fn compare(problem: Problem, board: &Board, expected: &Answer, output: &str) -> Option<Verdict> {
     match answer::read(problem, output) {
         Err(ReadError::Unreadable) => Some(Verdict::Unreadable),

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use marble_core::{Board, Question};
+use marble_core::Board;
 
 use super::judge::{Response, SolverUnderTest, Verdict};
 use super::{InputFile, hint};
@@ -38,7 +38,7 @@ pub struct Program {
 }
 
 impl SolverUnderTest for Program {
-    fn respond(&mut self, _: Question, board: &Board) -> Result<Response> {
+    fn response(&mut self, board: &Board) -> Result<Response> {
         let attempt = || match &self.input_file {
             Some(file) => file.with_board(board, || self.run_or_explain(board)),
             None => self.run_or_explain(board),

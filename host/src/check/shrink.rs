@@ -30,7 +30,7 @@ pub fn shrink(judge: &mut Judge<'_>, mut fault: Fault, timeout: Duration) -> Res
                 break;
             }
             let index = (position + offset) % candidates.len();
-            if let Some(smaller) = judge.try_board(&candidates[index])?
+            if let Some(smaller) = judge.try_board(&candidates[index], fault.encoding)?
                 && discriminant(&smaller.verdict) == discriminant(&fault.verdict)
             {
                 (fault, position) = (smaller, index);

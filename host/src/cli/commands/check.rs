@@ -1,4 +1,5 @@
-//! `marble check`.
+//! `marble check`, which tries a solver on the user's boards, then on built-in ones, and then on
+//! generated ones, and stops at the first fault.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -13,9 +14,14 @@ use crate::base::failure::{Failure, Result};
 use crate::base::output::{self, Output};
 use crate::base::terminal::{self, count};
 use crate::check::estimate::{DEFAULT_COUNT, DEFAULT_TIME, Remaining};
-use crate::check::{InputFile, Judge, Program, SolverUnderTest, hint, report, shrink, suite};
+use crate::check::{
+    Encoding, Fault, InputFile, Judge, Program, SolverUnderTest, hint, report, shrink, suite,
+};
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::input::files::{Inputs, Place, Visitor};
+
+/// A device gets one board in this many as text, since it has to read both forms of a request.
+const TEXT_EVERY: u64 = 5;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("solver").required(true).args(["port", "emulate", "program"]))]
@@ -61,7 +67,7 @@ impl Check {
         let save = self
             .save
             .as_deref()
-            .map(|path| self.claim(path, &own))
+            .map(|path| self.claim_save(path, &own))
             .transpose()?;
         let mut solver: Box<dyn SolverUnderTest> = match self.program.split_first() {
             Some((name, arguments)) => Box::new(Program {
@@ -74,15 +80,15 @@ impl Check {
         };
         let question = Question::new(self.problem.problem);
         let (built_in, generated) = (suite::built_in(), self.count.unwrap_or(DEFAULT_COUNT));
+        let own_count = own.count();
+        let total = own_count.unwrap_or(0) + built_in.len() as u64;
         let mut checker = Checker {
             judge: Judge::new(question, &mut *solver),
             options: &self,
             start: Instant::now(),
             has_warned: false,
-            bar: terminal::progress(
-                Some(built_in.len().saturating_add(generated) as u64),
-                "boards",
-            ),
+            are_own_counted: own_count.is_some(),
+            bar: terminal::progress(Some(total.saturating_add(generated as u64)), "boards"),
             save,
         };
 
@@ -95,15 +101,16 @@ impl Check {
                 Err(failure) => return Err(failure),
             };
         for board in &built_in {
-            checker.try_board(board)?;
+            checker.submit(board)?;
         }
         let mut left_out = generated;
         let has_time = |_: &Board| self.count.is_some() || start.elapsed() < DEFAULT_TIME;
         let boards = suite::generated(self.seed).take(generated);
         for board in boards.take_while(has_time) {
-            checker.try_board(&board)?;
+            checker.submit(&board)?;
             left_out -= 1;
         }
+        checker.judge_all()?;
         let boards = count(checker.bar.position(), "board");
         checker.bar.finish_and_clear();
         let problem = question.problem;
@@ -127,7 +134,8 @@ impl Check {
         Ok(())
     }
 
-    fn claim(&self, save: &Path, own: &Inputs) -> Result<Output> {
+    /// Checks that `--save` names none of the files that this check reads.
+    fn claim_save(&self, save: &Path, own: &Inputs) -> Result<Output> {
         let arguments = self
             .program
             .iter()
@@ -151,44 +159,80 @@ impl Check {
     }
 }
 
+/// A check that is under way.
 struct Checker<'a> {
     judge: Judge<'a>,
     options: &'a Check,
     start: Instant,
     /// Whether the user has been told that the check will take long.
     has_warned: bool,
+    /// Whether the bar's length includes the user's boards. Those in a pipe can't be counted ahead.
+    are_own_counted: bool,
+    /// Its position is the number of boards that were answered right.
     bar: ProgressBar,
     save: Option<Output>,
 }
 
 impl Checker<'_> {
-    /// Reports a fault, and then fails.
-    fn try_board(&mut self, board: &Board) -> Result {
-        let Some(fault) = self.judge.try_board(board)? else {
-            self.bar.inc(1);
-            self.warn_if_slow();
-            return Ok(());
+    /// Submits `board`, and judges only as many earlier ones as it takes to make room for the next.
+    /// That keeps a device's serial line busy.
+    fn submit(&mut self, board: &Board) -> Result {
+        let number = self.bar.position() + self.judge.in_flight() as u64 + 1;
+        let is_device = self.options.program.is_empty();
+        let encoding = if is_device && number.is_multiple_of(TEXT_EVERY) {
+            Encoding::Text
+        } else {
+            Encoding::Shortest
         };
+        self.judge.submit(board, encoding);
+        while self.judge.is_full() {
+            self.judge_oldest()?;
+        }
+        Ok(())
+    }
+
+    fn judge_all(&mut self) -> Result {
+        while self.judge.in_flight() > 0 {
+            self.judge_oldest()?;
+        }
+        Ok(())
+    }
+
+    fn judge_oldest(&mut self) -> Result {
+        if let Some(fault) = self.judge.judge_oldest()? {
+            self.report(fault)?;
+            return Err(Failure::WrongAnswer);
+        }
+        self.bar.inc(1);
+        self.warn_if_slow();
+        Ok(())
+    }
+
+    /// Shrinks and prints `fault`, saves its board, and gives any hints.
+    fn report(&mut self, fault: Fault) -> Result {
         self.bar.set_message("found a fault; shrinking its board");
         let fault = shrink(&mut self.judge, fault, self.options.timeout)?;
         self.bar.finish_and_clear();
-        // The verdict stands even if it can't be saved, or nobody reads it to the end.
+        // From here on the verdict stands, so no further failure may change the exit code.
         let _ = report::write(self.judge.question, &fault, &mut anstream::stdout().lock());
         if let Some(save) = &self.save {
-            terminal::note(&match save.write(fault.board.to_string().as_bytes()) {
-                Ok(()) => format!("saved the board as {}", save.path().display()),
-                Err(failure) => format!("error: {}", failure.into_message()),
-            });
+            match save.write(fault.board.to_string().as_bytes()) {
+                Ok(()) => terminal::note(&format!("saved the board as {}", save.path().display())),
+                Err(failure) => _ = failure.report(),
+            }
         }
         match hint::after_fault(&self.options.program, &mut self.judge, &fault) {
-            Ok(hints) => hints
-                .iter()
-                .for_each(|hint| terminal::note(&format!("hint: {hint}"))),
+            Ok(hints) => {
+                for hint in hints {
+                    terminal::note(&format!("hint: {hint}"));
+                }
+            }
             Err(failure) => _ = failure.report(),
         }
-        Err(Failure::WrongAnswer)
+        Ok(())
     }
 
+    /// Says, once, how long the rest will take if that is long.
     fn warn_if_slow(&mut self) {
         let tried = self.bar.position();
         let left = self.bar.length().unwrap_or(0).saturating_sub(tried);
@@ -212,8 +256,14 @@ impl Checker<'_> {
 /// The user's own boards are tried as they are read, so there may be any number.
 impl Visitor for Checker<'_> {
     fn board(&mut self, board: &Board, _: Place<'_>) -> Result {
-        self.bar.inc_length(1);
-        self.try_board(board)
+        if !self.are_own_counted {
+            self.bar.inc_length(1);
+        }
+        self.submit(board)
+    }
+
+    fn catch_up(&mut self) -> Result {
+        self.judge_all()
     }
 
     fn progress(&self) -> Option<&ProgressBar> {

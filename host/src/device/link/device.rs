@@ -51,12 +51,6 @@ impl Device {
         })
     }
 
-    /// What the device says of `board`, be it an answer or not.
-    pub fn ask(&mut self, question: Question, board: &Board) -> Result<String> {
-        let reply = self.client.ask(question, board);
-        self.explain(reply)
-    }
-
     /// Whether an answer has to be taken before the next question.
     pub fn is_full(&self) -> bool {
         self.client.is_full()
