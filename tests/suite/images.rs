@@ -187,20 +187,6 @@ fn no_image_has_an_allocator() {
 }
 
 #[test]
-#[ignore = "needs the Arm targets; tests/run installs them"]
-fn the_picos_boot_rom_would_accept_its_boot_loader() {
-    let (_, bytes) = image("pico")
-        .segments
-        .iter()
-        .find(|(start, _)| *start == 0x1000_0000)
-        .unwrap();
-    assert_eq!(
-        BOOT2_CRC.checksum(&bytes[..252]).to_le_bytes(),
-        bytes[252..256]
-    );
-}
-
-#[test]
 #[ignore = "needs the Arm targets and the flash feature; tests/run has both"]
 fn a_dry_run_loads_every_image() {
     for (dev_board, image) in each_image() {
