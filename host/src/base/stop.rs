@@ -2,8 +2,8 @@
 //!
 //! Until something in this module is used, a signal has its default effect. From then on a handler
 //! runs on a thread of its own. It waits for the current [`CriticalSection`] to end, runs the
-//! registered clean-ups, and exits. The main thread gets no further than the end of that section, so
-//! it can't undo a clean-up, or take a child that was killed for one that crashed.
+//! registered clean-ups, and exits. The main thread gets no further than the end of that section,
+//! so it can't undo a clean-up, or take a child that was killed for one that crashed.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
