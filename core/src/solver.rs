@@ -56,6 +56,17 @@ impl Solver {
             .tilts_from(self.0.lanes.starts(board), limit.most_tilts())
     }
 
+    /// Not part of the API: lets the benchmark force the search that takes over from a full queue.
+    /// Each of `axes` picks a start state: `false` the horizontal one, and `true` the vertical.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __sweep(&mut self, board: &Board, limit: Limit, axes: [bool; 2]) -> Option<u16> {
+        self.0.lanes.load(board);
+        let starts = self.0.lanes.starts(board);
+        let starts = axes.map(|is_vertical| starts[usize::from(is_vertical)]);
+        self.0.sweep(starts, limit.most_tilts())
+    }
+
     /// The first tilt of a shortest solution: a hint.
     #[must_use]
     pub fn best_tilt(&mut self, board: &Board, limit: Limit) -> Option<Direction> {

@@ -41,9 +41,8 @@ impl Lane {
         Self(Self::in_row(Spot(column * SIDE + row)).0 + 1)
     }
 
-    /// Every lane number.
-    pub(super) fn all() -> impl Iterator<Item = Self> {
-        (0..LANES as u8).map(Self)
+    pub(super) const fn numbered(number: u8) -> Self {
+        Self(number)
     }
 
     pub(super) const fn index(self) -> usize {

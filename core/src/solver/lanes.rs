@@ -77,10 +77,10 @@ impl Lanes {
         }
     }
 
-    /// [`Self::tilt`], or `None` if the tilt wins.
-    #[inline(never)] // One copy for the path and the sweep saves 200 bytes.
-    pub(super) fn tilt_or_win(&self, state: State, end: End) -> Option<State> {
-        Some(self.tilt(state, end)).filter(|next| next.red != Lane::FALLEN)
+    /// [`Self::tilt`] as a call. One copy for the path and the sweep saves 200 bytes of flash.
+    #[inline(never)]
+    pub(super) fn tilt_out_of_line(&self, state: State, end: End) -> State {
+        self.tilt(state, end)
     }
 
     /// With both marbles in one lane, they fall together, or the one behind stops a cell short.

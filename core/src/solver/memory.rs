@@ -31,6 +31,9 @@ impl<const CAPACITY: usize> Memory<CAPACITY> {
 
     /// The fewest tilts that win from either of `starts`.
     pub(super) fn tilts_from(&mut self, starts: [State; 2], limit: u16) -> Option<u16> {
+        if starts.iter().any(|&start| self.lanes.can_win(start)) {
+            return (limit > 0).then_some(1);
+        }
         search(
             &self.lanes,
             &mut self.visited,
@@ -38,7 +41,12 @@ impl<const CAPACITY: usize> Memory<CAPACITY> {
             starts,
             limit,
         )
-        .unwrap_or_else(|QueueFull| sweep(&self.lanes, &mut self.visited, starts, limit))
+        .unwrap_or_else(|QueueFull| self.sweep(starts, limit))
+    }
+
+    /// What the search does after its queue has filled, for the benchmark.
+    pub(super) fn sweep(&mut self, starts: [State; 2], limit: u16) -> Option<u16> {
+        sweep(&self.lanes, &mut self.visited, starts, limit)
     }
 
     pub(super) fn wins_within(&mut self, state: State, limit: u16) -> bool {

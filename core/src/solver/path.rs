@@ -3,6 +3,7 @@
 use core::iter::FusedIterator;
 
 use super::Solver;
+use super::lane::Lane;
 use super::lanes::End;
 use super::memory::Memory;
 use super::state::State;
@@ -94,12 +95,11 @@ impl Bookmark {
         let from = self.state;
         // One of the two tilts is on a shortest path: if not the first, then the other.
         let mut end = End::First;
-        let mut next = memory.lanes.tilt_or_win(from, end);
-        if next.is_some_and(|next| !memory.wins_within(next, self.tilts_left)) {
+        self.state = memory.lanes.tilt_out_of_line(from, end);
+        if self.state.red != Lane::FALLEN && !memory.wins_within(self.state, self.tilts_left) {
             end = End::Last;
-            next = memory.lanes.tilt_or_win(from, end);
+            self.state = memory.lanes.tilt_out_of_line(from, end);
         }
-        self.state = next.unwrap_or(from);
         Some(end.tilt(from.red.axis()))
     }
 }

@@ -9,7 +9,8 @@ use super::visited::Visited;
 /// The search gave up, which says nothing about the board.
 pub(super) struct QueueFull;
 
-/// The fewest tilts that win from either of `starts`, if `limit` allows so many.
+/// The fewest tilts that win from either of `starts`, if `limit` allows so many. The caller has
+/// seen that one tilt is not enough.
 #[inline(never)] // Its own registers save 3% of a slow board's instructions.
 pub(super) fn search<const CAPACITY: usize>(
     lanes: &Lanes,
@@ -18,38 +19,31 @@ pub(super) fn search<const CAPACITY: usize>(
     starts: [State; 2],
     limit: u16,
 ) -> Result<Option<u16>, QueueFull> {
-    if limit == 0 {
-        return Ok(None);
-    }
     visited.clear();
     queue.clear();
     // The starts go unmarked: meeting one again costs less than marking it.
     for start in starts {
         queue.push_back(start).or(Err(QueueFull))?;
     }
-    for tilts in 1..limit {
+    for depth in 1..limit {
         // The queue holds exactly one level now, so a state need not carry its depth.
         for _ in 0..queue.len() {
             let Some(state) = queue.pop_front() else {
                 break;
             };
-            if lanes.can_win(state) {
-                return Ok(Some(tilts));
-            }
             for end in End::BOTH {
                 let next = lanes.tilt(state, end);
                 if visited.insert(next) {
+                    if lanes.can_win(next) {
+                        return Ok(Some(depth + 1));
+                    }
                     queue.push_back(next).or(Err(QueueFull))?;
                 }
             }
         }
         if queue.is_empty() {
-            return Ok(None);
+            break;
         }
     }
-    // The last tilt that the limit allows only matters if it wins.
-    let mut last_level = core::iter::from_fn(|| queue.pop_front());
-    Ok(last_level
-        .any(|state| lanes.can_win(state))
-        .then_some(limit))
+    Ok(None)
 }

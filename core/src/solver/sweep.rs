@@ -1,14 +1,14 @@
 //! The search that needs no queue, for a board that would overflow it.
 //!
-//! Each round tilts every state reached so far, so it is slow. But it needs nothing beyond the
-//! visited set, and so no board is too much for it.
+//! It keeps each level as marks in the visited set, and finds the level's states by scanning for
+//! those marks. That is slower than a queue, but no board can be too much for it.
 
-use super::lane::Lane;
 use super::lanes::{End, Lanes};
 use super::state::State;
 use super::visited::Visited;
 
-/// The fewest tilts that win from either of `starts`, if `limit` allows so many.
+/// The fewest tilts that win from either of `starts`, if `limit` allows so many. The caller has
+/// seen that one tilt is not enough.
 #[cold]
 pub(super) fn sweep(
     lanes: &Lanes,
@@ -18,23 +18,18 @@ pub(super) fn sweep(
 ) -> Option<u16> {
     visited.clear_with_marks();
     for start in starts {
-        visited.mark(start);
+        visited.mark_if_new(start);
     }
-    for done in 0..limit {
+    for depth in 1..limit {
         if !visited.insert_marked() {
             break;
         }
-        for blue in Lane::all() {
-            for red in Lane::all() {
-                let state = State::new(red, blue);
-                if red.axis() != blue.axis() || !visited.contains(state) {
-                    continue;
-                }
-                for end in End::BOTH {
-                    let Some(next) = lanes.tilt_or_win(state, end) else {
-                        return Some(done + 1);
-                    };
-                    visited.mark(next);
+        let mut scan = Visited::SCAN_START;
+        while let Some(state) = visited.take_marked(&mut scan) {
+            for end in End::BOTH {
+                let next = lanes.tilt_out_of_line(state, end);
+                if visited.mark_if_new(next) && lanes.can_win(next) {
+                    return Some(depth + 1);
                 }
             }
         }

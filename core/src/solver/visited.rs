@@ -32,11 +32,6 @@ impl Visited {
         self.0[FIRST..=LAST].fill(0);
     }
 
-    pub(super) fn contains(&self, state: State) -> bool {
-        let (word, bit) = locate(state);
-        self.0.get(word).is_some_and(|word| word & bit != 0)
-    }
-
     /// Adds the state, and tells whether it is new. A state in which blue fell lies beyond the
     /// last bit and is never new, so no search follows it.
     pub(super) fn insert(&mut self, state: State) -> bool {
@@ -54,23 +49,56 @@ impl Visited {
         self.0.fill(0);
     }
 
-    #[inline(never)] // One copy for the sweep's four uses saves 80 bytes.
-    pub(super) fn mark(&mut self, state: State) {
+    /// Marks the state for the next level unless it has been visited, and returns whether it did.
+    #[inline(never)] // One copy for the sweep's four uses saves flash.
+    pub(super) fn mark_if_new(&mut self, state: State) -> bool {
         let (word, bit) = locate(state);
-        if let Some(word) = self.0.get_mut(MARKS + word) {
-            *word |= bit;
+        let is_new = word <= LAST && self.0[word] & bit == 0;
+        if is_new {
+            self.0[MARKS + word] |= bit;
         }
+        is_new
     }
 
-    /// Adds every marked state, and tells whether any is new.
+    /// Starts a level by adding every marked state, and returns whether there is any.
     pub(super) fn insert_marked(&mut self) -> bool {
-        let mut new = 0;
-        for word in FIRST..=LAST {
-            new |= self.0[MARKS + word] & !self.0[word];
+        let mut marks = 0;
+        for word in FIRST..LAST + 1 {
+            marks |= self.0[MARKS + word];
             self.0[word] |= self.0[MARKS + word];
         }
-        new != 0
+        marks != 0
     }
+
+    pub(super) const SCAN_START: usize = FIRST;
+
+    /// Unmarks and returns the next state of the current level, which is one that is both visited
+    /// and marked. `word` is where the scan has got to.
+    pub(super) fn take_marked(&mut self, word: &mut usize) -> Option<State> {
+        while *word <= LAST {
+            let level = self.0[*word] & self.0[MARKS + *word];
+            if level != 0 {
+                // `locate` counts bits from the top, and its bit 0 is the word's lowest.
+                let place = level.rotate_right(1).leading_zeros();
+                self.0[MARKS + *word] &= !1u32.rotate_right(place);
+                return Some(state_at(*word as u16 * 32 + place as u16));
+            }
+            *word += 1;
+        }
+        None
+    }
+}
+
+/// The inverse of [`locate`]: the state with this bit number.
+fn state_at(index: u16) -> State {
+    const HALF: u16 = LANES as u16 / 2;
+    let (blue, red) = (index / HALF, index % HALF);
+    // Both lanes are odd or both even. If these are not, red is in the upper half.
+    let (blue, red) = match (blue ^ red) & 1 {
+        0 => (blue, red),
+        _ => (blue.wrapping_sub(1), red + HALF),
+    };
+    State::new(Lane::numbered(red as u8), Lane::numbered(blue as u8))
 }
 
 const fn locate(state: State) -> (usize, u32) {

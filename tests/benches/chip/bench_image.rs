@@ -4,23 +4,51 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-/// The image's jobs, in its order, after the empty one.
-pub const JOBS: [&str; 6] = [
-    "parse alone",
-    "count, limit 10",
-    "count, no limit",
-    "path, limit 10",
-    "path, no limit",
-    "hint, no limit",
-];
+/// What the image does with each board, in its order, after the empty job.
+#[derive(Clone, Copy)]
+pub enum Job {
+    Parse,
+    CountTen,
+    CountAll,
+    PathTen,
+    PathAll,
+    Hint,
+    SweepTen,
+    SweepAll,
+    CountOne,
+    CountTwo,
+    SweepTwo,
+    SweepTwoHorizontal,
+    SweepTwoVertical,
+}
+
+const JOBS: usize = Job::SweepTwoVertical as usize + 1;
+
+/// What each job cost for one board.
+pub struct Run {
+    /// The fewest tilts that the board needs.
+    pub tilts: Option<u16>,
+    costs: [Cost; JOBS],
+}
+
+impl Run {
+    /// From text to answer, so parsing is included.
+    pub fn instructions(&self, job: Job) -> u32 {
+        self.costs[job as usize].instructions
+    }
+
+    pub fn peak_stack(&self) -> u32 {
+        self.costs.iter().map(|cost| cost.stack).max().unwrap()
+    }
+}
 
 /// With `-icount shift=6` an instruction takes 64 ns, and a tick of TIMER0 takes 62.5.
 const TICKS_PER_INSTRUCTION: f64 = 1.024;
 
-pub struct Cost {
-    pub instructions: u32,
+struct Cost {
+    instructions: u32,
     /// In bytes, with the board that is being solved.
-    pub stack: u32,
+    stack: u32,
 }
 
 pub struct BenchImage {
@@ -46,29 +74,35 @@ impl BenchImage {
         }
     }
 
-    /// What each job costs for a board that needs `tilts`. A wrong answer stops the benchmark.
-    pub fn run(&mut self, text: &str, tilts: Option<u16>) -> [Cost; JOBS.len()] {
+    /// Runs every job on a board that needs `tilts`. A wrong answer stops the benchmark.
+    pub fn run(&mut self, text: &str, tilts: Option<u16>) -> Run {
         write!(self.qemu.stdin.as_mut().unwrap(), "{text}\0").unwrap();
         self.solver_size = self.read_word();
         let [_, overhead, _] = [(); 3].map(|()| self.read_word());
-        let within_ten = tilts.filter(|&tilts| tilts <= 10);
-        [
-            None,
-            within_ten,
-            tilts,
-            within_ten,
-            tilts,
-            tilts.and(Some(1)),
-        ]
-        .map(|expected| {
-            let [answer, ticks, stack] = [(); 3].map(|()| self.read_word());
+        let results = [(); JOBS].map(|()| [(); 3].map(|()| self.read_word()));
+
+        let within = |limit| tilts.filter(|&tilts| tilts <= limit);
+        let mut expected = vec![
+            (Job::CountTen, within(10)),
+            (Job::CountAll, tilts),
+            (Job::PathTen, within(10)),
+            (Job::PathAll, tilts),
+            (Job::Hint, tilts.and(Some(1))),
+            (Job::CountTwo, within(2)),
+        ];
+        // The sweep never meets a board that one tilt wins, and does not look for that.
+        if tilts != Some(1) {
+            expected.extend([(Job::SweepTen, within(10)), (Job::SweepAll, tilts)]);
+        }
+        for (job, expected) in expected {
+            let [answer, ..] = results[job as usize];
             assert_eq!(u16::try_from(answer).ok(), expected, "{text}");
-            let instructions = (f64::from(ticks - overhead) / TICKS_PER_INSTRUCTION).round() as u32;
-            Cost {
-                instructions,
-                stack,
-            }
-        })
+        }
+        let costs = results.map(|[_, ticks, stack]| Cost {
+            instructions: (f64::from(ticks - overhead) / TICKS_PER_INSTRUCTION).round() as u32,
+            stack,
+        });
+        Run { tilts, costs }
     }
 
     fn read_word(&mut self) -> u32 {

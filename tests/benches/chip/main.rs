@@ -4,12 +4,13 @@
 //!     cargo bench --bench chip
 
 mod bench_image;
+mod bound;
 mod shipped;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use bench_image::{BenchImage, JOBS};
+use bench_image::{BenchImage, Job, Run};
 use marble_host::__private::{DEV_BOARDS, Image};
 use marble_tests::boards;
 
@@ -19,60 +20,69 @@ const TARGET: &str = "thumbv6m-none-eabi";
 /// must be. `docs/figures.md` gives the method.
 const MARGINS: [(&str, u32, u32); 2] = [("random", 24_236, 3), ("wide", 405_095, 6)];
 
+/// The jobs that the table shows, with their headings.
+const COLUMNS: [(Job, &str); 8] = [
+    (Job::Parse, "parse alone"),
+    (Job::CountTen, "count, limit 10"),
+    (Job::CountAll, "count, no limit"),
+    (Job::PathTen, "path, limit 10"),
+    (Job::PathAll, "path, no limit"),
+    (Job::Hint, "hint, no limit"),
+    (Job::SweepTen, "sweep, limit 10"),
+    (Job::SweepAll, "sweep, no limit"),
+];
+
 #[derive(Default)]
 struct Budgets {
     is_any_over: bool,
 }
 
 impl Budgets {
-    fn show(&mut self, what: &str, value: impl TryInto<u32>, most: u32) {
+    /// A figure within 5% of its budget passes, but is flagged: a new compiler could tip it over.
+    fn show(&mut self, what: &str, value: impl TryInto<u32>, budget: u32) {
         let value = value.try_into().unwrap_or(u32::MAX);
-        self.is_any_over |= value > most;
-        println!(
-            "{what:52}{value:>8}{most:>8}{}",
-            if value > most { "  OVER" } else { "" }
-        );
+        self.is_any_over |= value > budget;
+        let remark = match value {
+            _ if value > budget => "  OVER",
+            _ if value > budget - budget / 20 => "  under 5% of room",
+            _ => "",
+        };
+        println!("{what:52}{value:>8}{budget:>8}{remark}");
     }
+}
+
+/// The mean and the worst instructions of a job.
+fn mean_and_worst(runs: &[Run], job: Job) -> (u32, u32) {
+    let counts = || runs.iter().map(|run| run.instructions(job));
+    (
+        counts().sum::<u32>() / runs.len() as u32,
+        counts().max().unwrap(),
+    )
 }
 
 fn main() -> ExitCode {
     let images = build_chip_images();
     let mut chip = BenchImage::boot(&images.join("bench"));
-    let (mut means, mut worst, mut stack) = (Vec::new(), 0, 0);
+    let (mut means, mut all_runs) = (Vec::new(), Vec::new());
 
     println!("The library: instructions from text to answer, mean / worst\n");
-    println!(
-        "{:10}{}",
-        "boards",
-        JOBS.map(|job| format!("{job:>20}")).concat()
-    );
+    let headings = COLUMNS.map(|(_, heading)| format!("{heading:>18}"));
+    println!("{:8}{}", "boards", headings.concat());
     for name in boards::SETS {
-        let runs: Vec<_> = boards::set(name)
-            .iter()
-            .map(|(text, tilts)| chip.run(text, *tilts))
-            .collect();
-        let figures: [_; JOBS.len()] = std::array::from_fn(|job| {
-            let counts = || runs.iter().map(|run| run[job].instructions);
-            (
-                counts().sum::<u32>() / runs.len() as u32,
-                counts().max().unwrap(),
-            )
+        let set = boards::set(name);
+        let runs = Vec::from_iter(set.iter().map(|(text, tilts)| chip.run(text, *tilts)));
+        let cells = COLUMNS.map(|(job, _)| {
+            let (mean, worst) = mean_and_worst(&runs, job);
+            format!("{:>18}", format!("{mean} / {worst}"))
         });
-        println!(
-            "{name:10}{}",
-            figures
-                .map(|(mean, most)| format!("{:>20}", format!("{mean} / {most}")))
-                .concat()
-        );
-        let [_, (mean, most), ..] = figures;
-        means.push((*name, mean));
-        worst = worst.max(most);
-        stack = runs
-            .iter()
-            .flatten()
-            .map(|cost| cost.stack)
-            .fold(stack, u32::max);
+        println!("{name:8}{}", cells.concat());
+        means.push((*name, mean_and_worst(&runs, Job::CountTen).0));
+        all_runs.extend(runs);
     }
+    all_runs.extend(bound::extreme_layouts().map(|text| chip.run(&text, None)));
+    let (_, worst) = mean_and_worst(&all_runs, Job::CountTen);
+    let stack = all_runs.iter().map(Run::peak_stack).max().unwrap();
+    let bound = bound::instructions(&all_runs);
 
     println!(
         "\n{:16}{:>8}{:>8}  (bytes; RAM includes the stack)",
@@ -114,6 +124,7 @@ fn main() -> ExitCode {
         );
     }
     budgets.show("count, limit 10, the worst board", worst, 80_000);
+    budgets.show("count, limit 10, the bound for any board", bound, 1_000_000);
     budgets.show(
         &format!("Solver ({}) plus peak stack ({stack})", chip.solver_size),
         chip.solver_size + stack,

@@ -24,42 +24,54 @@ pub fn figures(image: &Image) -> Vec<(String, u32, u32)> {
     let (records, extreme) = (boards::set("records"), boards::set("extreme"));
     // A byte takes a millisecond to count, so whole sets would take minutes.
     let sample = |name| Vec::from_iter(boards::set(name).into_iter().step_by(10));
+    // The budgets are for a packed request, in all and after its last byte, and then likewise for
+    // a board as text, be it a request or a paste.
     let sets = [
-        ("random", sample("random"), 40_000, costs::RANDOM_BOARD),
-        ("wide", sample("wide"), 75_000, 60_000),
-        ("the worst board", records[1..2].to_vec(), 85_000, 70_000),
+        (
+            "random",
+            sample("random"),
+            [24_000, costs::RANDOM_BOARD],
+            [40_000, costs::RANDOM_BOARD],
+        ),
+        ("wide", sample("wide"), [65_000, 60_000], [75_000, 60_000]),
+        (
+            "the worst board",
+            records[1..2].to_vec(),
+            [75_000, 70_000],
+            [85_000, 70_000],
+        ),
     ];
     let mut figures = Vec::new();
-    for (name, set, in_all, after_last_byte) in sets {
-        let [request, pasted] = thread::scope(|scope| {
-            let forms = [Shipped::request, Shipped::paste];
-            let set = &set;
-            let runs = forms.map(|form| scope.spawn(move || mean(image, set, form)));
+    for (name, set, packed_budgets, text_budgets) in sets {
+        let forms: [(_, Form, _); 3] = [
+            ("packed request", Shipped::packed_request, packed_budgets),
+            ("text request", Shipped::text_request, text_budgets),
+            ("paste", Shipped::paste, text_budgets),
+        ];
+        let set = &set;
+        let costs = thread::scope(|scope| {
+            let runs = forms.map(|(_, form, _)| scope.spawn(move || mean(image, set, form)));
             runs.map(|run| run.join().unwrap())
         });
-        figures.extend([
-            (format!("image: a request, {name}"), request.in_all, in_all),
-            (
-                format!("image: after its last byte, {name}"),
-                request.after_last_byte,
+        for ((form, _, [in_all, after_last_byte]), cost) in forms.into_iter().zip(costs) {
+            figures.push((format!("image, {name}: a {form}"), cost.in_all, in_all));
+            figures.push((
+                "    after its last byte".into(),
+                cost.after_last_byte,
                 after_last_byte,
-            ),
-            (
-                format!("image: a pasted board, {name}"),
-                pasted.in_all,
-                in_all,
-            ),
-        ]);
-        if name == "random" {
-            for (form, cost) in [("request", request), ("paste", pasted)] {
+            ));
+            if name == "random" {
                 let each = (cost.in_all - cost.after_last_byte) / (cost.bytes - 1);
-                figures.push((format!("image: a byte of a {form}"), each, costs::PER_BYTE));
+                figures.push(("    for each earlier byte".into(), each, costs::PER_BYTE));
             }
         }
     }
     let (mut chip, path) = (Shipped::boot(image), Question::new(Problem::ShortestPath));
     let paths = records.iter().chain(&extreme);
-    let paths = paths.map(|(text, _)| chip.ask(path.with_limit(Limit::None), text).after_last_byte);
+    let paths = paths.map(|(text, _)| {
+        chip.ask(path.with_limit(Limit::None), text, true)
+            .after_last_byte
+    });
     figures.push((
         "image: the slowest path".into(),
         paths.max().unwrap(),
@@ -136,16 +148,25 @@ impl<'a> Shipped<'a> {
         self.run(text, &format!("{}\r\n", boards::answer_13460(tilts)))
     }
 
-    fn request(&mut self, text: &str, _: Option<u16>) -> Cost {
-        self.ask(Question::default(), text)
+    fn packed_request(&mut self, text: &str, _: Option<u16>) -> Cost {
+        self.ask(Question::default(), text, true)
     }
 
-    fn ask(&mut self, question: Question, text: &str) -> Cost {
+    fn text_request(&mut self, text: &str, _: Option<u16>) -> Cost {
+        self.ask(Question::default(), text, false)
+    }
+
+    fn ask(&mut self, question: Question, text: &str, is_packed: bool) -> Cost {
         let (board, mut reply) = (text.parse().unwrap(), format!("={SEQUENCE} answer "));
         question
             .answer(&board, &mut Solver::new(), " ", &mut reply)
             .unwrap();
         let request = Frame::new(SEQUENCE, Request::Solve(question, board));
+        let request = if is_packed {
+            request.packed().to_string()
+        } else {
+            request.to_string()
+        };
         self.run(&format!("\x03{request}\n"), &sealed(&reply))
     }
 

@@ -15,7 +15,7 @@ use marble_core::{Board, Limit, Solver};
 type Job = fn(&mut Solver, &[u8], Limit) -> Option<u16>;
 
 /// The first one does nothing, and so measures the measuring.
-const JOBS: [(Job, Limit); 7] = [
+const JOBS: [(Job, Limit); 14] = [
     (|_, _, _| None, Limit::None),
     (parse, Limit::None),
     (count, Limit::Tilts(10)),
@@ -23,6 +23,14 @@ const JOBS: [(Job, Limit); 7] = [
     (path, Limit::Tilts(10)),
     (path, Limit::None),
     (hint, Limit::None),
+    (sweep::<false, true>, Limit::Tilts(10)),
+    (sweep::<false, true>, Limit::None),
+    // The differences between the rest give the cost of single steps.
+    (count, Limit::Tilts(1)),
+    (count, Limit::Tilts(2)),
+    (sweep::<false, true>, Limit::Tilts(2)),
+    (sweep::<false, false>, Limit::Tilts(2)),
+    (sweep::<true, true>, Limit::Tilts(2)),
 ];
 
 fn parse(_: &mut Solver, text: &[u8], _: Limit) -> Option<u16> {
@@ -39,7 +47,16 @@ fn path(solver: &mut Solver, text: &[u8], limit: Limit) -> Option<u16> {
     Some(path.map(black_box).fold(0, |tilts, _| tilts + 1))
 }
 
-/// Gives 1 if there is one.
+/// The search that takes over from a full queue, from the start states on these two axes.
+fn sweep<const A: bool, const B: bool>(
+    solver: &mut Solver,
+    text: &[u8],
+    limit: Limit,
+) -> Option<u16> {
+    solver.__sweep(Board::parse(text).as_ref().ok()?, limit, [A, B])
+}
+
+/// Returns 1 if there is a hint.
 fn hint(solver: &mut Solver, text: &[u8], limit: Limit) -> Option<u16> {
     let tilt = solver.best_tilt(Board::parse(text).as_ref().ok()?, limit);
     tilt.map(black_box).and(Some(1))

@@ -1,0 +1,47 @@
+//! A bound on the instructions of `min_tilts` with a limit of 10, for any valid board. The page on
+//! figures gives the reasoning.
+
+use marble_tests::boards;
+
+use crate::bench_image::{Job, Run};
+
+/// A limit of 10 expands the states at depths 0 to 8.
+const LEVELS: u32 = 9;
+
+/// There are two start states, and each state has at most two successors.
+const MOST_STEPS: u32 = (1 << (LEVELS + 1)) - 2;
+
+/// The boards with the most floor and the most lanes, whose set-up is the dearest. Neither has a
+/// solution, because the hole is walled in.
+pub fn extreme_layouts() -> [String; 2] {
+    let mut open = [b'.'; 64];
+    (open[0], open[1], open[8], open[62], open[63]) = (b'O', b'#', b'#', b'R', b'B');
+    let mut chequered: [u8; 64] = std::array::from_fn(|cell| b".#"[(cell / 8 + cell) % 2]);
+    (chequered[0], chequered[2], chequered[4]) = (b'O', b'R', b'B');
+    [open, chequered].map(|inside| boards::walled(&inside, 8))
+}
+
+/// Prints the dearest measured cost of each part, and returns the bound that follows from them.
+pub fn instructions(runs: &[Run]) -> u32 {
+    // A search that is won within two tilts stops in the middle of the steps that are measured.
+    let runs = || {
+        runs.iter()
+            .filter(|run| run.tilts.is_none_or(|tilts| tilts > 2))
+    };
+    let dearest = |job, less| {
+        let differences = runs().map(|run| run.instructions(job) - run.instructions(less));
+        differences.max().unwrap()
+    };
+    let set_up = dearest(Job::CountOne, Job::Parse);
+    // This is the cost of two steps. Charging it for one is on the safe side.
+    let search_step = dearest(Job::CountTwo, Job::CountOne);
+    // And this is a whole sweep of one level, with its set-up and its two steps.
+    let sweep_level = dearest(Job::SweepTwo, Job::Parse);
+    let sweep_step = dearest(Job::SweepTwo, Job::SweepTwoHorizontal)
+        .max(dearest(Job::SweepTwo, Job::SweepTwoVertical));
+    println!(
+        "\nThe dearest set-up takes {set_up}, step of the search {search_step}, \
+         level of the sweep {sweep_level}, and step of the sweep {sweep_step}."
+    );
+    set_up + MOST_STEPS * search_step + LEVELS * sweep_level + MOST_STEPS * sweep_step
+}
