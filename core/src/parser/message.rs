@@ -6,6 +6,8 @@
 
 use core::fmt::{self, Write};
 
+use crate::decimal::Digits;
+
 /// The longest parse error, with the largest location, takes 86 bytes.
 const CAPACITY: usize = 96;
 
@@ -53,12 +55,9 @@ impl Message {
 
     #[inline(never)] // A copy of this loop at every call would waste flash.
     pub(super) const fn number(&mut self, number: u32) -> &mut Self {
-        let mut place = 1_000_000_000;
-        while place > 0 {
-            if number >= place || place == 1 {
-                self.byte(b'0' + (number / place % 10) as u8);
-            }
-            place /= 10;
+        let mut digits = Digits::of(number);
+        while let Some(digit) = digits.next() {
+            self.byte(digit);
         }
         self
     }

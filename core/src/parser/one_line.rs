@@ -37,19 +37,31 @@ impl<'a> OneLine<'a> {
 
     /// Whether the rest of the line was meant as a board's rows, valid or not. The caller checks
     /// that [`Self::size`] is a size, or is empty.
-    ///
-    /// After a size, it takes more walls than a remark would have, as in `5 5 # rows, columns`.
-    /// With no size, it takes three rows and a piece, so `##### ##### #####` is not a board.
     #[must_use]
     pub fn has_rows(&self) -> bool {
-        /// The smallest valid boards, 3x5 and 4x4, have this many walls.
-        const FEWEST_WALLS: usize = 12;
+        match self.size {
+            [] => self.has_rows_without_size(),
+            _ => self.has_rows_after_size(),
+        }
+    }
+
+    /// After a size, rows take more walls than a remark has, as in `5 5 # rows, columns`.
+    #[must_use]
+    pub fn has_rows_after_size(&self) -> bool {
         const MOST_IN_A_REMARK: usize = 8;
 
-        let walls = self.rows.iter().filter(|&&byte| byte == Tile::WALL).count();
-        if !self.size.is_empty() {
-            return walls > MOST_IN_A_REMARK;
-        }
+        self.walls() > MOST_IN_A_REMARK
+    }
+
+    fn walls(&self) -> usize {
+        self.rows.iter().filter(|&&byte| byte == Tile::WALL).count()
+    }
+
+    /// With no size, it takes three rows and a piece, so `##### ##### #####` is not a board.
+    fn has_rows_without_size(&self) -> bool {
+        /// The smallest valid boards, 3x5 and 4x4, have this many walls.
+        const FEWEST_WALLS: usize = 12;
+
         let parts = self.rows.split(|&byte| byte == self.separator);
         let rows =
             parts.filter(|part| matches!(part.trim_ascii(), [Tile::WALL, _, .., Tile::WALL]));
@@ -58,7 +70,7 @@ impl<'a> OneLine<'a> {
                 .and_then(Tile::piece)
                 .is_some()
         };
-        walls >= FEWEST_WALLS
+        self.walls() >= FEWEST_WALLS
             && rows.clone().count() >= Board::MIN_SIDE.into()
             && rows.flatten().any(is_piece)
     }

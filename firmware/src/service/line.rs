@@ -60,7 +60,7 @@ impl Line<'_> {
                 _ if is_bare_answer(text) => Kind::BareAnswer,
                 _ if is_size(text) => Kind::Size,
                 _ if is_title(text) => Kind::Title,
-                _ if text.contains(&WALL) => Kind::Row,
+                _ if text.iter().any(|byte| matches!(*byte, WALL)) => Kind::Row,
                 _ => Kind::Unknown,
             },
         }

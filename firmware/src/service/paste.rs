@@ -14,6 +14,7 @@
 
 use core::fmt;
 
+use marble_core::__private::OneLine;
 use marble_core::{Board, ParseError, Parser, Tile};
 
 use super::line::{Kind, Line};
@@ -130,7 +131,7 @@ impl Paste {
         self.progress.add(line);
         self.parser = Parser::new();
         match line.text.trim_ascii() {
-            text @ [b'0'..=b'9', ..] if text.iter().any(|byte| matches!(byte, b'#' | b'/')) => {
+            text @ [b'0'..=b'9', ..] if OneLine::split(text).has_rows_after_size() => {
                 self.advance(line, &Board::parse_line(text).map(Some))
             }
             _ => self.parse(line),
