@@ -73,10 +73,7 @@ impl TimedLine {
 
     /// Lets the device do one thing, and tells whether there was one to do by the `deadline`.
     pub fn step(&mut self, deadline: Duration) -> bool {
-        while let Some((_, byte)) = self
-            .to_device
-            .pop_front_if(|(at, _)| *at <= self.device_now)
-        {
+        while let Some((_, byte)) = pop_arrived(&mut self.to_device, self.device_now) {
             self.feeder.push(Ok(byte));
         }
         let is_taken = match (self.reader.read(), self.to_device.front()) {
@@ -112,6 +109,12 @@ impl TimedLine {
     }
 }
 
+/// Takes the next byte off a line, with its time of arrival, if that is no later than `time`.
+fn pop_arrived(line: &mut VecDeque<(Duration, u8)>, time: Duration) -> Option<(Duration, u8)> {
+    line.front().filter(|(arrival, _)| *arrival <= time)?;
+    line.pop_front()
+}
+
 /// The host's end of a [`TimedLine`].
 pub struct HostEnd<'a>(pub &'a RefCell<TimedLine>);
 
@@ -128,7 +131,7 @@ impl Wire for HostEnd<'_> {
         let line = &mut *self.0.borrow_mut();
         let deadline = line.now + timeout;
         while line.to_host.is_empty() && line.device_now < deadline && line.step(deadline) {}
-        let Some((arrival, byte)) = line.to_host.pop_front_if(|(at, _)| *at <= deadline) else {
+        let Some((arrival, byte)) = pop_arrived(&mut line.to_host, deadline) else {
             line.now = deadline;
             return Ok(0);
         };
