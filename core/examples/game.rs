@@ -1,47 +1,21 @@
-//! A tilt game for a microcontroller: levels in flash, a tilt for each input, a hint on request.
+//! A tilt game for a microcontroller: levels in flash, animated tilts, and a hint on request.
 //!
-//! It is a `no_std` library, to be given your buttons and your display.
+//! It is a `no_std` library, to be given your buttons and your display. Call [`Game::tilt`] when a
+//! button is pressed, and [`Game::tick`] and then [`Game::draw`] for each frame.
 
 #![no_std]
 
-use marble_core::{Board, Direction, Limit, Outcome, Position, Solver, Tile, board};
+use marble_core::{Board, Direction, Limit, Outcome, Position, Solver, Tile, boards};
 
-/// Checked at compile time, and never copied to RAM but to be played.
-static LEVELS: [Board; 2] = [
-    board!(
-        "5 5
-         #####
-         #R..#
-         #B#.#
-         ##.O#
-         #####"
-    ),
-    board!(
-        "5 6
-         ######
-         #.#B.#
-         #..R.#
-         #.#O##
-         ######"
-    ),
-];
+/// The file is the output of `marble generate --tilts 2-5 --size 6x6 --seed 1`. It is checked at
+/// compile time, and stays in flash.
+static LEVELS: &[Board] = boards!(include_str!("levels.txt"));
 
-/// What the player can do.
-#[derive(Clone, Copy, Debug)]
-pub enum Input {
-    /// Tilt the board.
-    Tilt(Direction),
-    /// Ask for the best next tilt.
-    Hint,
-}
-
-/// What came of it.
+/// How a tilt has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
-    /// The marbles rolled, and play goes on.
-    Rolled,
-    /// The best next tilt; `None` if no tilts can win from here.
-    Hint(Option<Direction>),
+    /// The marbles have stopped, and play goes on.
+    Stopped,
     /// Red fell, and the next level has begun.
     Won,
     /// Blue fell, and the level has begun again.
@@ -49,84 +23,133 @@ pub enum Event {
 }
 
 /// A game in progress.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Game {
     level: usize,
-    /// `None` until the first tilt of a level.
-    board: Option<Board>,
+    /// The board as it was when the marbles last lay still.
+    board: Board,
+    /// The tilt that is being animated.
+    rolling: Option<Direction>,
+    /// Where the marbles are drawn.
+    red: Position,
+    blue: Position,
     solver: Solver,
 }
 
 impl Game {
-    /// Plays one input.
-    pub fn play(&mut self, input: Input) -> Event {
-        let board = *self.board();
-        let Input::Tilt(direction) = input else {
-            return Event::Hint(self.solver.best_tilt(&board, Limit::None));
-        };
-        self.board = None;
-        match board.tilt(direction) {
-            Outcome::Rolled(board) => {
-                self.board = Some(board);
-                Event::Rolled
+    /// A game at the start of its first level.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self {
+            level: 0,
+            board: LEVELS[0],
+            rolling: None,
+            red: LEVELS[0].red(),
+            blue: LEVELS[0].blue(),
+            solver: Solver::new(),
+        }
+    }
+
+    /// Sets the marbles rolling, unless they are rolling already.
+    pub fn tilt(&mut self, direction: Direction) {
+        self.rolling.get_or_insert(direction);
+    }
+
+    /// Moves each rolling marble on by one cell. Once neither can move, it ends the tilt.
+    pub fn tick(&mut self) -> Option<Event> {
+        let direction = self.rolling?;
+        let (red_end, blue_end) = self.board.roll_ends(direction);
+        if (self.red, self.blue) == (red_end, blue_end) {
+            return Some(self.end_tilt(direction));
+        }
+        for (marble, end) in [(&mut self.red, red_end), (&mut self.blue, blue_end)] {
+            if *marble != end {
+                *marble = marble.towards(direction);
             }
+        }
+        None
+    }
+
+    /// The best next tilt, or `None` if the level can't be won from here.
+    pub fn hint(&mut self) -> Option<Direction> {
+        self.solver.best_tilt(&self.board, Limit::None)
+    }
+
+    /// Calls `paint` for every cell, and then for the two marbles on top of them.
+    pub fn draw(&self, mut paint: impl FnMut(Position, Tile)) {
+        for (position, cell) in self.board.cells() {
+            paint(position, cell.into());
+        }
+        paint(self.red, Tile::Red);
+        paint(self.blue, Tile::Blue);
+    }
+
+    fn end_tilt(&mut self, direction: Direction) -> Event {
+        let (board, event) = match self.board.tilt(direction) {
+            Outcome::Rolled(board) => (board, Event::Stopped),
             Outcome::Won { .. } => {
                 self.level = (self.level + 1) % LEVELS.len();
-                Event::Won
+                (LEVELS[self.level], Event::Won)
             }
-            Outcome::Lost { .. } => Event::Lost,
-        }
+            Outcome::Lost { .. } => (LEVELS[self.level], Event::Lost),
+        };
+        (self.board, self.rolling) = (board, None);
+        (self.red, self.blue) = (board.red(), board.blue());
+        event
     }
+}
 
-    /// Calls `paint` for every cell.
-    pub fn draw(&self, mut paint: impl FnMut(Position, Tile)) {
-        let board = self.board();
-        for (at, _) in board.cells() {
-            paint(at, board.tile(at));
-        }
-    }
-
-    fn board(&self) -> &Board {
-        self.board.as_ref().unwrap_or(&LEVELS[self.level])
+impl Default for Game {
+    fn default() -> Self {
+        Self::new()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use marble_core::board;
+
     use super::*;
+
+    fn play(game: &mut Game, direction: Direction) -> Event {
+        game.tilt(direction);
+        (0..10).find_map(|_| game.tick()).expect("the tilt ends")
+    }
 
     /// How many hints it takes to win the level.
     fn follow_hints(game: &mut Game) -> Option<u32> {
-        (1..100).find(|_| match game.play(Input::Hint) {
-            Event::Hint(Some(direction)) => game.play(Input::Tilt(direction)) == Event::Won,
-            event => panic!("no hint: {event:?}"),
+        (1..100).find(|_| {
+            let hint = game.hint().expect("every level can be won");
+            play(game, hint) == Event::Won
         })
     }
 
     #[test]
     fn hints_win_every_level_in_turn() {
-        let mut game = Game::default();
-        assert_eq!(
-            [(); 3].map(|()| follow_hints(&mut game)),
-            [2, 10, 2].map(Some)
-        );
+        let mut game = Game::new();
+        let hints = [(); 5].map(|()| follow_hints(&mut game));
+        assert_eq!(hints, [2, 3, 4, 5, 2].map(Some));
     }
 
     #[test]
-    fn a_loss_starts_the_level_again() {
-        let mut game = Game::default();
-        follow_hints(&mut game);
-        assert_eq!(game.play(Input::Tilt(Direction::Down)), Event::Lost);
-        assert_eq!(follow_hints(&mut game), Some(10));
-    }
-
-    #[test]
-    fn the_marbles_are_drawn_where_they_stop() {
-        let mut game = Game::default();
-        assert_eq!(game.play(Input::Tilt(Direction::Right)), Event::Rolled);
-        let mut screen = [[Tile::Wall; 5]; 5];
-        game.draw(|at, tile| screen[usize::from(at.row)][usize::from(at.column)] = tile);
-        let expected = [Tile::Red, Tile::Blue, Tile::Hole];
-        assert_eq!([screen[1][3], screen[2][1], screen[3][3]], expected);
+    fn the_marbles_roll_a_cell_a_frame_and_a_loss_starts_the_level_again() {
+        let board = board!("3 7\n#######\n#RB.O.#\n#######");
+        let mut game = Game {
+            board,
+            red: board.red(),
+            blue: board.blue(),
+            ..Game::new()
+        };
+        game.tilt(Direction::Right);
+        for expected in [b"#.RBO.#", b"#..RB.#", b"#...B.#"] {
+            assert_eq!(game.tick(), None);
+            let mut screen = [[0; 7]; 3];
+            game.draw(|at, tile| {
+                screen[usize::from(at.row)][usize::from(at.column)] = tile.symbol() as u8;
+            });
+            assert_eq!(&screen[1], expected);
+        }
+        assert_eq!(game.tick(), Some(Event::Lost));
+        assert_eq!(game.board, LEVELS[0]);
     }
 }

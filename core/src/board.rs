@@ -124,7 +124,7 @@ impl fmt::Display for Board {
         writeln!(f, "{} {}", self.rows, self.columns)?;
         for row in 0..self.rows {
             for column in 0..self.columns {
-                self.tile(Position::new(row, column)).fmt(f)?;
+                f.write_char(self.tile(Position::new(row, column)).symbol())?;
             }
             f.write_char('\n')?;
         }

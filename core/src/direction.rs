@@ -1,6 +1,6 @@
 //! The four ways to tilt.
 
-use core::fmt::{self, Write};
+use core::fmt;
 
 /// The side of the board that a tilt lowers. It displays as its [letter](Self::letter).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,6 +48,6 @@ impl Direction {
 
 impl fmt::Display for Direction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char(self.letter())
+        self.letter().fmt(f)
     }
 }

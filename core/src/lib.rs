@@ -18,11 +18,12 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | keep levels in flash, checked at compile time | [`board!`] |
+//! | keep levels in flash, checked at compile time | [`board!`], [`boards!`] |
 //! | read a board, whole or a byte at a time | [`Board::parse`], [`Parser`] |
 //! | build or edit one in code | [`Board::from_fn`], [`Board::with_tile`] |
 //! | draw it | [`Board::tile`] |
 //! | play it | [`Board::tilt`] |
+//! | animate a tilt | [`Board::roll_ends`], [`Position::towards`] |
 //! | solve it, or give a hint | [`Solver`] |
 //! | answer one of the Baekjoon problems | [`Question`], [`Answer`] |
 //!
@@ -58,5 +59,5 @@ pub use tilt::Outcome;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::decimal::Decimal;
-    pub use crate::parser::{Message, OneLine};
+    pub use crate::parser::{Message, OneLine, count_boards, parse_boards};
 }

@@ -1,10 +1,11 @@
 //! Turns text into a [`Board`].
 //!
-//! The grammar is in `state_machine`. [`Parser`] feeds it bytes as they arrive, and `whole_text`
-//! and `one_line` feed it text that is all in memory.
+//! The grammar is in `state_machine`. [`Parser`] feeds it bytes as they arrive. `whole_text`,
+//! `one_line` and `level_pack` feed it text that is all in memory.
 
 mod error;
 mod fast_path;
+mod level_pack;
 mod message;
 mod one_line;
 mod state_machine;
@@ -12,6 +13,7 @@ mod whole_text;
 
 use crate::Board;
 pub use error::{Location, ParseError};
+pub use level_pack::{count_boards, parse_boards};
 pub use message::Message;
 pub use one_line::OneLine;
 use state_machine::StateMachine;

@@ -2,7 +2,6 @@
 
 use core::fmt::{self, Write};
 
-use crate::decimal::Decimal;
 use crate::{Answer, Board, Limit, Path, Solver};
 
 /// One of the Baekjoon problems about the puzzle. It displays as its number.
@@ -59,7 +58,7 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Decimal(self.number().into()).write(f)
+        self.number().fmt(f)
     }
 }
 

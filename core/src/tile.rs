@@ -1,6 +1,6 @@
 //! What a board is made of, and the symbol for each thing.
 
-use core::fmt::{self, Write};
+use core::fmt;
 
 /// What a marble can meet. The marbles themselves lie on [`Cell::Floor`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +44,7 @@ impl Piece {
 
 impl fmt::Display for Piece {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        f.pad(self.name())
     }
 }
 
@@ -112,6 +112,7 @@ impl Tile {
         }
     }
 
+    /// The same as `from`, which a `const fn` can't call.
     pub(crate) const fn of(cell: Cell) -> Self {
         match cell {
             Cell::Wall => Self::Wall,
@@ -130,8 +131,24 @@ impl Tile {
     }
 }
 
+impl From<Cell> for Tile {
+    fn from(cell: Cell) -> Self {
+        Self::of(cell)
+    }
+}
+
+impl From<Piece> for Tile {
+    fn from(piece: Piece) -> Self {
+        match piece {
+            Piece::Red => Self::Red,
+            Piece::Blue => Self::Blue,
+            Piece::Hole => Self::Hole,
+        }
+    }
+}
+
 impl fmt::Display for Tile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char(self.symbol())
+        self.symbol().fmt(f)
     }
 }

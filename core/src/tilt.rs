@@ -24,7 +24,7 @@ pub enum Outcome {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+        f.pad(match self {
             Self::Rolled(_) => "neither marble falls",
             Self::Won { .. } => "red falls",
             Self::Lost { red: Some(_) } => "blue falls",
@@ -47,26 +47,49 @@ impl Board {
     /// ```
     #[must_use = "this returns the tilted board and leaves `self` as it was"]
     pub const fn tilt(&self, direction: Direction) -> Outcome {
-        let (red, blue) = (self.red(), self.blue());
-        match (
-            self.roll(red, blue, direction),
-            self.roll(blue, red, direction),
-        ) {
-            (Some(red), Some(blue)) => Outcome::Rolled(self.rolled_to(red, blue)),
-            (None, Some(blue)) => Outcome::Won { blue },
-            (red, None) => Outcome::Lost { red },
+        let (red, blue) = self.roll_ends(direction);
+        match (red.is(self.hole()), blue.is(self.hole())) {
+            (false, false) => Outcome::Rolled(self.rolled_to(red, blue)),
+            (true, false) => Outcome::Won { blue },
+            (false, true) => Outcome::Lost { red: Some(red) },
+            (true, true) => Outcome::Lost { red: None },
         }
     }
 
-    /// Where a marble stops, unless it falls. If the `other` is in front, that is a cell short.
-    const fn roll(&self, from: Position, other: Position, tilt: Direction) -> Option<Position> {
-        let (mut short, mut stop, mut is_behind) = (from, from, false);
+    /// Where the red marble's roll ends in this tilt, and where the blue one's does. A marble that
+    /// falls ends at the [hole](Self::hole).
+    ///
+    /// To animate a tilt, step each marble [towards](Position::towards) `direction` until it has
+    /// reached its end.
+    ///
+    /// ```
+    /// use marble_core::{Direction, Position, board};
+    ///
+    /// let board = board!("4 6\n######\n#R.O.#\n#B...#\n######");
+    /// let (red, blue) = board.roll_ends(Direction::Right);
+    ///
+    /// assert_eq!((red, blue), (board.hole(), Position::new(2, 4)));
+    /// ```
+    #[must_use]
+    pub const fn roll_ends(&self, direction: Direction) -> (Position, Position) {
+        let (red, blue) = (self.red(), self.blue());
+        (
+            self.roll(red, blue, direction),
+            self.roll(blue, red, direction),
+        )
+    }
+
+    /// Where the marble at `from` ends. If it passes the `other` marble's start, that marble is in
+    /// front and takes the last cell, so this one stops a cell short. In the hole there is room
+    /// for both.
+    const fn roll(&self, from: Position, other: Position, direction: Direction) -> Position {
+        let (mut previous, mut current, mut is_behind) = (from, from, false);
         loop {
-            let next = stop.towards(tilt);
+            let next = current.towards(direction);
             match self.cell(next) {
-                Cell::Wall => return Some(if is_behind { short } else { stop }),
-                Cell::Hole => return None,
-                Cell::Floor => (short, stop) = (stop, next),
+                Cell::Wall => return if is_behind { previous } else { current },
+                Cell::Hole => return next,
+                Cell::Floor => (previous, current) = (current, next),
             }
             is_behind |= next.is(other);
         }

@@ -20,7 +20,8 @@ mod paste;
 
 use core::fmt;
 
-use marble_core::{Answer, Board, Problem, Question, Solver};
+use marble_core::__private::Decimal;
+use marble_core::{Answer, Board, Limit, Problem, Question, Solver};
 
 use crate::LineFault;
 use crate::log::log;
@@ -273,7 +274,12 @@ impl<'a> Service<'a> {
 
     fn set_question(&mut self, question: Question) {
         self.question = question;
-        let Question { problem, limit, .. } = question;
+        // The types' own `Display` would link in the code that pads numbers.
+        let problem = Decimal(question.problem.number().into());
+        let limit: &dyn fmt::Display = match question.limit {
+            Limit::Tilts(tilts) => &Decimal(tilts.into()),
+            Limit::None => &"none",
+        };
         self.output
             .confirm(format_args!("problem {problem}, limit {limit}"));
     }

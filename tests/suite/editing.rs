@@ -94,3 +94,20 @@ fn each_error_names_its_place() {
         );
     }
 }
+
+#[test]
+fn a_value_that_displays_as_a_word_is_padded_and_a_board_is_not() {
+    use marble_core::{Cell, Direction, Limit, Problem};
+
+    let words: [&dyn std::fmt::Display; 6] = [
+        &Direction::Up,
+        &Tile::from(Piece::Red),
+        &Cell::Hole,
+        &Limit::Tilts(10),
+        &Limit::None,
+        &Problem::Solvable,
+    ];
+    let padded = words.map(|word| format!("{word:>6}")).concat();
+    assert_eq!(padded, "     U     R     O    10  none 13459");
+    assert_eq!(format!("{:>6}", EASY.parse::<Board>().unwrap()), EASY);
+}

@@ -102,3 +102,20 @@ fn exactly_eleven_tilts_are_beyond_the_limit() {
     assert_eq!(Solver::new().min_tilts(&board, Limit::Tilts(10)), None);
     assert_eq!(Solver::new().min_tilts(&board, Limit::None), Some(11));
 }
+
+#[test]
+fn a_roll_ends_at_a_wall_behind_the_other_marble_or_in_the_hole() {
+    for (row, ends) in [
+        ("R.B.#O", (3, 4)),
+        ("R.OB..", (3, 6)),
+        ("RB..O.", (5, 5)),
+        ("BO.R..", (6, 2)),
+    ] {
+        let (red, blue) = board(&[row]).roll_ends(Direction::Right);
+        assert_eq!(
+            (red, blue),
+            (Position::new(1, ends.0), Position::new(1, ends.1)),
+            "{row}"
+        );
+    }
+}

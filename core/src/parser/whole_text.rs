@@ -31,6 +31,7 @@ impl FromStr for Board {
 }
 
 /// A [`Board`] from a constant string, checked at compile time. In a `static` it costs no RAM.
+/// For a text of several boards, use [`boards!`](crate::boards!).
 ///
 /// ```
 /// use marble_core::{Board, board};

@@ -8,7 +8,7 @@ pub(super) const LANES: usize = 100;
 
 /// A lane's number. The tens are its row or column. Lanes in rows are even, and lanes in columns
 /// odd. Numbers that belong to the border, where no lane can be, serve as sentinels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Lane(u8);
 
 impl Lane {

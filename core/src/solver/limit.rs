@@ -2,8 +2,6 @@
 
 use core::fmt;
 
-use crate::decimal::Decimal;
-
 /// The most tilts that a solution may take. It displays as the number, or as `none`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -27,8 +25,8 @@ impl Limit {
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Tilts(tilts) => Decimal(tilts.into()).write(f),
-            Self::None => f.write_str("none"),
+            Self::Tilts(tilts) => tilts.fmt(f),
+            Self::None => f.pad("none"),
         }
     }
 }

@@ -62,7 +62,7 @@ impl defmt::Format for Path<'_> {
 }
 
 /// How far along a [`Path`] is.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bookmark {
     /// Wins in `tilts_left` tilts, and in no fewer.
     state: State,

@@ -7,7 +7,7 @@
 use super::lane::Lane;
 
 /// The lanes of both marbles, in 16 bits.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct State {
     pub(super) red: Lane,
     pub(super) blue: Lane,

@@ -7,7 +7,7 @@ use marble_core::__private::Decimal;
 use super::{Frame, Words};
 
 /// What the device answers. The text is as the device sent it, and may hold any byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Reply<'a> {

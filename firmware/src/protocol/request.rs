@@ -15,7 +15,7 @@ const PACKED: &str = "packed";
 const ROW_END: &str = "/";
 
 /// What the host asks. A request depends on no earlier one, so it can always be sent again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Request {
@@ -26,7 +26,7 @@ pub enum Request {
 }
 
 /// Why a request that arrived undamaged can't be served.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum RequestError {

@@ -12,8 +12,8 @@ use core::hash::{Hash, Hasher};
 use core::hint::black_box;
 
 use marble_core::{
-    Answer, Board, BoardError, Cell, Direction, Limit, Location, Outcome, ParseError, Parser,
-    Piece, Position, Problem, Question, Solver, Tile,
+    Answer, Board, BoardError, Bookmark, Cell, Direction, Limit, Location, Outcome, ParseError,
+    Parser, Piece, Position, Problem, Question, Solver, Tile,
 };
 
 #[unsafe(no_mangle)]
@@ -32,7 +32,13 @@ extern "C" fn _start() {
     black_box((error.location(), error.source()));
     display(&error.reason());
     black_box((Direction::from_letter(*any()), any::<Direction>().letter()));
-    black_box(Position::new(*any(), *any()));
+    black_box((
+        Position::new(*any(), *any()).towards(*any()),
+        Position::default(),
+    ));
+    black_box((Tile::from(*any::<Cell>()), Tile::from(*any::<Piece>())));
+    black_box(any::<Bookmark>() == any());
+    any::<Bookmark>().hash(&mut Sink);
 
     value::<Board>();
     value::<Outcome>();
@@ -59,6 +65,8 @@ fn board(board: &Board) {
     black_box((board.with_marbles(*any(), *any()), board.tilt(*any())));
     black_box((board.tile(*any()), board.with_tile(*any(), *any()).ok()));
     black_box(Board::from_fn(*any(), *any(), |_| *any()).ok());
+    black_box(board.roll_ends(*any()));
+    black_box(Board::__from_walls(*any(), *any(), *any(), *any()));
     for cell in board.cells() {
         black_box(cell);
     }
@@ -132,6 +140,7 @@ fn ordered<T: Clone + Display + Hash + Ord + 'static>() {
 
 fn display(value: &impl Display) {
     black_box(write!(Sink, "{value}").is_ok());
+    black_box(write!(Sink, "{value:*^7.3}").is_ok());
 }
 
 /// A value of which the compiler knows only the type.
