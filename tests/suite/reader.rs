@@ -204,7 +204,6 @@ fn a_board_in_a_form_that_is_not_read_is_told_of() {
             rows.replace('#', "X"),
             rows.replace('#', "*"),
             rows.replace('#', "\u{2588}").replace('.', " "),
-            rows.chars().flat_map(|symbol| [symbol, '\0']).collect(),
         ] {
             let file = format!("{}{hidden}\n{EASY}", format!("{EASY}\n").repeat(200));
             let entries = read(file.as_bytes());
@@ -240,7 +239,11 @@ fn a_bad_board_on_one_line_takes_one_place() {
         read(text.as_bytes()),
         ["error", "3 5\n#####\n#ROB#\n#####\n"]
     );
-    assert!(message(text).contains("found 4, in row 3 of this line's board"));
+    assert!(message(text).starts_with("f:1:21: expected 5 cells in this row, found 4"));
+    for size in ["", "4x5/", "4 5 "] {
+        let text = format!("{size}#####/#R.O#/#B.x#/#####\n{EASY}");
+        assert_eq!(read(text.as_bytes()), ["error", EASY], "{text}");
+    }
 }
 
 #[test]
@@ -248,6 +251,108 @@ fn a_spaced_row_with_a_bad_last_cell_is_not_a_heading() {
     let text = "# # # # # #\n\n# . B O R x\n\n# # # # # #\n";
     assert_eq!(read(text.as_bytes()), ["error"]);
     assert!(message(text).contains("found 'x'"));
+}
+
+#[test]
+fn titles_and_banners_are_passed_over() {
+    let titles = [
+        "Board 2 \u{2013} limit 1",
+        "구슬 탈출 problem 13459",
+        "Test case #2",
+        "Can red get out?",
+        "Limit of ten tilts",
+        "1. The first board",
+        "예제 입력 2",
+        "#Board1",
+        "# Bob",
+        "### 1 ###",
+        "### 0 ###",
+        "### 10 ###",
+        "###1###",
+        "##### Board 2 #####",
+        "##### ##### #####",
+        "############",
+        "####################",
+        "#########\n# Bob 1 #\n#########",
+    ];
+    let mut rng = Rng::with_seed(16);
+    for title in titles {
+        for _ in 0..200 {
+            let boards = [(); 3].map(|()| boards::any(&mut rng));
+            // A wall as wide as the board that it touches is one of that board's rows.
+            let is_wall_of =
+                |board: &String| title.lines().any(|line| board.lines().nth(1) == Some(line));
+            if boards.iter().any(is_wall_of)
+                || title == "###1###" && boards.iter().any(|it| it.contains(" 7\n"))
+            {
+                continue;
+            }
+            let mut file = String::new();
+            for board in &boards {
+                let [above, below] = [(); 2].map(|()| ["", "\n"][rng.usize(..2)]);
+                let board = if rng.bool() { board } else { sizeless(board) };
+                file += &format!("{above}{title}\n{below}{board}");
+            }
+            assert_reads_as(file.as_bytes(), &boards);
+        }
+    }
+}
+
+#[test]
+fn boards_need_nothing_between_them() {
+    let text = [EASY, EASY, TWO_TILTS].map(sizeless).concat();
+    assert_eq!(read(text.as_bytes()), [EASY, EASY, TWO_TILTS]);
+}
+
+#[test]
+fn a_remark_after_the_size_leaves_one_board() {
+    for remark in ["// rows cols", "# rows cols"] {
+        let text = format!("5 5 {remark}\n{}", sizeless(TWO_TILTS));
+        assert_eq!(read(text.as_bytes()), [TWO_TILTS], "{text}");
+    }
+}
+
+#[test]
+fn stray_bytes_are_passed_over_and_the_size_line_still_counts() {
+    let short = TWO_TILTS.replace("5 5", "6 5");
+    for stray in [&b"\0"[..], b"\xff", b"\xa0", b"\xa1\xa1", b"\x81\x40"] {
+        let file = [
+            stray,
+            EASY.as_bytes(),
+            stray,
+            short.as_bytes(),
+            stray,
+            EASY.as_bytes(),
+        ];
+        assert_reads_as(&file.concat(), &[EASY, "error", EASY].map(String::from));
+    }
+}
+
+#[test]
+fn a_title_in_a_legacy_encoding_is_no_size_and_no_wall() {
+    // The word is "example" in CP949.
+    for title in [&b"\xbf\xb9\xc1\xa6 3 4\n"[..], b"### \xbf\xb9\xc1\xa6\n"] {
+        let file = [
+            EASY.as_bytes(),
+            title,
+            sizeless(TWO_TILTS).as_bytes(),
+            title,
+        ];
+        assert_reads_as(&file.concat(), &[EASY, TWO_TILTS].map(String::from));
+    }
+}
+
+#[test]
+fn long_utf16_with_no_byte_order_mark_is_not_taken_for_binary() {
+    let text = format!("예제 입력\n{EASY}")
+        .replace('\n', "\r\n")
+        .repeat(100);
+    let file: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let entries = BoardReader::new(file.as_slice())
+        .unwrap()
+        .map(Result::unwrap);
+    let expected = (0..100).map(|index| Entry::Board(EASY.parse().unwrap(), 6 * index + 2));
+    assert_eq!(Vec::from_iter(entries), Vec::from_iter(expected));
 }
 
 #[test]
@@ -270,7 +375,14 @@ fn a_missing_bottom_wall_is_not_borrowed_from_the_next_board() {
 
 #[test]
 fn nothing_that_was_meant_as_a_board_is_dropped_in_silence() {
-    for stray in ["#####\n", "#R.O#\n", "..B.#\n", "\n#####\n\n", "## B ##\n"] {
+    for stray in [
+        "#####\n",
+        "#R.O#\n",
+        "..B.#\n",
+        "\n#ROB#\n\n",
+        "## . ##\n",
+        "\n####\n####\n",
+    ] {
         let text = format!("{EASY}{stray}{TWO_TILTS}");
         assert_eq!(
             read(text.as_bytes()),
@@ -278,6 +390,8 @@ fn nothing_that_was_meant_as_a_board_is_dropped_in_silence() {
             "{text}"
         );
     }
+    let numbered = "1: #####\n2: #R.O#\n3: #B..#\n4: #####\n";
+    assert_eq!(read([numbered, EASY].concat().as_bytes()), ["error", EASY]);
     assert_eq!(
         read(format!("{EASY}4 5\n{EASY}").as_bytes()),
         [EASY, "error", EASY]
@@ -299,7 +413,6 @@ fn messages_show_the_place_and_the_likely_cause() {
             .contains("larger than 10x10; what starts here is 3x11")
     );
     assert!(message(&format!("{EASY}#####")).contains("belongs to no board"));
-    assert!(message(&sizeless(EASY).repeat(2)).contains("not clear where each ends"));
     assert!(message(&EASY.replace("..", "…")).contains("found '…' (U+2026)"));
     assert!(!message(&EASY.replace("..", "\x1b[")).contains('\x1b'));
 }
@@ -310,7 +423,7 @@ fn endless_input_that_is_not_text_is_refused() {
     assert_eq!(read(io::repeat(b'#')), ["bad file"]);
     let endless = BoardReader::new(io::repeat(b'x')).unwrap().next();
     assert!(format!("{endless:?}").contains("the rest of the file is not read"));
-    assert_eq!(read("\0\n".repeat(1000).as_bytes()), ["bad file"]);
+    assert!(message(&"\0\x01\n".repeat(1000)).starts_with("f:65:1: this is binary data"));
 }
 
 #[test]

@@ -85,8 +85,14 @@ impl Printer {
 
     fn line(&mut self, text: &str) -> Result {
         self.count += 1;
-        self.out.write_all(text.as_bytes())?;
-        Ok(self.out.write_all(b"\n")?)
+        let written = self.out.write_all(text.as_bytes());
+        written
+            .and_then(|()| self.out.write_all(b"\n"))
+            .map_err(Failure::Output)
+    }
+
+    fn flush(&mut self) -> Result {
+        self.out.flush().map_err(Failure::Output)
     }
 }
 
@@ -103,7 +109,7 @@ impl Visitor for Local {
     }
 
     fn catch_up(&mut self) -> Result {
-        Ok(self.0.out.flush()?)
+        self.0.flush()
     }
 }
 
@@ -131,7 +137,7 @@ impl Remote {
                 other => other,
             })?)?;
         self.bar.inc(1);
-        Ok(self.bar.suspend(|| self.printer.out.flush())?)
+        self.bar.suspend(|| self.printer.flush())
     }
 }
 
@@ -154,7 +160,7 @@ impl Visitor for Remote {
         while !self.asked.is_empty() {
             self.print_oldest()?;
         }
-        Ok(self.bar.suspend(|| self.printer.out.flush())?)
+        self.bar.suspend(|| self.printer.flush())
     }
 
     fn progress(&self) -> Option<&ProgressBar> {

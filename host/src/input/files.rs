@@ -1,8 +1,7 @@
 //! The files named on the command line, read as one run of boards.
 
-use std::cell::RefCell;
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
@@ -123,7 +122,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// Tells whether all of the file was good.
+/// Visits the boards of one file, reports its faults, and tells whether it had none.
 fn visit_file(path: &Path, visitor: &mut impl Visitor) -> Result<bool> {
     let is_standard_input = path == Path::new("-");
     let file = if is_standard_input {
@@ -131,70 +130,64 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor) -> Result<bool> {
     } else {
         path.to_string_lossy()
     };
-    // Both the loop below and the input within its reader call on the visitor.
-    let (visitor, failure) = (RefCell::new(visitor), RefCell::new(None));
-    let before_wait = || {
-        visitor.borrow_mut().catch_up().map_err(|error| {
-            failure.replace(Some(error));
-            io::ErrorKind::Other.into()
-        })
+    // Reading a pipe or a terminal may wait, and so may opening a named pipe.
+    let may_wait = is_standard_input || !path.is_file();
+    if may_wait {
+        visitor.catch_up()?;
+    }
+    let opened = if is_standard_input {
+        BoardReader::new(io::stdin())
+    } else {
+        File::open(path).and_then(BoardReader::new)
     };
-    let open = || {
-        if path.is_file() && !is_standard_input {
-            return BoardReader::new(File::open(path)?);
+    let mut reader = match opened {
+        Ok(reader) => reader,
+        Err(_) if path.is_dir() && files_in(path).is_empty() => {
+            return report(
+                &[format!("{file}: it is a folder, with no file of boards")],
+                visitor,
+            );
         }
-        // Even opening a named pipe may wait.
-        before_wait()?;
-        let input: Box<dyn Read> = if is_standard_input {
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(path)?)
-        };
-        BoardReader::new(Announced(input, &before_wait))
-    };
-    let entries: Box<dyn Iterator<Item = io::Result<Entry>>> = match open() {
-        Ok(reader) => Box::new(reader),
-        Err(error) => Box::new([Err(error)].into_iter()),
+        Err(error) => return report(&[format!("{file}: can't read it: {error}")], visitor),
     };
 
     let mut is_all_good = true;
-    for (index, entry) in entries.enumerate() {
-        let mut visitor = visitor.borrow_mut();
-        let message = match entry {
-            Ok(Entry::Board(board, line)) => {
-                visitor.board(&board, Place { file: &file, line })?;
-                continue;
-            }
-            Ok(Entry::BadBoard(complaint)) => {
-                visitor.bad_board(&complaint, &file)?;
-                complaint.lines(&file)
-            }
-            Ok(Entry::BadFile(complaint)) => complaint.lines(&file),
-            Err(error) => match failure.take() {
-                Some(failure) => return Err(failure),
-                None if path.is_dir() && files_in(path).is_empty() => {
-                    vec![format!("{file}: it is a folder, with no file of boards")]
+    loop {
+        while let Some(entry) = reader.next_buffered() {
+            match entry {
+                Entry::Board(board, line) => visitor.board(&board, Place { file: &file, line })?,
+                Entry::BadBoard(complaint) => {
+                    visitor.bad_board(&complaint, &file)?;
+                    is_all_good = report(&complaint.lines(&file), visitor)?;
                 }
-                None if index == 0 => vec![format!("{file}: can't read it: {error}")],
-                None => vec![format!("{file}: can't read the rest of it: {error}")],
-            },
-        };
-        is_all_good = false;
-        // On a terminal, this keeps the message after the answers that came before it.
-        visitor.catch_up()?;
-        let print = || message.iter().for_each(|line| terminal::note(line));
-        visitor
-            .progress()
-            .map_or_else(print, |bar| bar.suspend(print));
+                Entry::BadFile(complaint) => {
+                    is_all_good = report(&complaint.lines(&file), visitor)?
+                }
+            }
+        }
+        if may_wait {
+            visitor.catch_up()?;
+        }
+        match reader.fill() {
+            Ok(true) => {}
+            Ok(false) => return Ok(is_all_good),
+            Err(error) => {
+                return report(
+                    &[format!("{file}: can't read the rest of it: {error}")],
+                    visitor,
+                );
+            }
+        }
     }
-    Ok(is_all_good)
 }
 
-struct Announced<'a>(Box<dyn Read>, &'a dyn Fn() -> io::Result<()>);
-
-impl Read for Announced<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (self.1)()?;
-        self.0.read(buffer)
-    }
+/// Writes a fault to standard error. Returns false, for [`visit_file`] to pass on.
+fn report(message: &[String], visitor: &mut impl Visitor) -> Result<bool> {
+    // On a terminal, this keeps the message after the answers that came before it.
+    visitor.catch_up()?;
+    let print = || message.iter().for_each(|line| terminal::note(line));
+    visitor
+        .progress()
+        .map_or_else(print, |bar| bar.suspend(print));
+    Ok(false)
 }

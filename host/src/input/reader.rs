@@ -1,84 +1,89 @@
-//! Boards out of files as people save them.
+//! Finds the boards in a file as people save it, among titles, answers and comment marks.
 //!
-//! ```text
-//! bytes -> lines -> line (what kind?) -> extent (which board?) -> draft -> the core's parser
-//! ```
+//! | module | job |
+//! |---|---|
+//! | `lines` | cuts the bytes into lines |
+//! | `line` | takes the marks off a line, and says whether it is a size line, a row or text |
+//! | `finder` | gathers rows into blocks, and turns each part of a block into an [`Entry`] |
+//! | `block` | finds the valid boards in a block, and explains what is wrong with the rest |
+//! | `lookalike` | reports skipped text that seems to hold a board in some other form |
 //!
-//! This only finds the boards. What makes one valid is the core's business. What is skipped
-//! goes through `lookalike`, which tells of a board in a form that is not read.
+//! The core's parser alone decides whether a board is valid. `docs/puzzle.md` gives the rules that
+//! this code follows, and must change with it.
 
+mod block;
 mod complaint;
-mod draft;
-mod extent;
+mod finder;
 mod line;
 mod lines;
 mod lookalike;
-mod plain;
-mod seam;
 
 use std::io::{self, Read};
 
-use marble_core::Board;
+use marble_core::{Board, Parser};
 
 pub use complaint::Complaint;
-use extent::Extents;
+use finder::Finder;
 use lines::Lines;
-use plain::plain_board;
 
 /// Something found in a file.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Entry {
     /// A board, and the line on which it starts.
     Board(Board, u64),
-    /// What was meant to be a board. It takes one place among the answers.
+    /// An invalid board. It takes one place among the answers.
     BadBoard(Complaint),
-    /// A fault in the file that is no board's.
+    /// Any other fault in the file. It takes no place among the answers.
     BadFile(Complaint),
 }
 
-/// Gives each entry as soon as its last line has been read, in bounded memory.
+/// Gives each entry as soon as its end is known, in bounded memory.
 pub struct BoardReader<'a> {
     lines: Lines<'a>,
-    extents: Extents,
-    is_finished: bool,
-    has_found: bool,
+    finder: Finder,
 }
 
 impl<'a> BoardReader<'a> {
-    /// Starts to read `input`, in whatever encoding it has.
+    /// Reads the start of `input`, and fails if that can't be read.
     pub fn new(input: impl Read + 'a) -> io::Result<Self> {
-        Ok(Self {
-            lines: Lines::new(input)?,
-            extents: Extents::default(),
-            is_finished: false,
-            has_found: false,
-        })
+        let mut lines = Lines::new(input);
+        lines.fill()?;
+        let finder = Finder::default();
+        Ok(Self { lines, finder })
     }
 
-    fn next_entry(&mut self) -> io::Result<Option<Entry>> {
+    /// The next entry, if it is in the bytes that have been read already. This never waits.
+    pub fn next_buffered(&mut self) -> Option<Entry> {
         loop {
-            if let Some(entry) = self.extents.pop() {
-                return Ok(Some(entry));
+            if let Some(entry) = self.finder.pop() {
+                if let Entry::Board(..) = entry {
+                    self.lines.note_board();
+                }
+                return Some(entry);
             }
-            if self.is_finished {
-                let reason = "no board found: expected rows of # . O R B";
-                return Ok((!self.has_found).then(|| Entry::BadFile(Complaint::on_line(1, reason))));
-            }
-            if self.extents.is_between_boards()
+            if self.finder.is_between_boards()
                 && let Some((board, length)) = plain_board(self.lines.buffered())
             {
-                let line = self.lines.skip(length, u64::from(board.rows()) + 1);
-                return Ok(Some(Entry::Board(board, line)));
+                let lines = self.lines.skip(length, u64::from(board.rows()) + 1);
+                self.lines.note_board();
+                return Some(self.finder.accept(board, lines));
             }
-            match self.lines.next_line()? {
-                Some(Ok((number, text))) => self.extents.push(number, &text),
-                Some(Err(complaint)) => self.extents.interrupt(complaint),
-                None => {
-                    self.is_finished = true;
-                    self.extents.finish();
-                }
+            match self.lines.next_buffered() {
+                Some(Ok(line)) => self.finder.push(line),
+                Some(Err(complaint)) => self.finder.push_fault(complaint),
+                None if self.lines.is_at_end() => return self.finder.pop_at_end(),
+                None => return None,
             }
         }
+    }
+
+    /// Waits for more bytes, once [`Self::next_buffered`] has given `None`. Returns false if
+    /// there can be no more entries.
+    pub fn fill(&mut self) -> io::Result<bool> {
+        if self.lines.is_at_end() {
+            return Ok(false);
+        }
+        self.lines.fill().map(|()| true)
     }
 }
 
@@ -86,9 +91,43 @@ impl Iterator for BoardReader<'_> {
     type Item = io::Result<Entry>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let entry = self.next_entry();
-        self.has_found = true;
-        self.is_finished |= entry.is_err();
-        entry.transpose()
+        loop {
+            if let Some(entry) = self.next_buffered() {
+                return Some(Ok(entry));
+            }
+            match self.fill() {
+                Ok(true) => {}
+                Ok(false) => return None,
+                Err(error) => return Some(Err(error)),
+            }
+        }
     }
+}
+
+/// The fast path: the board that `text` starts with and its length in bytes, if the core's parser
+/// takes it as it stands and it holds no blank line. Most boards are like that.
+fn plain_board(text: &[u8]) -> Option<(Board, usize)> {
+    /// Room for the largest board with CRLF endings.
+    const MAX_LEN: usize = 127;
+
+    // The parser would skip a blank line here, only for the board to be turned down below.
+    text.first().filter(|byte| byte.is_ascii_digit())?;
+    let text = &text[..text.len().min(MAX_LEN)];
+    let mut rest = text;
+    let board = Parser::new().feed_slice(&mut rest).ok()??;
+    // The parser stops after the CR of a CRLF.
+    let mut length = text.len() - rest.len();
+    length += usize::from(text[length - 1] == b'\r' && rest.starts_with(b"\n"));
+
+    // The caller counts one line for the size and one for each row, so there may be no others.
+    let text = &text[..length];
+    let count = |ending| {
+        text.iter()
+            .map(|&byte| u8::from(byte == ending))
+            .sum::<u8>()
+    };
+    let is_crlf = |pair: &&[u8]| *pair == b"\r\n";
+    let has_lone_cr =
+        count(b'\r') > 0 && text.windows(2).filter(is_crlf).count() < count(b'\r').into();
+    (count(b'\n') == board.rows() + 1 && !has_lone_cr).then_some((board, length))
 }

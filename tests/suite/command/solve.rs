@@ -132,11 +132,6 @@ fn what_people_really_saved_is_read_or_refused_for_its_true_cause() {
             told,
             "7:12: this looks like a board, but was skipped",
         ),
-        (
-            "tell/utf8-then-utf16",
-            told,
-            "8:2: this looks like a board, but was skipped; part of this file is in UTF-16",
-        ),
     ];
     assert_eq!(
         cases.len(),

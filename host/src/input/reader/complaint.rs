@@ -4,29 +4,43 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::base::terminal::printable;
 
-/// How much of a long line is shown on each side of the caret.
+/// How many characters of a long line are shown on each side of the caret.
 const CONTEXT: usize = 36;
 
 /// A fault at one place in a file.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Complaint {
-    /// From 1.
+    /// The line's number, from 1.
     pub line: u64,
-    /// In characters, from 1.
+    /// The column, counted in characters from 1.
     pub column: usize,
     /// What is wrong, and the likely cause.
     pub reason: String,
     /// The line itself, or nothing where showing it would not help.
     pub text: String,
+    /// Whether the fault lies in something that resembles a board. If not, the file may never have
+    /// been meant to hold boards.
+    pub is_about_board: bool,
 }
 
 impl Complaint {
-    pub(super) fn on_line(line: u64, reason: &str) -> Self {
+    pub(super) fn about_board(line: u64, column: usize, reason: String, text: &str) -> Self {
+        Self {
+            line,
+            column,
+            reason,
+            text: text.to_owned(),
+            is_about_board: true,
+        }
+    }
+
+    pub(super) fn about_file(line: u64, reason: &str) -> Self {
         Self {
             line,
             column: 1,
             reason: reason.to_owned(),
             text: String::new(),
+            is_about_board: false,
         }
     }
 

@@ -1,17 +1,11 @@
-//! What kind of line this is, once the comment marks, quotes and spaces around it are off.
+//! One line of a file: what it says once the marks around it are off, and what kind of line it is.
 
-use marble_core::{Board, ParseError, Parser, Piece, Tile};
+use std::char::REPLACEMENT_CHARACTER;
+use std::ops::Range;
+use std::rc::Rc;
 
-use super::Complaint;
-
-/// How many characters and symbols of a line are kept: far more than any board has.
-const KEPT: usize = 512;
-
-/// What a spreadsheet puts between cells.
-const CELL_SEPARATORS: [char; 2] = [',', ';'];
-
-/// What else may stand between the numbers of a size: `6x5`, `6, 5`.
-const SIZE_SEPARATORS: [char; 5] = ['x', 'X', '\u{d7}', ',', ';'];
+use marble_core::__private::OneLine;
+use marble_core::{Parser, Tile};
 
 /// What may open a line of a board that stands in a comment, a quote, a string or a web page.
 const OPENERS: &[&str] = &[
@@ -19,262 +13,268 @@ const OPENERS: &[&str] = &[
     "<code>", "<p>", "REM ", "rem ",
 ];
 
-/// What may close one.
+/// What may close such a line.
 const CLOSERS: &[&str] = &[
     "*/", "-->", "|", "\"", "'", "`", "]", ")", "}", ",", ";", "+", "\\", "\\n", "\\r", "</pre>",
     "</code>", "</p>", "<br>", "<br/>", "<br />",
 ];
 
-/// What is left of an empty line in a comment or a quote.
-const EMPTY_COMMENTS: &[&str] = &["//", "///", "//!", "*", "#", "--", ";", "%", ">", "'"];
+/// What a wide space becomes when it is read as UTF-8: from Shift JIS, and from little-endian
+/// UTF-16 with no byte order mark.
+const MISREAD_WIDE_SPACES: [&str; 2] = ["\u{fffd}@", "\0\x000"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
+    /// Nothing, or only marks, such as `//` or a Markdown fence.
     Blank,
-    /// Two numbers.
+    /// Two numbers, such as `4 6` or `4x6`.
     Size,
-    /// Those, and then all the rows.
-    WholeBoard,
-    /// At least three cells, with a `#` at one end or both.
+    /// All the rows of a board, perhaps after its size.
+    OneLineBoard,
     Row,
-    /// Comment marks or a fence, and nothing else.
-    Markup,
     Text,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Line {
-    pub(super) kind: Kind,
     pub(super) number: u64,
-    pub(super) text: String,
-    /// What the line says, less its spaces: each character with its column, from 1.
-    pub(super) symbols: Vec<(usize, char)>,
-    /// How many there were, if too many to keep.
-    pub(super) excess: Option<usize>,
+    /// How many blank lines came just before this one.
+    pub(super) gap: u32,
+    /// The whole line, to show in a message.
+    pub(super) text: Rc<str>,
+    /// The line held NULs or bytes that are not UTF-8, and they were passed over. They may have
+    /// been spaces, or a word in a legacy encoding.
+    pub(super) is_lossy: bool,
+    /// The column in `text`, from 1, at which `content` starts.
+    pub(super) column: usize,
+    /// What stands between the marks, with one byte for each character, so that a position in it
+    /// maps straight to a column. Every kind of space is a plain one.
+    pub(super) content: Vec<u8>,
 }
 
 impl Line {
-    pub(super) fn is_all_wall(&self) -> bool {
-        self.symbols.iter().all(|&(_, symbol)| symbol == '#')
-    }
-
-    /// One bit for each of red, blue and the hole that the line holds.
-    pub(super) fn pieces(&self) -> u8 {
-        self.symbols
-            .iter()
-            .fold(0, |all, &(_, symbol)| all | piece_bit(symbol))
-    }
-
-    /// The runs of symbols that have no space between them.
-    pub(super) fn words(&self) -> impl Iterator<Item = &[(usize, char)]> {
-        self.symbols.chunk_by(|left, right| left.0 + 1 == right.0)
-    }
-
-    /// Its symbols at their own distances, with plain spaces between them.
-    pub(super) fn spaced(&self) -> String {
-        let (mut text, mut next) = (
-            String::new(),
-            self.symbols.first().map_or(0, |first| first.0),
-        );
-        for &(column, symbol) in &self.symbols {
-            text.extend(std::iter::repeat_n(' ', column - next));
-            text.push(symbol);
-            next = column + 1;
-        }
-        text
-    }
-
-    /// A size line as the core takes it, with everything in its own column.
-    pub(super) fn size_text(&self) -> String {
-        self.spaced().replacen(SIZE_SEPARATORS, " ", 1)
-    }
-
-    /// Whether a size line may as well be a title, such as `10x10`.
-    pub(super) fn is_loose(&self) -> bool {
-        self.spaced().contains(SIZE_SEPARATORS)
-    }
-
-    /// The rows and columns that it gives, if a board can have them.
-    pub(super) fn size(&self) -> Option<(usize, usize)> {
-        let (rows, columns) = read_size(&self.size_text()).ok()??;
-        Some((rows.into(), columns.into()))
-    }
-
-    pub(super) fn whole_board(&self) -> Result<Board, Complaint> {
-        Board::parse_line(self.spaced().as_bytes()).map_err(|error| {
-            let place = match error.location().line {
-                1 => String::new(),
-                line => format!(", in row {} of this line's board", line - 1),
-            };
-            let reason = match self.symbols.iter().find(|(_, symbol)| !symbol.is_ascii()) {
-                Some(&(_, symbol)) => reason(error, Some(symbol)),
-                None => reason(error, None),
-            };
-            self.complaint(self.symbols[0].0, reason + &place)
-        })
-    }
-
-    pub(super) fn complaint(&self, column: usize, reason: String) -> Complaint {
-        Complaint {
-            line: self.number,
+    pub(super) fn new(number: u64, text: &str) -> Self {
+        let is_lossy = text.contains(['\0', REPLACEMENT_CHARACTER]);
+        let text: Rc<str> = if is_lossy {
+            let [shift_jis, utf16] = MISREAD_WIDE_SPACES;
+            let text = text.replace(shift_jis, " ").replace(utf16, " ");
+            text.replace('\0', "").into()
+        } else {
+            text.into()
+        };
+        let (column, content) = without_marks(&text);
+        let line = Self {
+            number,
+            gap: 0,
+            text,
+            is_lossy,
             column,
-            reason,
-            text: self.text.clone(),
+            content,
+        };
+        // A `#` is a comment mark in front of a size, as in `# 4 6`. In front of a row it may be a
+        // wall, and only the whole board can tell.
+        let comment = line
+            .content
+            .starts_with(b"# ")
+            .then(|| line.part(1..line.content.len()));
+        comment
+            .filter(|it| it.is_size() || it.is_one_line_board())
+            .unwrap_or(line)
+    }
+
+    pub(super) fn kind(&self) -> Kind {
+        let is_fence = || self.text.contains("```") && !self.content.contains(&b'#');
+        if self.content.is_empty() || self.text.trim_matches(is_space) == "#" || is_fence() {
+            Kind::Blank
+        } else if self.is_size() {
+            Kind::Size
+        } else if self.is_one_line_board() {
+            Kind::OneLineBoard
+        } else if self.is_row() {
+            Kind::Row
+        } else {
+            Kind::Text
         }
     }
 
-    /// Whether it is two numbers, even if they are no size.
+    /// The content without its spaces.
+    pub(super) fn symbols(&self) -> impl Iterator<Item = u8> {
+        self.content.iter().copied().filter(|&byte| byte != b' ')
+    }
+
+    pub(super) fn words(&self) -> impl Iterator<Item = &[u8]> {
+        self.content
+            .split(|&byte| byte == b' ')
+            .filter(|word| !word.is_empty())
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.symbols().count()
+    }
+
+    pub(super) fn is_all_wall(&self) -> bool {
+        self.symbols().all(|symbol| symbol == b'#')
+    }
+
+    /// Whether there is a space after every symbol, as in `# R . B #`.
+    pub(super) fn is_spaced_out(&self) -> bool {
+        self.words().all(|word| word.len() == 1)
+    }
+
+    /// A size line as the core takes it: the `x` of `6x5`, or the comma of `6, 5`, is a space.
+    pub(super) fn plain_size(&self) -> Vec<u8> {
+        let mut size = self.content.clone();
+        if let Some(separator) = size.iter_mut().find(|byte| b"xX,;".contains(byte)) {
+            *separator = b' ';
+        }
+        size
+    }
+
+    /// The rows and columns that a size line gives, if a board can have them.
+    pub(super) fn size(&self) -> Option<(usize, usize)> {
+        let mut parser = Parser::new();
+        parser.feed_slice(&mut self.plain_size().as_slice()).ok()?;
+        parser.feed(b'\n').ok()?;
+        parser
+            .size()
+            .map(|(rows, columns)| (rows.into(), columns.into()))
+    }
+
+    /// The size and the rows of a one-line board, each as a line of its own.
+    pub(super) fn split_board(&self) -> (Option<Self>, Vec<Self>) {
+        let OneLine {
+            size,
+            rows,
+            separator,
+        } = OneLine::split(&self.content);
+        let mut start = size.len();
+        let rows = rows.split(|&byte| byte == separator).filter_map(|row| {
+            let range = start..start + row.len();
+            start = range.end + 1;
+            (!row.trim_ascii().is_empty()).then(|| self.part(range))
+        });
+        (
+            (!size.is_empty()).then(|| self.part(0..size.len())),
+            rows.collect(),
+        )
+    }
+
+    /// A line whose content is this part of the content, less the spaces at its ends.
+    fn part(&self, range: Range<usize>) -> Self {
+        let content = self.content[range.clone()].trim_ascii_start();
+        Self {
+            column: self.column + range.end - content.len(),
+            content: content.trim_ascii_end().to_vec(),
+            text: Rc::clone(&self.text),
+            ..*self
+        }
+    }
+
+    /// Two plain numbers count even if no board has that size, so that `11 5` gets its error.
     fn is_size(&self) -> bool {
-        self.size().is_some() || are_two_numbers(&self.spaced())
+        let is_number = |word: &[u8]| {
+            let ([b'-' | b'+', digits @ ..] | digits) = word;
+            digits.iter().all(u8::is_ascii_digit)
+        };
+        self.words().all(is_number) && self.words().count() == 2 || self.size().is_some()
     }
 
-    fn is_whole_board(&self) -> bool {
-        let text = self.spaced();
-        // More walls than a remark after a size line would have.
-        let (size, rows) = text.split_at(text.find(['/', '#']).unwrap_or(0));
-        are_two_numbers(size) && rows.matches('#').count() > 8
+    fn is_one_line_board(&self) -> bool {
+        let line = OneLine::split(&self.content);
+        line.has_rows() && (line.size.is_empty() || self.part(0..line.size.len()).is_size())
     }
 
+    /// A row has a wall at one end or both, and is mostly cells, three at least. With one wall, at
+    /// most one symbol may be no cell, so `#Board1` and `#include <stdio.h>` are text.
     fn is_row(&self) -> bool {
-        let count = |test: fn(char) -> bool| self.symbols.iter().filter(|it| test(it.1)).count();
-        let is_wall = |end: Option<&(usize, char)>| matches!(end, Some((_, '#')));
-        let (starts, ends) = (is_wall(self.symbols.first()), is_wall(self.symbols.last()));
-        let (cells, others) = (count(is_cell), count(|symbol| !is_cell(symbol)));
+        let cells = self.symbols().filter(|&symbol| is_cell(symbol)).count();
+        let walls = self.symbols().filter(|&symbol| symbol == b'#').count();
+        let (others, ends_in_wall) = (self.width() - cells, self.content.ends_with(b"#"));
 
-        // Words hold cells by chance: `### Board 2`, `## Errors ##`, `#include <stdio.h>`.
-        let starts_as_heading = self
-            .words()
+        // Headings and banners, such as `## B` and `### 1 ###`, hold cells by chance. A line that
+        // starts as they do needs two of three signs to be a row, as `# R . B #` has.
+        let mut words = self.words();
+        let starts_as_heading = words
             .next()
-            .is_some_and(|word| word.len() <= 6 && word.iter().all(|&(_, symbol)| symbol == '#'));
-        let has_prose = self
-            .words()
-            .any(|word| word[0].1 != '#' && word.iter().filter(|it| !is_cell(it.1)).count() > 1);
-        let second_word = self.words().nth(1).unwrap_or_default();
-        let is_spaced = self.words().all(|word| word.len() == 1);
-        let is_label = !is_spaced || second_word.iter().any(|&(_, symbol)| !is_cell(symbol));
-        let has_label =
-            !ends && is_label && second_word.first().is_some_and(|first| first.1 != '#');
-        let is_heading = starts_as_heading && (has_prose || has_label);
-        let is_prose = count(|symbol| symbol == '#') == 1 && others > cells;
+            .is_some_and(|word| word.iter().all(|&it| it == b'#'))
+            && words.any(|word| word[0] != b'#');
+        let signs =
+            || u8::from(self.is_spaced_out()) + u8::from(others == 0) + u8::from(ends_in_wall);
 
-        cells >= 3 && (starts || ends) && !is_heading && !is_prose
+        (self.content.starts_with(b"#") || ends_in_wall)
+            && cells >= 3.max(others + 1)
+            && (walls > 1 || others <= 1)
+            && (!starts_as_heading || signs() >= 2)
     }
 }
 
-fn are_two_numbers(text: &str) -> bool {
-    let unsigned = format!(" {text}").replace(" -", " 0").replace(" +", " 0");
-    !matches!(
-        read_size(&unsigned),
-        Ok(None) | Err(ParseError::ExpectedSize { .. })
-    )
-}
+/// A set of pieces, with one bit each for the red marble, the blue marble and the hole.
+pub(super) type Pieces = u8;
+pub(super) const ALL_PIECES: Pieces = 0b111;
 
-/// The parser's words, which know only bytes, with the `symbol` that it stopped at.
-pub(super) fn reason(error: ParseError, symbol: Option<char>) -> String {
-    let reason = error.reason().to_string();
-    match (reason.split_once("found byte"), symbol) {
-        (Some((expected, _)), Some(symbol)) if !symbol.is_ascii() => {
-            format!("{expected}found '{symbol}' (U+{:04X})", u32::from(symbol))
-        }
-        _ => reason,
-    }
-}
-
-fn read_size(line: &str) -> Result<Option<(u8, u8)>, ParseError> {
-    let mut parser = Parser::new();
-    parser.feed_slice(&mut line.as_bytes())?;
-    parser.feed(b'\n')?;
-    Ok(parser.size())
-}
-
-pub(super) const RED: u8 = 1 << Piece::Red as u8;
-pub(super) const ALL_PIECES: u8 = 0b111;
-
-pub(super) fn piece_bit(symbol: char) -> u8 {
+pub(super) fn piece(symbol: char) -> Pieces {
     let piece = Tile::from_symbol(symbol).and_then(Tile::piece);
     piece.map_or(0, |piece| 1 << piece as u8)
 }
 
-fn is_cell(symbol: char) -> bool {
-    Tile::from_symbol(symbol).is_some()
+/// The pieces in these rows. The letters of a remark, as in `##### <- here`, don't count.
+pub(super) fn pieces(rows: &[Line]) -> Pieces {
+    let words = rows.iter().flat_map(Line::words);
+    let cells = words
+        .filter(|word| word.len() == 1 || word.contains(&b'#'))
+        .flatten();
+    cells.fold(0, |all, &cell| all | piece(cell.into()))
 }
 
-/// Every space, and the marks that show as nothing: zero widths, byte order, end of file.
+pub(super) fn has_floor(rows: &[Line]) -> bool {
+    rows.iter().any(|row| row.content.contains(&b'.'))
+}
+
+fn is_cell(symbol: u8) -> bool {
+    Tile::from_symbol(symbol.into()).is_some()
+}
+
+/// Every space, and the marks that show as nothing: zero widths, a byte order mark, Ctrl-Z. Bytes
+/// that were not UTF-8 count too, because Latin-1's no-break space and EUC's wide one are such.
 fn is_space(symbol: char) -> bool {
-    symbol.is_whitespace()
-        || matches!(
-            symbol,
-            '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\x1a'
-        )
+    let is_invisible = matches!(
+        symbol,
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\x1a'
+    );
+    symbol.is_whitespace() || is_invisible || symbol == REPLACEMENT_CHARACTER
 }
 
-impl Line {
-    pub(super) fn classify(number: u64, text: &str) -> Self {
-        let mut line = Self {
-            kind: Kind::Blank,
-            number,
-            text: String::new(),
-            symbols: Vec::new(),
-            excess: None,
-        };
-        let trimmed = text.trim_matches(is_space);
-        if trimmed.trim_matches(CELL_SEPARATORS).is_empty() || EMPTY_COMMENTS.contains(&trimmed) {
-            return line;
-        }
-        line.symbols = symbols(text);
-        if line.symbols.len() > KEPT {
-            line.excess = Some(line.symbols.len());
-            // Both ends tell what kind it is.
-            line.symbols.drain(KEPT - 1..line.symbols.len() - 1);
-            line.symbols.shrink_to_fit();
-        }
-        line.text = text.chars().take(KEPT).collect();
-        line.kind = if line.symbols.is_empty() || text.contains("```") && !text.contains('#') {
-            Kind::Markup
-        } else if line.is_size() || take_hash_off_size(&mut line) {
-            Kind::Size
-        } else if line.is_whole_board() {
-            Kind::WholeBoard
-        } else if line.is_row() {
-            Kind::Row
-        } else {
-            Kind::Text
-        };
-        line
-    }
-}
-
-/// `# 4 6` is a size line in a comment.
-fn take_hash_off_size(line: &mut Line) -> bool {
-    if !matches!(line.words().next(), Some([(_, '#')])) {
-        return false;
-    }
-    let hash = line.symbols.remove(0);
-    let is_size = line.is_size();
-    if !is_size {
-        line.symbols.insert(0, hash);
-    }
-    is_size
-}
-
-fn symbols(text: &str) -> Vec<(usize, char)> {
+/// The [`Line::column`] and [`Line::content`] of `text`.
+fn without_marks(text: &str) -> (usize, Vec<u8>) {
     let mut rest = text.trim_start_matches(is_space);
+    if rest.is_empty() {
+        return (1, Vec::new());
+    }
     while let Some(inner) = OPENERS.iter().find_map(|opener| rest.strip_prefix(opener)) {
         rest = inner.trim_start_matches(is_space);
     }
-    let first_column = text[..text.len() - rest.len()].chars().count() + 1;
+    let column = text[..text.len() - rest.len()].chars().count() + 1;
     rest = rest.trim_end_matches(is_space);
     while let Some(inner) = CLOSERS.iter().find_map(|closer| rest.strip_suffix(closer)) {
         rest = inner.trim_end_matches(is_space);
     }
-    let symbols = (first_column..).zip(rest.chars());
-    let mut symbols: Vec<_> = symbols.filter(|&(_, symbol)| !is_space(symbol)).collect();
-    // One comma among cells is a slip. A spreadsheet's row has nearly as many as cells.
-    let is_packing = |symbol: char| CELL_SEPARATORS.contains(&symbol) || symbol == '"';
-    let separators = rest.matches(CELL_SEPARATORS).count();
-    let cells = symbols.iter().filter(|it| !is_packing(it.1)).count();
-    if rest.contains('#') && separators >= 2 && 2 * separators >= cells {
-        symbols.retain(|it| !is_packing(it.1));
-    }
-    symbols
+
+    // One comma among cells is a slip, but a spreadsheet's row has nearly as many as cells.
+    let is_packing = |symbol: char| matches!(symbol, ',' | ';' | '"');
+    let separators = rest.matches([',', ';']).count();
+    let cells = || {
+        rest.chars()
+            .filter(|&it| !is_packing(it) && !is_space(it))
+            .count()
+    };
+    let is_spreadsheet = separators >= 2 && rest.contains('#') && 2 * separators >= cells();
+    let content = rest.chars().map(|symbol| match symbol {
+        _ if is_space(symbol) || is_spreadsheet && is_packing(symbol) => b' ',
+        '\u{d7}' => b'x',
+        _ if symbol.is_ascii() => symbol as u8,
+        _ => u8::MAX,
+    });
+    let content: Vec<u8> = content.collect();
+    let indent = content.len() - content.trim_ascii_start().len();
+    (column + indent, content.trim_ascii().to_vec())
 }

@@ -1,201 +1,143 @@
-//! Bytes to lines of text, whatever the encoding and the line endings.
+//! Cuts bytes into lines, which may end in LF, CR or CRLF.
+//!
+//! Only [`Lines::fill`] reads from the input, so the caller knows when it may have to wait.
 
-use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
+use std::mem;
+use std::ops::RangeInclusive;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs_io::DecodeReaderBytes;
 
 use super::Complaint;
+use super::line::Line;
 
-const MAX_LINE: usize = 64 * 1024;
+pub(super) const MAX_LINE: usize = 64 * 1024;
 
 /// Reading goes on after a line that is too long, if it ends within this many bytes.
 const MAX_SKIPPED: usize = 16 * 1024 * 1024;
 
-/// A capture of a serial line may hold a few NULs. With more such lines it is not text.
-const MAX_LINES_WITH_NUL: u32 = 64;
-
-/// A line's number and text, or why it can't be read.
-type Numbered<'a> = Result<(u64, Cow<'a, str>), Complaint>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    AtLineStart,
-    /// An LF now would finish a CRLF.
-    AfterCr,
-    InLongLine,
-    Stopped,
-}
+/// A capture of a serial line may hold some noise. With more binary lines than this and no board
+/// among them, the file is not text.
+const MAX_BINARY_LINES: u32 = 64;
 
 pub(super) struct Lines<'a> {
     input: BufReader<Box<dyn Read + 'a>>,
+    /// The bytes of the current line so far, unless it has grown too long.
     line: Vec<u8>,
-    number: u64,
-    state: State,
-    lines_with_nul: u32,
+    /// The length of the current line so far.
+    length: usize,
+    /// How many lines have ended.
+    count: u64,
+    /// The last line ended in CR, so an LF now belongs to the same line ending.
+    is_after_cr: bool,
+    is_at_end: bool,
+    binary_lines: u32,
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn new(input: impl Read + 'a) -> io::Result<Self> {
-        Ok(Self {
-            input: BufReader::with_capacity(MAX_LINE, without_utf16(input)?),
+    pub(super) fn new(input: impl Read + 'a) -> Self {
+        // The decoder reads again after the end of its input, which on a terminal would take a
+        // second Ctrl-D. A chain remembers the end.
+        let input = DecodeReaderBytes::new(input.chain(io::empty()));
+        Self {
+            input: BufReader::with_capacity(MAX_LINE, Box::new(input)),
             line: Vec::new(),
-            number: 0,
-            state: State::AtLineStart,
-            lines_with_nul: 0,
-        })
-    }
-
-    /// What has been read already, from the start of the next line on.
-    pub(super) fn buffered(&mut self) -> &[u8] {
-        if self.state == State::AfterCr && self.input.buffer().starts_with(b"\n") {
-            self.input.consume(1);
-            self.state = State::AtLineStart;
-        }
-        match self.state {
-            State::AtLineStart => self.input.buffer(),
-            _ => &[],
+            length: 0,
+            count: 0,
+            is_after_cr: false,
+            is_at_end: false,
+            binary_lines: 0,
         }
     }
 
-    /// Passes over whole lines of [`Self::buffered`], and gives the first one's number.
-    pub(super) fn skip(&mut self, bytes: usize, lines: u64) -> u64 {
-        self.input.consume(bytes);
-        let first = self.number + 1;
-        self.number += lines;
-        first
+    /// Whether the input has ended, failed or been given up.
+    pub(super) fn is_at_end(&self) -> bool {
+        self.is_at_end
     }
 
-    pub(super) fn next_line(&mut self) -> io::Result<Option<Numbered<'_>>> {
-        if self.state == State::Stopped || !self.read_line()? {
-            return Ok(None);
-        }
-        self.number += 1;
-        self.lines_with_nul += u32::from(self.line.contains(&0));
-        let fault = if self.line.len() > MAX_LINE {
-            if self.state != State::InLongLine || self.skip_long_line()? {
-                "this line is longer than 64 KiB; is it a text file?"
-            } else {
-                "this line is longer than 16 MiB; the rest of the file is not read"
-            }
-        } else if self.lines_with_nul > MAX_LINES_WITH_NUL {
-            self.state = State::Stopped;
-            "this is binary data, not text; the rest of the file is not read"
-        } else {
-            return Ok(Some(Ok((self.number, decode(&self.line)))));
-        };
-        Ok(Some(Err(Complaint::on_line(self.number, fault))))
-    }
-
-    /// Reads to the end of the line, or to just past the limit. False at the end of the input.
-    fn read_line(&mut self) -> io::Result<bool> {
-        self.line.clear();
+    /// Waits for more bytes, if none are buffered.
+    pub(super) fn fill(&mut self) -> io::Result<()> {
         loop {
-            let chunk = match self.input.fill_buf() {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                chunk => chunk?,
-            };
-            if chunk.is_empty() {
-                self.state = State::Stopped;
-                return Ok(!self.line.is_empty());
-            }
-            let start = usize::from(self.state == State::AfterCr && chunk[0] == b'\n');
-            let rest = &chunk[start..];
-            let end = rest.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
-            self.line.extend(&rest[..end.unwrap_or(rest.len())]);
-            self.state = match end {
-                Some(end) if rest[end] == b'\r' => State::AfterCr,
-                None if self.line.len() > MAX_LINE => State::InLongLine,
-                _ => State::AtLineStart,
-            };
-            let used = end.map_or(chunk.len(), |end| start + end + 1);
-            self.input.consume(used);
-            if end.is_some() || self.state == State::InLongLine {
-                return Ok(true);
+            let is_empty = self.input.fill_buf().map(<[u8]>::is_empty);
+            if !matches!(&is_empty, Err(error) if error.kind() == io::ErrorKind::Interrupted) {
+                self.is_at_end = !matches!(is_empty, Ok(false));
+                return is_empty.map(drop);
             }
         }
     }
 
-    /// Tells whether it found the end.
-    fn skip_long_line(&mut self) -> io::Result<bool> {
-        for _ in 0..MAX_SKIPPED / MAX_LINE {
-            self.read_line()?;
-            if self.state != State::InLongLine {
-                return Ok(true);
-            }
+    /// Notes that a board was found, which shows that the file is text so far.
+    pub(super) fn note_board(&mut self) {
+        self.binary_lines = 0;
+    }
+
+    /// The buffered bytes from the start of the next line on. Empty in the middle of a line.
+    pub(super) fn buffered(&mut self) -> &[u8] {
+        if self.length > 0 {
+            return &[];
         }
-        self.state = State::Stopped;
-        Ok(false)
-    }
-}
-
-/// Turns UTF-16 into UTF-8, and leaves anything else as it is.
-fn without_utf16<'a>(mut input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    // Waiting for more than two bytes could keep a board on a pipe from its answer.
-    let mut start = vec![0; 4096];
-    let mut length = 0;
-    while length < 2 {
-        match input.read(&mut start[length..]) {
-            Ok(0) => return Ok(Box::new(Cursor::new(start).take(length as u64))),
-            Ok(more) => length += more,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
+        if self.is_after_cr && self.input.buffer().starts_with(b"\n") {
+            self.input.consume(1);
+            self.is_after_cr = false;
         }
+        self.input.buffer()
     }
-    start.truncate(length);
-    let encoding = utf16_kind(&start);
-    let input = Cursor::new(start).chain(input);
-    Ok(match encoding {
-        Some(_) => Box::new(
-            DecodeReaderBytesBuilder::new()
-                .encoding(encoding)
-                .build(input),
-        ),
-        None => Box::new(input),
-    })
-}
 
-/// By the byte order mark, or else by the NUL that is half of every ASCII character.
-fn utf16_kind(start: &[u8]) -> Option<&'static Encoding> {
-    if let Some((encoding, 2)) = Encoding::for_bom(start) {
-        return Some(encoding);
+    /// Passes over whole lines of [`Self::buffered`] that end in LF, and returns their numbers.
+    pub(super) fn skip(&mut self, bytes: usize, lines: u64) -> RangeInclusive<u64> {
+        self.input.consume(bytes);
+        self.is_after_cr = false;
+        let first = self.count + 1;
+        self.count += lines;
+        first..=self.count
     }
-    // These are no UTF-16, whatever has been appended to them.
-    if start.windows(3).any(|bytes| bytes == b"###") {
-        return None;
-    }
-    let nuls = |first| {
-        start
-            .iter()
-            .skip(first)
-            .step_by(2)
-            .filter(|&&byte| byte == 0)
-            .count()
-    };
-    let is_mostly = |these, others| these > start.len() / 8 && these > 2 * others;
-    match (nuls(0), nuls(1)) {
-        (even, odd) if is_mostly(odd, even) => Some(UTF_16LE),
-        (even, odd) if is_mostly(even, odd) => Some(UTF_16BE),
-        _ => None,
-    }
-}
 
-/// Boards are ASCII, so of a legacy encoding only the spaces matter: Latin-1's no-break space,
-/// and the wide spaces of EUC (Korean, Chinese, Japanese) and Shift JIS.
-fn decode(mut line: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(line) {
-        return text.into();
+    /// The next line, or why it can't be read. `None` if the buffer does not hold its end.
+    pub(super) fn next_buffered(&mut self) -> Option<Result<Line, Complaint>> {
+        let ending = self.take_to_line_ending();
+        if self.length > MAX_SKIPPED {
+            return Some(Err(self.give_up("this line is longer than 16 MiB")));
+        }
+        if ending.is_none() && !(self.is_at_end && self.length > 0) {
+            return None;
+        }
+        let (bytes, length) = (mem::take(&mut self.line), mem::take(&mut self.length));
+        let was_after_cr = mem::replace(&mut self.is_after_cr, ending == Some(b'\r'));
+        // In UTF-16 with no byte order mark, a NUL stands between the CR and the LF.
+        if was_after_cr && ending == Some(b'\n') && length <= 1 && matches!(*bytes, [] | [0]) {
+            return self.next_buffered();
+        }
+        let is_control = |byte: &u8| matches!(byte, 1..=8 | 0x0e..=0x1f);
+        self.binary_lines += u32::from(bytes.contains(&0) && bytes.iter().any(is_control));
+        if self.binary_lines > MAX_BINARY_LINES {
+            return Some(Err(self.give_up("this is binary data, not text")));
+        }
+        self.count += 1;
+        if length > MAX_LINE {
+            let reason = "this line is longer than 64 KiB; is it a text file?";
+            return Some(Err(Complaint::about_file(self.count, reason)));
+        }
+        Some(Ok(Line::new(self.count, &String::from_utf8_lossy(&bytes))))
     }
-    let mut text = String::new();
-    loop {
-        let (symbol, rest) = match line {
-            [] => return text.into(),
-            [0xa1, 0xa1, rest @ ..] | [0x81, 0x40, rest @ ..] | [0xa0, rest @ ..] => (' ', rest),
-            [byte @ ..=0x7f, rest @ ..] => (char::from(*byte), rest),
-            [_, rest @ ..] => (char::REPLACEMENT_CHARACTER, rest),
-        };
-        text.push(symbol);
-        line = rest;
+
+    /// Moves buffered bytes into the current line, and returns the CR or LF that ends it, if any.
+    fn take_to_line_ending(&mut self) -> Option<u8> {
+        let buffer = self.input.buffer();
+        let end = buffer.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
+        let (bytes, rest) = buffer.split_at(end.unwrap_or(buffer.len()));
+        let (taken, ending) = (bytes.len(), rest.first().copied());
+        self.length += taken;
+        if self.length <= MAX_LINE {
+            self.line.extend(bytes);
+        }
+        self.input.consume(taken + usize::from(ending.is_some()));
+        ending
+    }
+
+    fn give_up(&mut self, cause: &str) -> Complaint {
+        self.input.consume(self.input.buffer().len());
+        (self.length, self.is_at_end) = (0, true);
+        let reason = format!("{cause}; the rest of the file is not read");
+        Complaint::about_file(self.count + 1, &reason)
     }
 }
