@@ -1,9 +1,12 @@
 //! The files named on the command line, read as one run of boards.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use clap::ValueHint;
+use glob::MatchOptions;
 use indicatif::ProgressBar;
 use marble_core::Board;
 
@@ -39,23 +42,78 @@ pub trait Visitor {
     }
 }
 
+/// The files of boards that a command was given.
 #[derive(clap::Args)]
 pub struct Inputs {
     /// Files of boards; none, or -, means standard input
-    #[arg(value_name = "FILE")]
-    pub files: Vec<PathBuf>,
+    #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]
+    files: Vec<Argument>,
+}
+
+/// The paths that one argument stands for.
+///
+/// Windows' shells leave `*.txt` for the program to expand. That is done here and not for the
+/// whole command line, because `check` must pass its program's arguments on as they were typed.
+#[derive(Clone)]
+struct Argument(Vec<PathBuf>);
+
+impl From<OsString> for Argument {
+    fn from(text: OsString) -> Self {
+        let expanded = text.to_str().filter(|_| cfg!(windows)).and_then(expand);
+        Self(expanded.unwrap_or_else(|| vec![text.into()]))
+    }
+}
+
+/// The paths that match `pattern`, by name, if it holds a `*` or a `?` and any do.
+fn expand(pattern: &str) -> Option<Vec<PathBuf>> {
+    if !pattern.contains(['*', '?']) {
+        return None;
+    }
+    // On Windows, case does not matter, and a bracket is an ordinary character.
+    let options = MatchOptions {
+        case_sensitive: false,
+        ..MatchOptions::new()
+    };
+    let matches = glob::glob_with(&pattern.replace('[', "[[]"), options).ok()?;
+    // A folder that can't be listed is kept, so that the failure is reported.
+    let paths = matches.map(|found| found.unwrap_or_else(|error| error.path().into()));
+    Some(Vec::from_iter(paths)).filter(|paths| !paths.is_empty())
 }
 
 impl Inputs {
-    /// With the files in each folder in its place. A folder with none stays, to be reported.
-    pub fn with_folders(paths: &[PathBuf]) -> Self {
-        let files = paths.iter().flat_map(|path| match files_in(path) {
-            files if files.is_empty() => vec![path.clone()],
-            files => files,
+    /// Replaces each folder by the files in it that hold something like a board, and says how many
+    /// others it passed over. A folder with no such file stays, so that [`Self::visit`] reports it.
+    pub fn with_folders(arguments: &[PathBuf]) -> Self {
+        let paths = arguments
+            .iter()
+            .flat_map(|path| Argument::from(path.clone().into_os_string()).0);
+        let files = paths.map(|path| {
+            if !path.is_dir() {
+                return Argument(vec![path]);
+            }
+            let (files, others): (Vec<_>, Vec<_>) = files_in(&path)
+                .into_iter()
+                .partition(|file| may_hold_boards(file));
+            if !others.is_empty() {
+                let others = terminal::count(others.len() as u64, "file");
+                terminal::note(&format!(
+                    "{}: passed over {others} with no board",
+                    path.display()
+                ));
+            }
+            Argument(if files.is_empty() { vec![path] } else { files })
         });
         Self {
             files: files.collect(),
         }
+    }
+
+    /// The files that were named. With none, [`Self::visit`] reads standard input.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files
+            .iter()
+            .flat_map(|argument| &argument.0)
+            .map(PathBuf::as_path)
     }
 
     /// Visits every board, and only then fails if any input was bad.
@@ -74,12 +132,12 @@ impl Inputs {
 
     /// Whether the boards come from a person at a terminal.
     pub fn is_typed(&self) -> bool {
-        self.files.iter().all(|path| path == Path::new("-")) && io::stdin().is_terminal()
+        self.files().all(|path| path == Path::new("-")) && io::stdin().is_terminal()
     }
 
     /// How many boards there are, if the files can be read twice.
     pub fn count(&self) -> Option<u64> {
-        let counts = self.files.iter().map(|path| {
+        let counts = self.files().map(|path| {
             let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
             let entries = BoardReader::new(file).ok()?;
             Some(
@@ -91,17 +149,15 @@ impl Inputs {
         counts.sum::<Option<u64>>().filter(|&count| count > 0)
     }
 
-    /// The files, with `-` for standard input.
+    /// The files that will be read, with `-` for standard input.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let standard_input = self.files.is_empty().then_some(Path::new("-"));
-        self.files
-            .iter()
-            .map(PathBuf::as_path)
-            .chain(standard_input)
+        self.files().chain(standard_input)
     }
 }
 
-/// All below `folder` by name, but for hidden files and answers. Links to folders are not entered.
+/// Every file below `folder`, by name, except hidden ones. Links to folders are not followed, and
+/// a folder that can't be listed stands for itself, so that the failure is reported.
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let Ok(mut entries) = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>)
     else {
@@ -110,16 +166,38 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut files = Vec::new();
     for entry in entries {
-        let path = entry.path();
-        let extension = path.extension().and_then(|it| it.to_str());
         match entry.file_type() {
             _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
-            Ok(kind) if kind.is_dir() => files.extend(files_in(&path)),
-            _ if matches!(extension, Some("out" | "ans" | "expected")) => {}
-            _ => files.push(path),
+            Ok(kind) if kind.is_dir() => files.extend(files_in(&entry.path())),
+            _ => files.push(entry.path()),
         }
     }
     files
+}
+
+/// Whether a file in a folder holds a board, or anything that resembles one. A file that can't be
+/// read may. A file of answers is never read, since a solver's output may show half-played boards.
+fn may_hold_boards(path: &Path) -> bool {
+    let extension = path.extension().and_then(|it| it.to_str());
+    if matches!(extension, Some("out" | "ans" | "expected")) {
+        return false;
+    }
+    // Looking into a named pipe would use up its boards.
+    if !path.is_file() {
+        return true;
+    }
+    let is_like_board = |entry| {
+        !matches!(
+            entry,
+            Ok(Entry::BadFile(Complaint {
+                is_about_board: false,
+                ..
+            }))
+        )
+    };
+    File::open(path)
+        .and_then(BoardReader::new)
+        .map_or(true, |mut entries| entries.any(is_like_board))
 }
 
 /// Visits the boards of one file, reports its faults, and tells whether it had none.
@@ -142,7 +220,7 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor) -> Result<bool> {
     };
     let mut reader = match opened {
         Ok(reader) => reader,
-        Err(_) if path.is_dir() && files_in(path).is_empty() => {
+        Err(_) if path.is_dir() && !files_in(path).iter().any(|it| may_hold_boards(it)) => {
             return report(
                 &[format!("{file}: it is a folder, with no file of boards")],
                 visitor,
@@ -190,4 +268,32 @@ fn report(message: &[String], visitor: &mut impl Visitor) -> Result<bool> {
         .progress()
         .map_or_else(print, |bar| bar.suspend(print));
     Ok(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wildcards_match_as_on_windows() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        for name in ["b.TXT", "a.txt", "[a].txt", "a.out"] {
+            fs::write(path(name), "").unwrap();
+        }
+        for (pattern, names) in [
+            ("*.txt", Some(&["[a].txt", "a.txt", "b.TXT"][..])),
+            ("?.txt", Some(&["a.txt", "b.TXT"])),
+            ("[a].*", Some(&["[a].txt"])),
+            ("*.in", None),
+            ("a.txt", None),
+        ] {
+            let expected = names.map(|names| Vec::from_iter(names.iter().copied().map(path)));
+            assert_eq!(
+                expand(path(pattern).to_str().unwrap()),
+                expected,
+                "{pattern}"
+            );
+        }
+    }
 }

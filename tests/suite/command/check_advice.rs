@@ -254,10 +254,10 @@ fn own_boards_may_be_a_folder() {
     let folder = tempfile::tempdir().unwrap();
     let solver = [SOLVER, "13460", "none"];
     let with_own = || check_in(&folder, &[&["--boards", "own"], &solver[..]].concat());
-    let tried = |ran: Ran| -> u32 { ran.success().split(' ').nth(4).unwrap().parse().unwrap() };
+    let tried = |out: &str| -> u32 { out.split(' ').nth(4).unwrap().parse().unwrap() };
     let assert_unread = |words| {
         let ran = with_own();
-        let is_told = ran.err.contains(words) && !ran.err.contains("passed");
+        let is_told = ran.err.contains(words) && !ran.err.contains("passed:");
         assert!(
             ran.code == Some(2) && ran.out.is_empty() && is_told,
             "{ran:#?}"
@@ -266,11 +266,42 @@ fn own_boards_may_be_a_folder() {
     assert_unread("own: can't read it");
     fs::create_dir(folder.path().join("own")).unwrap();
     assert_unread("no file of boards");
+    let others = [
+        (
+            "README.md",
+            "# Marbles\n\n## B\n\n`#` is a wall, and boards are up to\n10x10\n",
+        ),
+        (
+            "main.cpp",
+            "#include <cstdio>\n#define ROW 10\nif (a == '#' && b == '#')\n",
+        ),
+        (
+            "mine.py",
+            "####################\n# BFS\n####################\n",
+        ),
+        ("output1.txt", "2\nRD\n"),
+        ("Main.class", &"\0\x01\n".repeat(100)),
+    ];
+    fs::write(folder.path().join("own/README.md"), others[0].1).unwrap();
+    assert_unread("no file of boards");
+    fs::remove_file(folder.path().join("own/README.md")).unwrap();
 
     let mut generate = command(&["generate", "--count", "3", "--out", "own/deeper"]);
     run(generate.current_dir(&folder), "").success();
     fs::write(folder.path().join("own/.DS_Store"), "\0").unwrap();
-    assert_eq!(tried(with_own()), tried(check_in(&folder, &solver)) + 3);
+    assert_eq!(with_own().err, "own: passed over 3 files with no board\n");
+    for (name, text) in others {
+        fs::write(folder.path().join("own").join(name), text).unwrap();
+    }
+    let ran = with_own();
+    assert_eq!(
+        (ran.code, ran.err.as_str()),
+        (Some(0), "own: passed over 8 files with no board\n")
+    );
+    assert_eq!(
+        tried(&ran.out),
+        tried(&check_in(&folder, &solver).success()) + 3
+    );
 
     fs::write(folder.path().join("own/bad.txt"), "3 3\n###\n#R#\n###\n").unwrap();
     assert_unread("bad.txt:");

@@ -94,7 +94,7 @@ impl Check {
 
         let start = checker.start;
         // With no files, `visit` would read standard input.
-        let are_own_read = own.files.is_empty()
+        let are_own_read = own.files().next().is_none()
             || match own.visit(&mut checker) {
                 Ok(()) => true,
                 Err(Failure::BadInput) => false,
@@ -144,12 +144,7 @@ impl Check {
         // The user's own input file must come back as it was, but a board from an earlier
         // `--save` may be replaced.
         let input_file = (self.input_file.as_deref()).filter(|it| !output::is_earlier_result(it));
-        let inputs = own
-            .files
-            .iter()
-            .map(PathBuf::as_path)
-            .chain(arguments)
-            .chain(input_file);
+        let inputs = own.files().chain(arguments).chain(input_file);
         Output::claim(
             save,
             "a file of one board",
