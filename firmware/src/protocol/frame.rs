@@ -38,7 +38,9 @@ impl<'a> Frame<Words<'a>> {
         let (covered, trailer) = line.split_last_chunk::<TRAILER_LEN>()?;
         let mut words = Words::new(covered.strip_prefix(&[sign])?);
         let sequence = words.number()?;
-        let is_whole = trailer.eq_ignore_ascii_case(&trailer_for(CRC.checksum(covered)));
+        let expected = trailer_for(CRC.checksum(covered));
+        // The hex digits may be in upper case. They seldom are, and the plain comparison is faster.
+        let is_whole = *trailer == expected || trailer.eq_ignore_ascii_case(&expected);
         is_whole.then_some(Self::new(sequence, words))
     }
 }

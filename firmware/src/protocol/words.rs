@@ -43,7 +43,9 @@ impl<'a> Iterator for Words<'a> {
     fn next(&mut self) -> Option<&'a [u8]> {
         let rest = self.rest();
         let end = rest.iter().position(u8::is_ascii_whitespace);
-        let (word, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        let (word, rest) = end
+            .and_then(|end| rest.split_at_checked(end))
+            .unwrap_or((rest, &[]));
         self.0 = rest;
         (!word.is_empty()).then_some(word)
     }

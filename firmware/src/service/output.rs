@@ -171,7 +171,7 @@ impl<'a> Output<'a> {
                 };
             }
             Rest::Text(text, window) => {
-                let (part, text) = text.split_at(text.len().min(TEXT_PART));
+                let (part, text) = text.split_at_checked(TEXT_PART).unwrap_or((text, &[]));
                 self.append(part);
                 self.rest = Rest::Text(text, window);
                 if text.is_empty() {

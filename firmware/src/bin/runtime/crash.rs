@@ -21,7 +21,7 @@ struct Note {
     cause: u32,
     /// The line of a panic, the address of a hard fault, or the number of a stray interrupt.
     detail: u32,
-    /// The end of the name of the file that panicked, after as many spaces as are needed.
+    /// The end of the name of the file that panicked, after as many zeros as are needed.
     file: [u8; FILE_LEN],
 }
 
@@ -55,7 +55,7 @@ pub fn log_note() -> bool {
         PANIC => {
             let mut file = note.file;
             for byte in file.iter_mut().filter(|byte| !matches!(byte, b' '..=b'~')) {
-                *byte = b'?';
+                *byte = b' ';
             }
             // SAFETY: every byte has just been made printable ASCII. Validating it as UTF-8
             // would take 600 bytes of flash.
@@ -76,7 +76,7 @@ fn restart(cause: u32, detail: u32, path: &str) -> ! {
     if log_note() {
         cortex_m::asm::delay(LOG_GRACE_CYCLES);
     }
-    let mut file = [b' '; FILE_LEN];
+    let mut file = [0; FILE_LEN];
     for (slot, byte) in file.iter_mut().rev().zip(path.bytes().rev()) {
         *slot = byte;
     }
