@@ -32,7 +32,7 @@ impl<P> Answer<P> {
         }
     }
 
-    /// The same answer, with its path held as `hold` holds it.
+    /// The same answer with its path converted by `convert`, for instance collected into a `Vec`.
     ///
     /// ```
     /// use marble_core::Direction::{Down, Right};
@@ -45,12 +45,12 @@ impl<P> Answer<P> {
     ///
     /// assert_eq!(answer, Answer::Path(2, vec![Right, Down]));
     /// ```
-    pub fn map_path<Q>(self, hold: impl FnOnce(P) -> Q) -> Answer<Q> {
+    pub fn map_path<Q>(self, convert: impl FnOnce(P) -> Q) -> Answer<Q> {
         match self {
             Self::Solvable(is_solvable) => Answer::Solvable(is_solvable),
             Self::NoSolution => Answer::NoSolution,
             Self::Tilts(tilts) => Answer::Tilts(tilts),
-            Self::Path(tilts, path) => Answer::Path(tilts, hold(path)),
+            Self::Path(tilts, path) => Answer::Path(tilts, convert(path)),
         }
     }
 

@@ -1,11 +1,11 @@
-//! A valid board, and how to look at it.
+//! The board type, and the methods that read it.
 
 mod draft;
 mod edit;
 
 use core::fmt::{self, Write};
 
-use crate::spot::{SIDE, SPOTS, Spot};
+use crate::grid::{CELLS, CellIndex, SIDE};
 use crate::{Cell, Position, Tile};
 pub use edit::BoardError;
 
@@ -29,9 +29,9 @@ pub use edit::BoardError;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(align(4))] // A Cortex-M0 then copies it by the word, several times as fast.
+#[repr(align(4))] // This lets a Cortex-M0 copy a board word by word, several times as fast.
 pub struct Board {
-    /// Wall beyond `rows` and `columns`, so that the search never looks at the size.
+    /// The cells beyond `rows` and `columns` are wall, so the search need not know the size.
     cells: [[Cell; SIDE]; SIDE],
     rows: u8,
     columns: u8,
@@ -81,7 +81,7 @@ impl Board {
     #[must_use]
     pub const fn cell(&self, position: Position) -> Cell {
         if position.column < Self::MAX_SIDE {
-            self.cell_at(Spot::at(position))
+            self.cell_at(CellIndex::of(position))
         } else {
             Cell::Wall
         }
@@ -106,9 +106,9 @@ impl Board {
             .map(|position| (position, self.cell(position)))
     }
 
-    pub(crate) const fn cell_at(&self, spot: Spot) -> Cell {
-        if spot.0 < SPOTS {
-            self.cells.as_flattened()[spot.0]
+    pub(crate) const fn cell_at(&self, index: CellIndex) -> Cell {
+        if index.0 < CELLS {
+            self.cells.as_flattened()[index.0]
         } else {
             Cell::Wall
         }

@@ -1,6 +1,9 @@
 //! The two-marble tilt puzzle: a board, its text form, its rules and a shortest-path search.
 //!
-//! A tilt rolls both marbles until they stop. Red must fall into the hole and blue must not.
+//! A red and a blue marble lie in a small walled maze that has one hole. Tilting the board left,
+//! right, up or down rolls both until they stop. Red must fall into the hole, and blue must not. In
+//! a board's text, `#` is wall, `.` floor, `O` the hole, `R` the red marble and `B` the blue one.
+//!
 //! Nothing here allocates, panics or does I/O, and a [`Board`] is valid by construction, so
 //! solving has no error case.
 //!
@@ -37,11 +40,12 @@ mod answer;
 mod board;
 mod decimal;
 mod direction;
+mod grid;
 mod parser;
 mod position;
 mod problem;
 mod solver;
-mod spot;
+
 mod tile;
 mod tilt;
 

@@ -1,4 +1,4 @@
-//! What can be asked about a board.
+//! The four Baekjoon problems, which ask different questions about the same board.
 
 use core::fmt::{self, Write};
 
@@ -29,7 +29,7 @@ impl Problem {
         Self::Unlimited,
     ];
 
-    /// Its number on Baekjoon.
+    /// The problem's number on the Baekjoon Online Judge.
     #[must_use]
     pub const fn number(self) -> u16 {
         match self {
@@ -46,7 +46,7 @@ impl Problem {
         Self::ALL.iter().copied().find(|it| it.number() == number)
     }
 
-    /// The limit that its statement sets.
+    /// The limit that the problem's statement sets.
     #[must_use]
     pub const fn limit(self) -> Limit {
         match self {

@@ -1,33 +1,53 @@
-//! The shortest way to win.
+//! Finds the shortest way to win.
 //!
-//! - `lane`, `state`: what the search tells apart, which is the lane that each marble lies in.
-//! - `lanes`: where a tilt leads from a state.
-//! - `search`: the breadth-first search, over `visited` and a ring queue.
-//! - `sweep`: its stand-in, should the queue fill.
-//! - `memory`: what they work in.
-//! - `path`: the tilts themselves, by searching again.
+//! - `lanes` says what a state of the search is, and where a tilt leads from one.
+//! - `search` counts the fewest tilts, breadth first, with the help of `visited`.
+//! - `path` finds the tilts themselves, by searching again after each one.
 
-mod lane;
 mod lanes;
-mod limit;
-mod memory;
 mod path;
 mod search;
-mod state;
-mod sweep;
 mod visited;
 
 use core::fmt;
 
 use crate::{Board, Direction};
-pub use limit::Limit;
-use memory::Memory;
 pub use path::{Bookmark, Path};
+use search::Search;
 
-/// Working memory for finding shortest solutions; nothing carries over from board to board.
+/// The most tilts that a solution may take. It displays as the number, or as `none`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Limit {
+    /// At most this many. Baekjoon 13460 allows 10.
+    Tilts(u16),
+    /// Any number.
+    None,
+}
+
+impl Limit {
+    const fn most_tilts(self) -> u16 {
+        match self {
+            Self::Tilts(tilts) => tilts,
+            // A shortest solution repeats no state, and a board has fewer than 10^4 states.
+            Self::None => u16::MAX,
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tilts(tilts) => tilts.fmt(f),
+            Self::None => f.pad("none"),
+        }
+    }
+}
+
+/// Finds shortest solutions. It is only working memory: nothing carries over from board to board.
 ///
-/// With the stack that a call borrows, it takes under 2.5 KiB. [`Solver::new`] is `const`
-/// and all zeros, so in a `static` it costs no flash.
+/// Together with the stack that a call uses, it takes about 2.5 KiB. [`Solver::new`] is `const`
+/// and all zeros, so a solver in a `static` costs no flash.
 ///
 /// ```
 /// use marble_core::{Limit, Solver, board};
@@ -39,13 +59,13 @@ pub use path::{Bookmark, Path};
 /// assert_eq!(solver.min_tilts(&board, Limit::Tilts(1)), None);
 /// ```
 #[derive(Clone)]
-pub struct Solver(Memory);
+pub struct Solver(Search);
 
 impl Solver {
     /// A solver, ready for any board.
     #[must_use]
     pub const fn new() -> Self {
-        Self(Memory::new())
+        Self(Search::new())
     }
 
     /// The fewest tilts that win, or `None` if no solution is within `limit`.
@@ -53,7 +73,7 @@ impl Solver {
     pub fn min_tilts(&mut self, board: &Board, limit: Limit) -> Option<u16> {
         self.0.lanes.load(board);
         self.0
-            .tilts_from(self.0.lanes.starts(board), limit.most_tilts())
+            .min_tilts(self.0.lanes.starts(board), limit.most_tilts())
     }
 
     /// Not part of the API: lets the benchmark force the search that takes over from a full queue.
@@ -92,7 +112,8 @@ impl Solver {
     }
 
     /// The rest of a path of `board` that was [paused](Path::pause). The solver may have done
-    /// other work since. With another board, the tilts mean nothing.
+    /// other work since. If `board` is not the one that the path
+    /// was found for, the tilts mean nothing.
     ///
     /// ```
     /// use marble_core::{Direction, Limit, Solver, board};

@@ -101,7 +101,7 @@ impl Tile {
         })
     }
 
-    /// The piece that it is, unless it is wall or floor.
+    /// The piece that this tile shows, or `None` for wall and floor.
     #[must_use]
     pub const fn piece(self) -> Option<Piece> {
         match self {
@@ -121,7 +121,7 @@ impl Tile {
         }
     }
 
-    /// The cell that it is, or that it lies on.
+    /// The cell under this tile. A marble lies on floor.
     pub(crate) const fn cell(self) -> Cell {
         match self {
             Self::Wall => Cell::Wall,

@@ -1,28 +1,30 @@
-//! A draft: a board under construction, from text or from tiles.
+//! Builds a board step by step, for the parser and for [`Board::from_fn`].
+//!
+//! A `Board` that is under construction is called a draft. It starts as all wall, and is valid once
+//! it has a valid size and no piece is missing. A draft must never leave this crate before that.
 
-use crate::spot::{SIDE, SPOTS, Spot};
+use crate::grid::{CELLS, CellIndex, SIDE};
 use crate::{Board, Cell, Piece, Position, Tile};
 
-/// Where a piece is until it has appeared. None can stand in a corner.
-const UNSEEN: Position = Position::new(0, 0);
+/// The position of a piece that has not been placed. No piece can really stand in a corner.
+const UNPLACED: Position = Position::new(0, 0);
 
-/// A draft is all wall at first. It is a valid board once it has a valid size and no piece is
-/// missing, and it never leaves this crate before that.
 impl Board {
+    /// An empty draft.
     pub(crate) const BLANK: Self = Self {
         cells: [[Cell::Wall; SIDE]; SIDE],
         rows: 0,
         columns: 0,
-        red: UNSEEN,
-        blue: UNSEEN,
-        hole: UNSEEN,
+        red: UNPLACED,
+        blue: UNPLACED,
+        hole: UNPLACED,
     };
 
     pub(crate) const fn set_size(&mut self, rows: u8, columns: u8) {
         (self.rows, self.columns) = (rows, columns);
     }
 
-    /// Whether `at` is within the border, where alone a tile may be other than wall.
+    /// Whether `at` is inside the border. Only there may a tile be anything but wall.
     pub(crate) const fn is_inside(&self, at: Position) -> bool {
         at.row > 0
             && at.column > 0
@@ -30,9 +32,9 @@ impl Board {
             && at.column < self.columns.saturating_sub(1)
     }
 
-    /// Puts a tile inside the border. Fails with a piece that stands elsewhere already.
+    /// Puts a tile inside the border. It fails if the tile is a piece that has been placed already.
     pub(crate) const fn place(&mut self, at: Position, tile: Tile) -> Result<(), Piece> {
-        self.set_cell(Spot::at(at), tile.cell());
+        self.set_cell(CellIndex::of(at), tile.cell());
         let Some(piece) = tile.piece() else {
             return Ok(());
         };
@@ -41,7 +43,7 @@ impl Board {
             Piece::Blue => &mut self.blue,
             Piece::Hole => &mut self.hole,
         };
-        if home.row != UNSEEN.row {
+        if home.row != UNPLACED.row {
             return Err(piece);
         }
         *home = at;
@@ -49,17 +51,17 @@ impl Board {
     }
 
     /// Sets a cell, if it is in the grid.
-    pub(crate) const fn set_cell(&mut self, spot: Spot, cell: Cell) {
-        if spot.0 < SPOTS {
-            self.cells.as_flattened_mut()[spot.0] = cell;
+    pub(crate) const fn set_cell(&mut self, index: CellIndex, cell: Cell) {
+        if index.0 < CELLS {
+            self.cells.as_flattened_mut()[index.0] = cell;
         }
     }
 
-    /// Takes the pieces in a row off again.
+    /// Removes the pieces that have been placed in `row`, so that the row can be read again.
     pub(crate) const fn forget_pieces(&mut self, row: u8) {
         const fn forget(piece: &mut Position, row: u8) {
             if piece.row == row {
-                *piece = UNSEEN;
+                *piece = UNPLACED;
             }
         }
         forget(&mut self.red, row);
@@ -68,11 +70,11 @@ impl Board {
     }
 
     pub(crate) const fn missing_piece(&self) -> Option<Piece> {
-        if self.red.row == UNSEEN.row {
+        if self.red.row == UNPLACED.row {
             Some(Piece::Red)
-        } else if self.blue.row == UNSEEN.row {
+        } else if self.blue.row == UNPLACED.row {
             Some(Piece::Blue)
-        } else if self.hole.row == UNSEEN.row {
+        } else if self.hole.row == UNPLACED.row {
             Some(Piece::Hole)
         } else {
             None

@@ -42,7 +42,7 @@ pub enum BoardError {
 }
 
 impl BoardError {
-    /// The tile to blame, if there is one.
+    /// The position of the tile that is wrong, if the error is about one tile.
     #[must_use]
     pub const fn position(&self) -> Option<Position> {
         match *self {
@@ -71,7 +71,7 @@ impl core::error::Error for BoardError {}
 
 impl Board {
     /// The board of this size, border included, that has `tile(position)` at each position.
-    /// They are asked for row by row.
+    /// `tile` is called row by row.
     ///
     /// ```
     /// use marble_core::{Board, Position, board};
@@ -209,7 +209,7 @@ impl Board {
         }
     }
 
-    /// The marbles on two cells that are known to be floor.
+    /// The same board with the marbles moved. The caller knows that both cells are floor.
     pub(crate) const fn rolled_to(&self, red: Position, blue: Position) -> Self {
         Self { red, blue, ..*self }
     }

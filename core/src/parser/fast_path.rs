@@ -4,7 +4,7 @@
 //! never reports an error. It stops in front of any other row, and the state machine then reads
 //! that row from its start.
 
-use crate::spot::{SIDE, Spot};
+use crate::grid::{CellIndex, SIDE};
 use crate::{Board, Cell, Position, Tile};
 
 /// Takes rows that end in the byte `ending` from `text`, starting with the row of index `row`.
@@ -41,7 +41,7 @@ const fn read_row(text: &[u8], row: usize, draft: &mut Board) -> bool {
     while column > 0 {
         let byte = text[column - 1];
         if byte == Tile::FLOOR {
-            draft.set_cell(Spot(row * SIDE + column), Cell::Floor);
+            draft.set_cell(CellIndex(row * SIDE + column), Cell::Floor);
         } else if byte != Tile::WALL && !read_piece(byte, row, column, draft) {
             draft.forget_pieces(row as u8);
             return false;

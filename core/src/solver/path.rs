@@ -1,12 +1,14 @@
-//! A shortest solution, a tilt at a time.
+//! Produces a shortest solution one tilt at a time.
+//!
+//! The search keeps no links from a state to its parent, so it yields only a count. But of the two
+//! tilts from a state that wins in N, one leads to a state that wins in N - 1. A search from the
+//! first of them tells which.
 
 use core::iter::FusedIterator;
 
 use super::Solver;
-use super::lane::Lane;
-use super::lanes::End;
-use super::memory::Memory;
-use super::state::State;
+use super::lanes::{End, Lane, State};
+use super::search::Search;
 use crate::{Board, Direction};
 
 /// The tilts of a shortest solution, from [`Solver::shortest_path`].
@@ -21,7 +23,7 @@ pub struct Path<'a> {
 }
 
 impl<'a> Path<'a> {
-    /// `solver` has just found that `board` takes this many tilts.
+    /// The path of a `board` that `solver` has just found to take this many `tilts`.
     pub(crate) fn new(solver: &'a mut Solver, board: &Board, tilts: u16) -> Self {
         let bookmark = Bookmark::new(&mut solver.0, board, tilts);
         Self { solver, bookmark }
@@ -61,10 +63,10 @@ impl defmt::Format for Path<'_> {
     }
 }
 
-/// How far along a [`Path`] is.
+/// The place at which a [`Path`] was [paused](Path::pause).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bookmark {
-    /// Wins in `tilts_left` tilts, and in no fewer.
+    /// From this state, the shortest solution has `tilts_left` tilts.
     state: State,
     tilts_left: u16,
 }
@@ -77,9 +79,9 @@ impl defmt::Format for Bookmark {
 }
 
 impl Bookmark {
-    pub(super) fn new<const N: usize>(memory: &mut Memory<N>, board: &Board, tilts: u16) -> Self {
-        let [horizontal, vertical] = memory.lanes.starts(board);
-        let state = if memory.wins_within(horizontal, tilts) {
+    pub(super) fn new<const N: usize>(search: &mut Search<N>, board: &Board, tilts: u16) -> Self {
+        let [horizontal, vertical] = search.lanes.starts(board);
+        let state = if search.wins_within(horizontal, tilts) {
             horizontal
         } else {
             vertical
@@ -90,16 +92,16 @@ impl Bookmark {
         }
     }
 
-    pub(super) fn next<const N: usize>(&mut self, memory: &mut Memory<N>) -> Option<Direction> {
+    pub(super) fn next<const N: usize>(&mut self, search: &mut Search<N>) -> Option<Direction> {
         self.tilts_left = self.tilts_left.checked_sub(1)?;
         let from = self.state;
-        // One of the two tilts is on a shortest path: if not the first, then the other.
+        // If the first tilt neither wins nor leads to a win in time, the other one must.
         let mut end = End::First;
-        self.state = memory.lanes.tilt_out_of_line(from, end);
-        if self.state.red != Lane::FALLEN && !memory.wins_within(self.state, self.tilts_left) {
+        self.state = search.lanes.tilt_out_of_line(from, end);
+        if self.state.red != Lane::FALLEN && !search.wins_within(self.state, self.tilts_left) {
             end = End::Last;
-            self.state = memory.lanes.tilt_out_of_line(from, end);
+            self.state = search.lanes.tilt_out_of_line(from, end);
         }
-        Some(end.tilt(from.red.axis()))
+        Some(end.direction(from.red.axis()))
     }
 }

@@ -1,18 +1,86 @@
-//! The breadth-first search.
+//! The breadth-first search for the fewest tilts.
+//!
+//! It normally keeps each level of states in a small ring queue. If that fills, the search starts
+//! again as a *sweep*, which keeps each level as marks in the spare half of the visited set and
+//! finds its states by scanning for them. The sweep is two or three times slower, but no board can
+//! be too large for it.
+//!
+//! Both must return the same count for every board, and both expand a state at most once. The
+//! bound on instructions in `docs/figures.md` rests on that.
 
 use heapless::Deque;
 
-use super::lanes::{End, Lanes};
-use super::state::State;
+use super::lanes::{End, Lane, Lanes, State};
 use super::visited::Visited;
 
-/// The search gave up, which says nothing about the board.
-pub(super) struct QueueFull;
+/// This is more than any known board needs. A board that needs more is only slower.
+const QUEUE_CAPACITY: usize = 200;
 
-/// The fewest tilts that win from either of `starts`, if `limit` allows so many. The caller has
-/// seen that one tilt is not enough.
-#[inline(never)] // Its own registers save 3% of a slow board's instructions.
-pub(super) fn search<const CAPACITY: usize>(
+/// The queue has filled, which says nothing about the board's answer.
+struct QueueFull;
+
+/// All the memory that a search works in. Only the tests choose another `CAPACITY`.
+#[derive(Clone)]
+pub(super) struct Search<const CAPACITY: usize = QUEUE_CAPACITY> {
+    pub(super) lanes: Lanes,
+    visited: Visited,
+    queue: Deque<State, CAPACITY>,
+}
+
+impl<const CAPACITY: usize> Search<CAPACITY> {
+    pub(super) const fn new() -> Self {
+        Self {
+            lanes: Lanes::new(),
+            visited: Visited::new(),
+            queue: Deque::new(),
+        }
+    }
+
+    /// The fewest tilts that win from either of `starts`, if that is no more than `limit`.
+    pub(super) fn min_tilts(&mut self, starts: [State; 2], limit: u16) -> Option<u16> {
+        if starts.iter().any(|&start| self.lanes.can_win(start)) {
+            return (limit > 0).then_some(1);
+        }
+        let (visited, queue) = (&mut self.visited, &mut self.queue);
+        search_with_queue(&self.lanes, visited, queue, starts, limit)
+            .unwrap_or_else(|QueueFull| self.sweep(starts, limit))
+    }
+
+    /// Whether `state` can be won in at most `limit` tilts.
+    pub(super) fn wins_within(&mut self, state: State, limit: u16) -> bool {
+        state.blue != Lane::FALLEN && self.min_tilts([state; 2], limit).is_some()
+    }
+
+    /// [`Self::min_tilts`] without the queue, for `starts` from which one tilt does not win.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn sweep(&mut self, starts: [State; 2], limit: u16) -> Option<u16> {
+        let Self { lanes, visited, .. } = self;
+        visited.clear_with_marks();
+        for start in starts {
+            visited.mark_if_new(start);
+        }
+        for depth in 1..limit {
+            if !visited.insert_marked() {
+                break;
+            }
+            let mut scan = Visited::SCAN_START;
+            while let Some(state) = visited.take_marked(&mut scan) {
+                for end in End::BOTH {
+                    let next = lanes.tilt_out_of_line(state, end);
+                    if visited.mark_if_new(next) && lanes.can_win(next) {
+                        return Some(depth + 1);
+                    }
+                }
+            }
+        }
+        None
+    }
+}
+
+/// [`Search::min_tilts`] for `starts` from which one tilt does not win.
+#[inline(never)] // As a function it has all the registers, which saves a slow board 3%.
+fn search_with_queue<const CAPACITY: usize>(
     lanes: &Lanes,
     visited: &mut Visited,
     queue: &mut Deque<State, CAPACITY>,
@@ -21,12 +89,13 @@ pub(super) fn search<const CAPACITY: usize>(
 ) -> Result<Option<u16>, QueueFull> {
     visited.clear();
     queue.clear();
-    // The starts go unmarked: meeting one again costs less than marking it.
+    // The starts are not added to the visited set: meeting one again costs less than adding it.
     for start in starts {
         queue.push_back(start).or(Err(QueueFull))?;
     }
+    // Each round finds the states that are `depth` tilts away, from which one more tilt may win.
     for depth in 1..limit {
-        // The queue holds exactly one level now, so a state need not carry its depth.
+        // The queue holds exactly one level here, so a state need not carry its depth.
         for _ in 0..queue.len() {
             let Some(state) = queue.pop_front() else {
                 break;
@@ -46,4 +115,78 @@ pub(super) fn search<const CAPACITY: usize>(
         }
     }
     Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::solver::path::Bookmark;
+    use crate::{Board, Direction, Position, Tile};
+
+    /// The longest solution, the slowest search and the longest queue that are known.
+    fn records() -> impl Iterator<Item = Board> {
+        let texts = include_str!("records.txt").split("\n\n");
+        texts.map(|text| text.parse().unwrap())
+    }
+
+    /// The record boards with the red marble on each floor cell in turn, and each of those again
+    /// with the blue marble moved. They have long solutions, short ones and none.
+    fn hard_boards() -> Vec<Board> {
+        let moved = |board: Board, marble| {
+            let cells = (0..100).map(|cell| Position::new(cell / 10, cell % 10));
+            cells.filter_map(move |cell| board.with_tile(cell, marble).ok())
+        };
+        let starts = records().flat_map(|board| moved(board, Tile::Red));
+        starts
+            .flat_map(|board| moved(board, Tile::Blue).step_by(16))
+            .collect()
+    }
+
+    /// A shortest path, and whether the queue filled on the way to its length.
+    fn solve<const CAPACITY: usize>(board: &Board, limit: u16) -> (Option<Vec<Direction>>, bool) {
+        let mut search = Search::<CAPACITY>::new();
+        search.lanes.load(board);
+        let starts = search.lanes.starts(board);
+        let (visited, queue) = (&mut search.visited, &mut search.queue);
+        let was_full = search_with_queue(&search.lanes, visited, queue, starts, limit).is_err();
+        let path = search.min_tilts(starts, limit).map(|tilts| {
+            let mut bookmark = Bookmark::new(&mut search, board, tilts);
+            core::iter::from_fn(|| bookmark.next(&mut search)).collect()
+        });
+        (path, was_full)
+    }
+
+    /// The test suite holds the search to the reference solver, and this holds the sweep to it.
+    #[test]
+    fn a_full_queue_changes_no_count_and_no_path() {
+        let mut overflows = 0;
+        for board in records().chain(hard_boards()) {
+            for limit in [u16::MAX, 10] {
+                let (expected, _) = solve::<QUEUE_CAPACITY>(&board, limit);
+                // One slot can't hold the start, and four fill in the middle of a search.
+                assert_eq!(
+                    solve::<1>(&board, limit),
+                    (expected.clone(), true),
+                    "{board}"
+                );
+                let (path, was_full) = solve::<4>(&board, limit);
+                assert_eq!(path, expected, "{board}");
+                overflows += usize::from(was_full);
+            }
+        }
+        assert!(
+            overflows > 500,
+            "only {overflows} searches filled the queue"
+        );
+    }
+
+    #[test]
+    fn no_known_board_fills_the_real_queue() {
+        for board in records().chain(hard_boards()) {
+            assert!(!solve::<QUEUE_CAPACITY>(&board, u16::MAX).1, "{board}");
+        }
+    }
 }

@@ -1,16 +1,27 @@
-//! The states that a search has reached.
+//! The set of states that a search has reached: one bit for each of the 10^4 pairs of lanes.
+//!
+//! A state's two lanes are parallel, so only half of the pairs occur, and they are packed into the
+//! first half of the bits. The second half holds a *mark* for each state, which only the sweep
+//! uses, in place of a queue:
+//!
+//! | visited | marked | the state |
+//! |---|---|---|
+//! | no | no | has not been reached |
+//! | no | yes | is in the next level |
+//! | yes | yes | is in the current level, and has not been expanded |
+//! | yes | no | has been expanded |
 
-use super::lane::{LANES, Lane};
-use super::state::State;
+use super::lanes::{LANES, Lane, State};
 
-/// 10^4 bits, in whole words.
+/// The number of words that 10^4 bits take.
 const WORDS: usize = (LANES * LANES).div_ceil(32);
 
-/// The words that a state can be in. The others stay clear, because no marble lies in the border.
+/// The first and the last word that can hold a state. The others need no clearing, because no
+/// marble lies in the border.
 const FIRST: usize = locate(State::new(Lane::NONE, Lane::LOWEST)).0;
 const LAST: usize = locate(State::new(Lane::HIGHEST, Lane::HIGHEST)).0;
 
-/// The first word of the second half.
+/// The distance in words from a state's bit to its mark.
 const MARKS: usize = WORDS / 2;
 
 const _: () = {
@@ -18,22 +29,28 @@ const _: () = {
     assert!(locate(State::new(Lane::NONE, Lane::FALLEN)).0 >= WORDS);
 };
 
-/// A state's lanes are parallel, so the states take only half of the bits. The other half holds
-/// the sweep's marks: states that are reached, but don't count as such until the round ends.
 #[derive(Clone)]
 pub(super) struct Visited([u32; WORDS]);
 
 impl Visited {
+    /// Where a scan with [`Self::take_marked`] begins.
+    pub(super) const SCAN_START: usize = FIRST;
+
     pub(super) const fn new() -> Self {
         Self([0; WORDS])
     }
 
+    /// Removes every state, and leaves the marks as they are.
     pub(super) fn clear(&mut self) {
         self.0[FIRST..=LAST].fill(0);
     }
 
-    /// Adds the state, and tells whether it is new. A state in which blue fell lies beyond the
-    /// last bit and is never new, so no search follows it.
+    pub(super) fn clear_with_marks(&mut self) {
+        self.0.fill(0);
+    }
+
+    /// Adds the state, and returns whether it is new. A state in which blue has fallen lies beyond
+    /// the last bit and is never new, so no search follows it.
     pub(super) fn insert(&mut self, state: State) -> bool {
         let (word, bit) = locate(state);
         match self.0.get_mut(word) {
@@ -45,11 +62,8 @@ impl Visited {
         }
     }
 
-    pub(super) fn clear_with_marks(&mut self) {
-        self.0.fill(0);
-    }
-
-    /// Marks the state for the next level unless it has been visited, and returns whether it did.
+    /// Marks the state for the next level, unless it has been visited or blue has fallen in it.
+    /// Returns whether it did.
     #[inline(never)] // One copy for the sweep's four uses saves flash.
     pub(super) fn mark_if_new(&mut self, state: State) -> bool {
         let (word, bit) = locate(state);
@@ -60,7 +74,7 @@ impl Visited {
         is_new
     }
 
-    /// Starts a level by adding every marked state, and returns whether there is any.
+    /// Makes the next level the current one, and returns whether it has any state.
     pub(super) fn insert_marked(&mut self) -> bool {
         let mut marks = 0;
         for word in FIRST..LAST + 1 {
@@ -70,15 +84,13 @@ impl Visited {
         marks != 0
     }
 
-    pub(super) const SCAN_START: usize = FIRST;
-
-    /// Unmarks and returns the next state of the current level, which is one that is both visited
-    /// and marked. `word` is where the scan has got to.
+    /// Unmarks a state of the current level, and returns it. `word` is how far the scan for such
+    /// states has come.
     pub(super) fn take_marked(&mut self, word: &mut usize) -> Option<State> {
         while *word <= LAST {
             let level = self.0[*word] & self.0[MARKS + *word];
             if level != 0 {
-                // `locate` counts bits from the top, and its bit 0 is the word's lowest.
+                // This undoes the rotation in `locate`.
                 let place = level.rotate_right(1).leading_zeros();
                 self.0[MARKS + *word] &= !1u32.rotate_right(place);
                 return Some(state_at(*word as u16 * 32 + place as u16));
@@ -89,21 +101,23 @@ impl Visited {
     }
 }
 
-/// The inverse of [`locate`]: the state with this bit number.
+/// The word that holds a state's bit, and that bit.
+const fn locate(state: State) -> (usize, u32) {
+    // Each lane of blue gets 100 indices that overlap those of its neighbours by half. They don't
+    // collide, because red's lane is even where blue's is even, and odd where blue's is odd.
+    let index = state.blue.index() * (LANES / 2) + state.red.index();
+    // A rotation takes the index modulo 32 at no cost, and a shift does not.
+    (index / 32, 1u32.rotate_right(index as u32))
+}
+
+/// The state that has this index in [`locate`].
 fn state_at(index: u16) -> State {
     const HALF: u16 = LANES as u16 / 2;
     let (blue, red) = (index / HALF, index % HALF);
-    // Both lanes are odd or both even. If these are not, red is in the upper half.
+    // If one of these is odd and the other even, the index is in the overlap of the lane before.
     let (blue, red) = match (blue ^ red) & 1 {
         0 => (blue, red),
         _ => (blue.wrapping_sub(1), red + HALF),
     };
-    State::new(Lane::numbered(red as u8), Lane::numbered(blue as u8))
-}
-
-const fn locate(state: State) -> (usize, u32) {
-    // Neighbouring lanes of blue overlap, but the red lanes of one are odd and of the other even.
-    let index = state.blue.index() * (LANES / 2) + state.red.index();
-    // A rotation takes the index modulo 32 for free; a shift does not.
-    (index / 32, 1u32.rotate_right(index as u32))
+    State::new(Lane(red as u8), Lane(blue as u8))
 }
