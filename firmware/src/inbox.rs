@@ -1,4 +1,8 @@
 //! The queue between the receive interrupt and the main loop.
+//!
+//! Wherever input is lost, in the UART or because the queue is full, a fault takes its place in the
+//! queue. The main loop therefore learns of the loss at the very board that suffered it. No byte
+//! may ever be dropped here without such a fault.
 
 use core::fmt;
 
@@ -7,7 +11,7 @@ use embedded_hal_nb::serial::{self, ErrorKind};
 
 use crate::ring::Ring;
 
-/// 89 ms of a full line, or eight of the largest boards.
+/// This holds 89 ms of input at 115200 baud, or eight of the largest boards.
 const SLOTS: usize = 1024;
 
 /// A fault waits in the queue as one of the four byte values above this one, so that it keeps its
@@ -89,7 +93,7 @@ impl Default for Inbox {
 }
 
 impl Inbox {
-    /// How many bytes it holds with none lost.
+    /// How many bytes an inbox can hold without losing any.
     pub const CAPACITY: usize = SLOTS - 1;
 
     /// An empty inbox. It is all zeros, so in a `static` it costs no flash.
@@ -98,7 +102,7 @@ impl Inbox {
         Self(Ring::new())
     }
 
-    /// The interrupt's end and the main loop's.
+    /// Splits the inbox into the end that the interrupt fills and the end that the main loop reads.
     pub fn split(&mut self) -> (Feeder<'_>, Reader<'_>) {
         let feeder = Feeder {
             ring: &self.0,

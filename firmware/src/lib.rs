@@ -1,7 +1,7 @@
 //! A device that takes tilt-puzzle boards over a serial line and answers them.
 //!
 //! The [`Service`] answers pasted boards, line commands and the checked requests of [`protocol`].
-//! It owns no I/O, and any of these can drive it:
+//! It owns no I/O, so it can be driven in several ways:
 //!
 //! | your UART has | use |
 //! |---|---|
@@ -10,8 +10,8 @@
 //! | embedded-hal-nb, and an interrupt | an [`Inbox`] and a [`Server`], as below |
 //! | anything else | [`Service::receive`], [`Service::output`] and [`Service::consume`] |
 //!
-//! The project's own images take the third way. The inbox keeps the bytes that arrive during a
-//! solve, and records where any were lost.
+//! The project's own images use an inbox and a server. The inbox keeps the bytes that arrive while
+//! a board is solved, and records where any were lost.
 //!
 //! ```text
 //! UART interrupt -> Feeder -> Inbox -> Reader -> Server -> UART
@@ -71,11 +71,13 @@ pub use service::Service;
 /// Not part of the API: what the `marble` command shares with the images.
 #[doc(hidden)]
 pub mod __private {
-    /// The Pico's own port has Raspberry Pi's ids for a serial device on an RP2040. Many devices
-    /// share them, and are told apart by their strings.
+    /// The vendor and product id of the Pico's USB port. They are Raspberry Pi's ids for any serial
+    /// device on an RP2040, so the port is identified by [`USB_NAME`].
     pub const USB_IDS: (u16, u16) = (0x2e8a, 0x000a);
+
+    /// The product string of that port, and its serial number too.
     pub const USB_NAME: &str = "marble";
 
-    /// Opening that port at this rate restarts the Pico as a drive.
+    /// Opening that port at this baud rate restarts the Pico as a drive.
     pub const BOOTSEL_BAUD_RATE: u32 = 1200;
 }

@@ -1,7 +1,7 @@
-//! defmt, if the feature is on.
+//! Logging, which goes to defmt with the `defmt` feature and nowhere without it.
 
-/// Logging holds interrupts off, so each message is a few bytes: it has to be done before a UART
-/// with no FIFO overruns.
+/// defmt disables interrupts while it logs. So a message may have only a few bytes of arguments,
+/// or a UART with no receive FIFO would overrun meanwhile.
 macro_rules! log {
     ($level:ident, $format:literal $(, $value:expr)*) => {{
         #[cfg(feature = "defmt")]

@@ -1,6 +1,8 @@
 //! Checked requests and replies, for both ends of the serial line.
 //!
-//! Each is one line of text: a sign, a sequence number, words, and a CRC-32 of all that.
+//! Each is a [`Frame`]: one line of text with a sign, a sequence number, some words, and a CRC-32 of
+//! all that. A request depends on no earlier one, so a client may send it again until an undamaged
+//! reply comes. `docs/protocol.md` in the repository is the full description.
 //!
 //! ```
 //! use marble_core::board;
@@ -27,8 +29,8 @@ pub use reply::Reply;
 pub use request::{Request, RequestError};
 pub(crate) use words::Words;
 
-/// The line's speed. The rest is 8N1, with no flow control.
+/// The baud rate of the line. Its framing is 8N1, with no flow control.
 pub const BAUD_RATE: u32 = 115_200;
 
-/// Ctrl-C: makes the device drop whatever it has half received, without a word.
+/// Ctrl-C, which makes the device drop whatever it has half received. There is no reply.
 pub const CANCEL: u8 = 0x03;

@@ -1,14 +1,20 @@
-//! A queue of bytes from one producer to one consumer.
+//! A lock-free queue of bytes, for one producer and one consumer.
 //!
-//! It needs only atomic loads and stores. `heapless::spsc` needs no more either, but is left out
-//! on RISC-V chips that have no more.
+//! `pushed` and `popped` count bytes for ever, and wrap. Only the producer writes `pushed`, and only
+//! the consumer writes `popped`. Each stores its count with `Release` after it has used a slot, and
+//! loads the other's with `Acquire` before it uses one. So a slot is never read before it has been
+//! written, nor overwritten before it has been read.
 //!
-//! Every byte comes through here, so all of it is inlined: as calls it costs 30 instructions more.
+//! `heapless::spsc` works the same way, but is not available on RISC-V chips that have only atomic
+//! loads and stores, such as the ESP32-C3.
+//!
+//! Every received byte passes through here. The methods are always inlined, because as calls they
+//! would cost each byte 30 instructions more.
 
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU8, AtomicUsize};
 
-/// `SLOTS` is a power of two, so that the counts may wrap.
+/// `SLOTS` must be a power of two, so that a count still finds its slot after it has wrapped.
 #[derive(Debug)]
 // With the counts first, a Cortex-M0 reaches them in one instruction. That saves a request 6%.
 #[repr(C)]
@@ -28,7 +34,7 @@ impl<const SLOTS: usize> Ring<SLOTS> {
         }
     }
 
-    /// As the producer sees it.
+    /// For the producer. The queue may become shorter at any moment, but not longer.
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.pushed
@@ -36,13 +42,13 @@ impl<const SLOTS: usize> Ring<SLOTS> {
             .wrapping_sub(self.popped.load(Acquire))
     }
 
-    /// As the consumer sees it.
+    /// For the consumer. An empty queue may receive a byte at any moment.
     #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
         self.pushed.load(Relaxed) == self.popped.load(Relaxed)
     }
 
-    /// For the producer alone, which has seen that there is room.
+    /// Only the producer may call this, and only after it has seen that there is room.
     #[inline(always)]
     pub(crate) fn push(&self, byte: u8) {
         let pushed = self.pushed.load(Relaxed);
@@ -50,7 +56,7 @@ impl<const SLOTS: usize> Ring<SLOTS> {
         self.pushed.store(pushed.wrapping_add(1), Release);
     }
 
-    /// For the consumer alone.
+    /// Only the consumer may call this.
     #[inline(always)]
     pub(crate) fn pop(&self) -> Option<u8> {
         let popped = self.popped.load(Relaxed);

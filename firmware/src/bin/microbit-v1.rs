@@ -18,16 +18,17 @@ static RECEIVER: Receiver<nrf_uart::Rx> = Receiver::new();
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let chip = defmt::unwrap!(pac::Peripherals::take());
-    // The internal oscillator is too loose for a UART.
+    // The internal oscillator is not accurate enough for a UART, so this starts the crystal.
     hal::Clocks::new(chip.CLOCK).enable_ext_hfosc();
     let pins = p0::Parts::new(chip.GPIO);
 
+    // The LEDs form a matrix, in which one lights when its column is low and its row is high.
     let _led_column = pins.p0_04.into_push_pull_output(Level::Low);
     let led_row = pins.p0_13.into_push_pull_output(Level::Low);
 
     let tx = pins.p0_24.into_push_pull_output(Level::High).degrade();
     let rx = pins.p0_25.into_pullup_input().degrade();
-    // SAFETY: the HAL gives the registers' values for its own pins.
+    // SAFETY: `psel_bits` returns a valid value for a pin-select register.
     chip.UART0
         .pseltxd
         .write(|w| unsafe { w.bits(tx.psel_bits()) });

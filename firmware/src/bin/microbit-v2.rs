@@ -19,16 +19,17 @@ static RECEIVER: Receiver<nrf_uart::Rx> = Receiver::new();
 fn main() -> ! {
     let chip = defmt::unwrap!(pac::Peripherals::take());
     keep_debug_port_open(&chip);
-    // The internal oscillator is too loose for a UART.
+    // The internal oscillator is not accurate enough for a UART, so this starts the crystal.
     hal::Clocks::new(chip.CLOCK).enable_ext_hfosc();
     let (port0, port1) = (p0::Parts::new(chip.P0), p1::Parts::new(chip.P1));
 
+    // The LEDs form a matrix, in which one lights when its column is low and its row is high.
     let _led_column = port0.p0_28.into_push_pull_output(Level::Low);
     let led_row = port0.p0_21.into_push_pull_output(Level::Low);
 
     let tx = port0.p0_06.into_push_pull_output(Level::High).degrade();
     let rx = port1.p1_08.into_pullup_input().degrade();
-    // SAFETY: the HAL gives the registers' values for its own pins.
+    // SAFETY: `psel_bits` returns a valid value for a pin-select register.
     chip.UART0
         .psel
         .txd
@@ -48,29 +49,32 @@ fn UARTE0_UART0() {
     unsafe { RECEIVER.on_interrupt() };
 }
 
-/// From build code B on, the chip locks its debug port at every reset unless both its UICR and
-/// its firmware say otherwise. On older chips the same UICR value would lock it.
+/// Keeps the chip open to a debug probe.
+///
+/// From build code B on, the chip locks its debug port at every reset, unless its configuration in
+/// flash (the UICR) and its firmware both say otherwise. Older chips are left alone, because on them
+/// the same UICR value would lock the port.
 fn keep_debug_port_open(chip: &pac::Peripherals) {
     const OPEN: u32 = 0x5a;
     const ERASED: u32 = u32::MAX;
-    /// APPROTECT.DISABLE, which is newer than the PAC.
-    const FIRMWARE_CONSENT: *mut u32 = 0x4000_0558 as _;
+    /// The register APPROTECT.DISABLE. The peripheral access crate is too old to have it.
+    const APPROTECT_DISABLE: *mut u32 = 0x4000_0558 as _;
 
     let [_, build_code, ..] = chip.FICR.info.variant.read().bits().to_le_bytes();
     if !(b'B'..=b'Z').contains(&build_code) {
         return;
     }
-    // SAFETY: the register exists on this revision.
-    unsafe { FIRMWARE_CONSENT.write_volatile(OPEN) };
+    // SAFETY: the register exists on chips with this build code.
+    unsafe { APPROTECT_DISABLE.write_volatile(OPEN) };
     if chip.UICR.approtect.read().bits() == ERASED {
         let await_flash = || while chip.NVMC.ready.read().ready().is_busy() {};
         chip.NVMC.config.write(|w| w.wen().wen());
         await_flash();
-        // SAFETY: this revision defines the value.
+        // SAFETY: the value is defined for chips with this build code.
         chip.UICR.approtect.write(|w| unsafe { w.bits(OPEN) });
         await_flash();
         chip.NVMC.config.write(|w| w.wen().ren());
-        // The UICR is read only at reset.
+        // The chip reads the UICR only when it is reset.
         cortex_m::peripheral::SCB::sys_reset();
     }
 }

@@ -18,11 +18,12 @@ static RECEIVER: Receiver<serial::Rx<pac::USART2>> = Receiver::new();
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let chip = defmt::unwrap!(pac::Peripherals::take());
-    // Otherwise a probe can't reach the chip while it sleeps.
+    // Without this bit, a debug probe can't reach the chip while it sleeps.
     chip.DBGMCU.cr().modify(|_, w| w.dbg_sleep().set_bit());
-    // The 16 MHz internal oscillator is good to 1%, and needs nothing that QEMU lacks.
+    // The 16 MHz internal oscillator is accurate to 1%, and unlike the PLL it works in QEMU too.
     let mut rcc = chip.RCC.freeze(rcc::Config::hsi());
-    // A probe reads RAM as zeros during sleep unless some bus master has its clock.
+    // While the core sleeps, a probe reads RAM as zeros unless another bus master, such as DMA1,
+    // has its clock on. The log would be lost.
     rcc.ahb1enr().modify(|_, w| w.dma1en().set_bit());
     let pins = chip.GPIOA.split(&mut rcc);
 

@@ -7,7 +7,7 @@ use marble_core::__private::Decimal;
 
 use super::Words;
 
-/// The CRC of zlib and Ethernet. Its table takes 1 KiB, and saves a request 16,000 instructions.
+/// The CRC of zlib and Ethernet. Its table takes 1 KiB, and saves a text request 16,000 instructions.
 static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 /// A frame ends in a space, `*` and the eight hex digits of its CRC.
@@ -18,7 +18,7 @@ const TRAILER_LEN: usize = 10;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Frame<T> {
-    /// Chosen by the host, and different from one request to the next.
+    /// The host chooses it, and changes it from one request to the next.
     pub sequence: u32,
     /// What is asked or answered.
     pub body: T,
@@ -33,7 +33,8 @@ impl<T> Frame<T> {
 }
 
 impl<'a> Frame<Words<'a>> {
-    /// Checks a line, given without its ending; `None` if it is damaged or has another sign.
+    /// Checks the CRC of a line, given without its ending, and returns the words after the
+    /// sequence number. It returns `None` if the line is damaged, or has another `sign`.
     pub(crate) fn open(sign: u8, line: &'a [u8]) -> Option<Self> {
         let (covered, trailer) = line.split_last_chunk::<TRAILER_LEN>()?;
         let mut words = Words::new(covered.strip_prefix(&[sign])?);
@@ -45,7 +46,7 @@ impl<'a> Frame<Words<'a>> {
     }
 }
 
-/// Writes a frame up to its first word, and that word.
+/// Writes the start of a frame: its sign, its sequence number and its first word.
 pub(crate) fn write_head(out: &mut dyn Write, sign: u8, sequence: u32, verb: &str) -> fmt::Result {
     out.write_char(sign.into())?;
     Decimal(sequence).write(out)?;

@@ -1,4 +1,4 @@
-//! From the device to the host.
+//! The replies that the device sends to the host.
 
 use core::fmt::{self, Write};
 
@@ -49,7 +49,8 @@ impl Reply<'_> {
         matches!(self, Self::Hello(text) if Words::new(text).any(|word| word == Self::PACKED.as_bytes()))
     }
 
-    /// How many requests may be on their way at once: what a [`Hello`](Self::Hello) says, or 1.
+    /// How many requests may be in flight at once. It is 1 unless this is a
+    /// [`Hello`](Self::Hello) that says otherwise.
     ///
     /// ```
     /// use marble_firmware::protocol::Reply;
@@ -62,7 +63,7 @@ impl Reply<'_> {
         let Self::Hello(text) = self else {
             return 1;
         };
-        let mut words = text.split(u8::is_ascii_whitespace);
+        let mut words = Words::new(text);
         let number = words.find_map(|word| word.strip_prefix(Self::WINDOW.as_bytes()));
         number
             .and_then(|number| Words::new(number).number())

@@ -1,4 +1,4 @@
-//! From the host to the device.
+//! The requests that the host sends to the device.
 
 use core::fmt::{self, Write};
 
@@ -11,7 +11,7 @@ const HELLO: &str = "hello";
 const SOLVE: &str = "solve";
 const PACKED: &str = "packed";
 
-/// Stands for a line ending, so that a board fits on the request's line.
+/// This stands for a line ending in a board's text, so that a board fits on the request's line.
 const ROW_END: &str = "/";
 
 /// What the host asks. A request depends on no earlier one, so it can always be sent again.
@@ -19,9 +19,9 @@ const ROW_END: &str = "/";
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Request {
-    /// Who is there?
+    /// Asks for the firmware's version, and for what the device offers.
     Hello,
-    /// What is the answer for this board?
+    /// Asks a question about a board.
     Solve(Question, Board),
 }
 
@@ -64,13 +64,13 @@ impl fmt::Display for RequestError {
 impl core::error::Error for RequestError {}
 
 impl Request {
-    /// Starts a request's line.
+    /// The first byte of a request's line.
     pub(crate) const SIGN: u8 = b'@';
 
     /// The longest line that a device takes, without its ending.
     pub(crate) const MAX_LEN: usize = 192;
 
-    /// With a Ctrl-C before it, and a CRLF after.
+    /// The most bytes that a client sends for one request: a Ctrl-C, the line and a CRLF.
     pub(crate) const MAX_SENT: usize = Self::MAX_LEN + 3;
 
     /// Reads the words of an undamaged frame, whose line is `line_len` bytes long.

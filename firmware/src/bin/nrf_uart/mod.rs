@@ -1,6 +1,6 @@
-//! UART0 of the nRF51 and the nRF52, whose registers differ only in pin selection.
+//! A driver for UART0 of the nRF51 and the nRF52, whose registers differ only in pin selection.
 //!
-//! The HALs' drivers won't do: the nRF51's never reports an overrun, and the nRF52's uses DMA
+//! The HALs' drivers are not good enough: the nRF51's never reports an overrun, and the nRF52's uses DMA
 //! and loses what arrives between two reads.
 
 use core::convert::Infallible;
@@ -12,10 +12,13 @@ use crate::hal::pac::{UART0, uart0::RegisterBlock};
 
 const TRIGGER: u32 = 1;
 
+/// The receiving half. It uses only the receive and error registers.
 pub struct Rx(());
 
+/// The transmitting half. It uses only the transmit registers.
 pub struct Tx {
-    is_sending: bool,
+    /// At least one byte has been written.
+    has_sent: bool,
 }
 
 /// Starts a UART whose pins are selected, at 115200 baud, 8N1, with the receive interrupt on.
@@ -26,7 +29,7 @@ pub fn start(uart: UART0) -> (Rx, Tx) {
     // SAFETY: 1 is the value that starts a task.
     uart.tasks_starttx.write(|w| unsafe { w.bits(TRIGGER) });
     uart.tasks_startrx.write(|w| unsafe { w.bits(TRIGGER) });
-    (Rx(()), Tx { is_sending: false })
+    (Rx(()), Tx { has_sent: false })
 }
 
 fn registers() -> &'static RegisterBlock {
@@ -36,7 +39,7 @@ fn registers() -> &'static RegisterBlock {
 
 fn take_byte(uart: &RegisterBlock) -> Option<u8> {
     (uart.events_rxdrdy.read().bits() != 0).then(|| {
-        // In this order, because the read raises the event again if more is waiting.
+        // The event is cleared first, because reading RXD raises it again if more bytes wait.
         uart.events_rxdrdy.reset();
         uart.rxd.read().bits() as u8
     })
@@ -56,7 +59,7 @@ impl Read for Rx {
         let source = uart.errorsrc.read();
         // SAFETY: writing a flag back clears it.
         uart.errorsrc.write(|w| unsafe { w.bits(source.bits()) });
-        // The error does not say where in the FIFO it struck, so none of that can be trusted.
+        // The error does not say where in the FIFO it struck, so no byte there can be trusted.
         while take_byte(uart).is_some() {}
         Err(nb::Error::Other(if source.overrun().bit_is_set() {
             ErrorKind::Overrun
@@ -76,13 +79,13 @@ impl Write for Tx {
         registers().events_txdrdy.reset();
         // SAFETY: any byte may be sent.
         registers().txd.write(|w| unsafe { w.bits(byte.into()) });
-        self.is_sending = true;
+        self.has_sent = true;
         Ok(())
     }
 
     fn flush(&mut self) -> nb::Result<(), Infallible> {
-        // The event follows a byte, so there is none to wait for before the first.
-        if self.is_sending && registers().events_txdrdy.read().bits() == 0 {
+        // TXDRDY is raised when a byte has left, so before the first byte it never comes.
+        if self.has_sent && registers().events_txdrdy.read().bits() == 0 {
             return Err(nb::Error::WouldBlock);
         }
         Ok(())

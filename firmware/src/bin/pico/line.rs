@@ -1,4 +1,5 @@
-//! A serial line that is served in turns, so that it never holds up the other one.
+//! Serves a port in short turns that never wait, so that the Pico's UART and its USB port can't hold
+//! each other up.
 
 use embedded_hal_nb::{nb, serial};
 use marble_core::Solver;
@@ -6,12 +7,14 @@ use marble_firmware::{LineFault, Service};
 
 /// A serial port whose calls never wait.
 pub trait Port {
+    /// Returns the next byte or fault, if there is one.
     fn read(&mut self) -> Option<Result<u8, LineFault>>;
 
     /// Returns the number of bytes that it took.
     fn write(&mut self, bytes: &[u8]) -> usize;
 }
 
+/// A port, with a service of its own.
 pub struct Line<P> {
     pub port: P,
     pub service: Service<'static>,
@@ -47,6 +50,7 @@ impl<P: Port> Line<P> {
     }
 }
 
+/// An embedded-hal-nb UART as a [`Port`].
 pub struct Uart<Rx, Tx> {
     pub rx: Rx,
     pub tx: Tx,

@@ -87,22 +87,22 @@ fn main() -> ! {
     let service = || Service::new(runtime::DEV_BOARD).with_buffer(Inbox::CAPACITY);
     let mut uart = Line::new(Uart { rx: reader, tx }, service());
     let mut usb = Line::new(Usb::new(&bus), service());
-    // On USB a crash shows anyway: the port goes, and comes back.
+    // Over USB a crash needs no message, because the host sees the port vanish and come back.
     if has_crashed {
         uart.service.report_crash();
     }
     loop {
         usb.port.poll();
-        // Nothing wakes the chip when the UART has room again, so it stays awake to send.
+        // No interrupt tells of room in the UART, so the chip stays awake while that has output.
         let is_busy = uart.take_turn(solver) | usb.take_turn(solver) | uart.is_sending;
         let _ = led.set_state((uart.service.is_idle() && usb.service.is_idle()).into());
         if !is_busy {
             if usb.is_sending {
-                usb.port.stop_announcing_input();
+                usb.port.silence_input_interrupt();
             }
             runtime::sleep_if(|| {
                 NVIC::unpend(pac::Interrupt::USBCTRL_IRQ);
-                // SAFETY: its handler shares nothing.
+                // SAFETY: the handler touches no data, so nothing relies on it being masked.
                 unsafe { NVIC::unmask(pac::Interrupt::USBCTRL_IRQ) };
                 uart.port.rx.is_empty()
             });
@@ -110,7 +110,8 @@ fn main() -> ! {
     }
 }
 
-/// It has ended the sleep, and stays raised until the main loop has polled.
+/// This interrupt only wakes the main loop. It stays raised until that has polled the controller, so
+/// it masks itself, and the main loop unmasks it before the next sleep.
 #[interrupt]
 fn USBCTRL_IRQ() {
     NVIC::mask(pac::Interrupt::USBCTRL_IRQ);

@@ -18,8 +18,9 @@ use crate::line::Port;
 
 const PACKET: usize = 64;
 
-/// Time for the host to fetch its request's acknowledgement: some tens of milliseconds.
-const FAREWELL_CYCLES: u32 = 2_000_000;
+/// Before it restarts as a drive, the chip waits some tens of milliseconds, so that the host can
+/// fetch the acknowledgement of the new baud rate.
+const RESTART_DELAY_CYCLES: u32 = 2_000_000;
 
 pub struct Usb<'a> {
     device: UsbDevice<'a, UsbBus>,
@@ -31,7 +32,7 @@ pub struct Usb<'a> {
 impl<'a> Usb<'a> {
     pub fn new(bus: &'a UsbBusAllocator<UsbBus>) -> Self {
         let serial = CdcAcmClass::new(bus, PACKET as u16);
-        // Windows shows programs the serial number, and not the product.
+        // Windows tells programs the serial number and not the product, so both hold the name.
         let strings = StringDescriptors::default()
             .product(USB_NAME)
             .serial_number(USB_NAME);
@@ -47,19 +48,22 @@ impl<'a> Usb<'a> {
         }
     }
 
+    /// Lets the USB stack run, and restarts the chip as a drive if the host has asked for that.
     pub fn poll(&mut self) {
         self.device.poll(&mut [&mut self.serial]);
         if self.serial.line_coding().data_rate() == BOOTSEL_BAUD_RATE {
-            cortex_m::asm::delay(FAREWELL_CYCLES);
+            cortex_m::asm::delay(RESTART_DELAY_CYCLES);
             rom_data::reset_to_usb_boot(0, 0);
         }
     }
 
     /// A packet that waits to be read keeps the interrupt raised, and so the chip awake. While the
-    /// host takes no replies, that could be for ever. This lowers it, and leaves the packet.
-    pub fn stop_announcing_input(&self) {
+    /// host takes no replies, that could last for ever. This clears the interrupt, and leaves the
+    /// packet to be read later.
+    pub fn silence_input_interrupt(&self) {
         let out = 1 << (2 * self.serial.read_ep().address().index() + 1);
-        // SAFETY: writing a bit clears it, and the driver finds a packet by its buffer's own flag.
+        // SAFETY: this only clears the OUT endpoint's status bit. The driver does not need that bit,
+        // because it finds a packet by the flag in the buffer's own control register.
         unsafe {
             pac::USBCTRL_REGS::steal()
                 .buff_status()

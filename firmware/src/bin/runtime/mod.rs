@@ -17,14 +17,15 @@ use marble_firmware::{Feeder, Inbox, Reader, Server};
 
 use crate::CHIP;
 
+/// Each binary is named after its dev board.
 pub const DEV_BOARD: &str = env!("CARGO_BIN_NAME");
 
-/// Lets `marble flash` refuse this image for any other board.
+/// The dev board's name in the ELF file, so that `marble flash` can refuse the image for another.
 #[used]
 #[unsafe(link_section = ".marble.board")]
 static DEV_BOARD_TAG: [u8; DEV_BOARD.len()] = *DEV_BOARD.as_bytes().first_chunk().unwrap();
 
-/// Tells `probe-rs run` the chip, so that one runner serves every board.
+/// The chip's name in the ELF file, where `probe-rs run` reads it. So one runner serves every board.
 #[used]
 #[unsafe(link_section = ".probe-rs.chip")]
 static CHIP_TAG: [u8; CHIP.len()] = *CHIP.as_bytes().first_chunk().unwrap();
