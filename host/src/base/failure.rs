@@ -57,10 +57,3 @@ impl Failure {
         }
     }
 }
-
-/// Lets `?` pass on a failed write to standard output. Other I/O errors need their own words.
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        Self::Output(error)
-    }
-}
