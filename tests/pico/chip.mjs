@@ -174,7 +174,11 @@ export class Pico extends EventEmitter {
     chip.peripherals[USBCTRL] = this.usb;
     // rp2040js's own controller must no longer react to the dual-port RAM.
     chip.usbCtrl.DPRAMUpdated = () => {};
-    watchRegister(chip.peripherals[RESETS], RESET, (value) => value & RESET_USBCTRL && this.usb.reset());
+    watchRegister(
+      chip.peripherals[RESETS],
+      RESET,
+      (value) => value & RESET_USBCTRL && this.usb.reset(),
+    );
   }
 
   #addResets(chip) {
@@ -184,7 +188,11 @@ export class Pico extends EventEmitter {
       chip.core = new chip.core.constructor(chip);
       chip.core.reset();
     };
-    watchRegister(chip.ppb, AIRCR, (value) => value & SYSRESETREQ && (this.#pendingReset = resetCore));
+    watchRegister(
+      chip.ppb,
+      AIRCR,
+      (value) => value & SYSRESETREQ && (this.#pendingReset = resetCore),
+    );
 
     const watchdog = chip.peripherals[WATCHDOG];
     watchdog.onWatchdogTrigger = () => {
@@ -194,7 +202,7 @@ export class Pico extends EventEmitter {
     };
   }
 
-  /** rp2040js reads an unknown register as all ones. Each of these would then mislead the software. */
+  /** rp2040js reads an unknown register as all ones, which for these would mislead the software. */
   #addRegisters({ peripherals, sio, uart }) {
     const [CHIP_ID, RP2040_B1] = [0x00, 0x10002927];
     const [GPIO_HI_IN, BOOTSEL_RELEASED] = [0x08, 1 << 1];

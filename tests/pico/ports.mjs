@@ -35,7 +35,10 @@ export class UartPort extends Port {
       await this.#pico.delay(BYTE_TIME);
       const [uart] = this.#pico.chip.uart;
       if (!uart.enabled) continue;
-      assert.ok(Math.abs(uart.baudRate / BAUD_RATE - 1) < 0.01, `the UART runs at ${uart.baudRate} baud`);
+      assert.ok(
+        Math.abs(uart.baudRate / BAUD_RATE - 1) < 0.01,
+        `the UART runs at ${uart.baudRate} baud`,
+      );
       assert.equal(uart.wordLength, 8);
       uart.feedByte(byte);
     }

@@ -13,4 +13,6 @@ pico.flash.bytes.set(readFileSync(image));
 await pico.runUntilIdle();
 
 const bus = new UsbBus(pico);
-connectStandardStreams(portName === 'usb' ? await UsbPort.open(bus, await configure(bus)) : new UartPort(pico));
+connectStandardStreams(
+  portName === 'usb' ? await UsbPort.open(bus, await configure(bus)) : new UartPort(pico),
+);

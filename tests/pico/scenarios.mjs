@@ -1,8 +1,8 @@
-// Tests of the Pico's image that need its boot ROM, the USB bus or both ports. All run in virtual time.
+// Tests of the Pico's image that need its boot ROM, the USB bus or both ports, in virtual time.
 //
 //     node scenarios.mjs SCENARIO IMAGE.uf2 [ARGUMENT]
 //
-// `runUntilIdle` returns only when the core sleeps, so every exchange also shows that it does sleep.
+// `runUntilIdle` returns only when the core sleeps, so each exchange also shows that it sleeps.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
@@ -49,7 +49,9 @@ async function ask(port, text) {
 async function expectDevice(ids) {
   await pico.runUntilIdle();
   const found = await configure(bus);
-  const [vendor, product] = [8, 10].map((offset) => found.device.readUint16LE(offset).toString(16).padStart(4, '0'));
+  const [vendor, product] = [8, 10].map((offset) =>
+    found.device.readUint16LE(offset).toString(16).padStart(4, '0'),
+  );
   assert.equal(`${vendor}:${product}`, ids);
   return found;
 }
@@ -91,7 +93,9 @@ const scenarios = {
     const usb = await install();
     for (let start = 0; start < uf2.length; start += UF2_BLOCK) {
       const [address, length] = [12, 16].map((offset) => uf2.readUint32LE(start + offset));
-      const written = Buffer.from(pico.flash.bytes.subarray(address - FLASH_START).subarray(0, length));
+      const written = Buffer.from(
+        pico.flash.bytes.subarray(address - FLASH_START).subarray(0, length),
+      );
       assert.deepEqual(written, uf2.subarray(start + 32, start + 32 + length));
     }
     assert.deepEqual(pico.trace.slice(0, 3), ['rom', 'boot2', 'image']);
@@ -145,10 +149,16 @@ const scenarios = {
 
   async each_port_has_its_own_board_and_settings() {
     const usb = await install();
-    for (const [one, other] of [[uart, usb], [usb, uart]]) {
+    for (const [one, other] of [
+      [uart, usb],
+      [usb, uart],
+    ]) {
       assert.equal(await ask(one, 'limit 0\r3 5\r#####\r#RO'), 'ok: problem 13460, limit 0\r\n');
       assert.equal(await ask(other, '3 5/#####/#ROB#/#####\r'), '1\r\n');
-      assert.equal(await ask(one, 'B#\r#####\rlimit 10\r'), '-1\r\nok: problem 13460, limit 10\r\n');
+      assert.equal(
+        await ask(one, 'B#\r#####\rlimit 10\r'),
+        '-1\r\nok: problem 13460, limit 10\r\n',
+      );
     }
   },
 
@@ -164,7 +174,10 @@ const scenarios = {
   /** The argument is the request that takes longest to answer. */
   async a_slow_answer_blocks_neither_usb_nor_the_other_port() {
     const usb = await install();
-    for (const [slow, other] of [[uart, usb], [usb, uart]]) {
+    for (const [slow, other] of [
+      [uart, usb],
+      [usb, uart],
+    ]) {
       // The search starts with the request's last byte.
       await ask(slow, argument.trimEnd());
       slow.send(Buffer.from('\r'));
@@ -180,7 +193,10 @@ const scenarios = {
       const reply = await ask(slow, '');
       assert.match(reply, /^=1 answer \d+ [LRUD]{100,} \*/);
       assert.ok(waits.length > 10 && Math.max(...waits) < 5 * MILLISECOND, `waits in ns: ${waits}`);
-      assert.ok(sentBeforeOthersReply < reply.length / 2, `${sentBeforeOthersReply} bytes came first`);
+      assert.ok(
+        sentBeforeOthersReply < reply.length / 2,
+        `${sentBeforeOthersReply} bytes came first`,
+      );
       assert.equal(await ask(other, ''), PONG);
     }
   },

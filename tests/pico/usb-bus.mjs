@@ -69,10 +69,21 @@ export class UsbBus {
     let rest = await this.descriptor(Descriptor.configuration);
     for (; rest.length > 0; rest = rest.subarray(rest[0])) {
       if (rest[1] === Descriptor.interface) {
-        interfaces.push({ number: rest[2], classCode: rest[5], subclass: rest[6], protocol: rest[7] });
+        interfaces.push({
+          number: rest[2],
+          classCode: rest[5],
+          subclass: rest[6],
+          protocol: rest[7],
+        });
       } else if (rest[1] === Descriptor.endpoint) {
         const [, , address, attributes, maxPacket, , interval] = rest;
-        endpoints.push({ address, type: attributes & 3, maxPacket, interval, owner: interfaces.at(-1).number });
+        endpoints.push({
+          address,
+          type: attributes & 3,
+          maxPacket,
+          interval,
+          owner: interfaces.at(-1).number,
+        });
       }
     }
     return { device, interfaces, endpoints };
@@ -80,12 +91,25 @@ export class UsbBus {
 
   descriptor(kind, index = 0) {
     const language = kind === Descriptor.string ? 0x0409 : 0;
-    return this.control({ type: IN, request: GET_DESCRIPTOR, value: (kind << 8) | index, index: language, length: 255 });
+    return this.control({
+      type: IN,
+      request: GET_DESCRIPTOR,
+      value: (kind << 8) | index,
+      index: language,
+      length: 255,
+    });
   }
 
   /** A control transfer. It sends `data`, or if `type` has the IN bit, it reads up to `length`. */
-  async control({ type, request, value = 0, index = 0, data = NO_DATA, length = data.length }, signal) {
-    const setup = Buffer.of(type, request, ...Buffer.from(Uint16Array.of(value, index, length).buffer));
+  async control(
+    { type, request, value = 0, index = 0, data = NO_DATA, length = data.length },
+    signal,
+  ) {
+    const setup = Buffer.of(
+      type,
+      request,
+      ...Buffer.from(Uint16Array.of(value, index, length).buffer),
+    );
     await this.#transact(() => this.#pico.usb.setup(this.#address, setup), signal);
     this.#toggles.set(0, 1).set(IN, 1);
     // The status stage is an empty packet, in the direction opposite to the data's.
@@ -106,7 +130,10 @@ export class UsbBus {
   async read(endpoint, length, signal) {
     let received = NO_DATA;
     for (;;) {
-      const { data, toggle } = await this.#transact(() => this.#pico.usb.in(this.#address, endpoint & ~IN), signal);
+      const { data, toggle } = await this.#transact(
+        () => this.#pico.usb.in(this.#address, endpoint & ~IN),
+        signal,
+      );
       // A packet with the wrong toggle counts as a repeat, and is dropped.
       if (toggle !== this.#toggle(endpoint)) continue;
       this.#toggles.set(endpoint, 1 - toggle);
@@ -118,8 +145,14 @@ export class UsbBus {
   async write(endpoint, data, signal) {
     let start = 0;
     do {
-      const [toggle, packet] = [this.#toggle(endpoint), data.subarray(start, (start += MAX_PACKET))];
-      await this.#transact(() => this.#pico.usb.out(this.#address, endpoint, toggle, packet), signal);
+      const [toggle, packet] = [
+        this.#toggle(endpoint),
+        data.subarray(start, (start += MAX_PACKET)),
+      ];
+      await this.#transact(
+        () => this.#pico.usb.out(this.#address, endpoint, toggle, packet),
+        signal,
+      );
       this.#toggles.set(endpoint, 1 - toggle);
     } while (start < data.length);
   }

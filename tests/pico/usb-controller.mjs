@@ -34,7 +34,12 @@ const SETUP_REC = 1 << 17;
 const BUS_RESET = 1 << 19;
 
 /** Each event in SIE_STATUS, with its bit in INTR. */
-const INTERRUPTS = [[BUS_RESET, 1 << 12], [SUSPENDED, 1 << 14], [RESUME, 1 << 15], [SETUP_REC, 1 << 16]];
+const INTERRUPTS = [
+  [BUS_RESET, 1 << 12],
+  [SUSPENDED, 1 << 14],
+  [RESUME, 1 << 15],
+  [SETUP_REC, 1 << 16],
+];
 const BUFFER_INTERRUPT = 1 << 4;
 
 // An endpoint's control word in the dual-port RAM. Endpoint 0 has none, and acts as if it had this.
@@ -100,7 +105,9 @@ export class UsbController extends Registers {
     if (offset === SIE_STATUS) {
       this.#status &= ~value | LINE_STATE_J | CONNECTED;
     } else if (offset === BUFF_STATUS) {
-      this.#pipes.filter((_, index) => value & (1 << index)).forEach((pipe) => pipe.completed.shift());
+      this.#pipes
+        .filter((_, index) => value & (1 << index))
+        .forEach((pipe) => pipe.completed.shift());
     } else {
       super.writeUint32Atomic(offset, value, alias);
     }
@@ -170,7 +177,8 @@ export class UsbController extends Registers {
     const { usbDPRAM: ram, usbDPRAMView: view } = this.rp2040;
     const isEndpoint0 = index < 2;
     const endpointControl = isEndpoint0 ? ENDPOINT_0 : view.getUint32(4 * index, true);
-    if (!this.#respondsTo(address) || !(endpointControl & ENABLED)) return { handshake: Handshake.timeout };
+    if (!this.#respondsTo(address) || !(endpointControl & ENABLED))
+      return { handshake: Handshake.timeout };
 
     const firstControl = view.getUint16(BUFFER_CONTROL + 4 * index, true);
     const mayStall = !isEndpoint0 || this.readUint32(EP_STALL_ARM) & (1 << index);
@@ -203,11 +211,17 @@ export class UsbController extends Registers {
   }
 
   #respondsTo(address) {
-    return this.#isPulledUp && this.#status & CONNECTED && address === (this.readUint32(ADDR_ENDP) & 0x7f);
+    return (
+      this.#isPulledUp &&
+      this.#status & CONNECTED &&
+      address === (this.readUint32(ADDR_ENDP) & 0x7f)
+    );
   }
 
   #maskOfPipes(test) {
-    return this.#pipes.reduce((mask, pipe, index) => (test(pipe) ? mask | (1 << index) : mask), 0) >>> 0;
+    return (
+      this.#pipes.reduce((mask, pipe, index) => (test(pipe) ? mask | (1 << index) : mask), 0) >>> 0
+    );
   }
 
   #setStatus(status) {

@@ -32,7 +32,7 @@ const Packet = {
 };
 const Status = { success: 0, cancelled: 1, ioError: 3, stall: 4 };
 
-/** The device's version, and what QEMU's xHCI demands: packet sizes, 64-bit ids and 32-bit lengths. */
+/** Device versions, and what QEMU's xHCI demands: packet sizes, 64-bit ids and 32-bit lengths. */
 const CAPABILITIES = (1 << 1) | (1 << 4) | (1 << 5) | (1 << 6);
 const FULL_SPEED = 1;
 const NO_ENDPOINT = 255;
@@ -87,7 +87,10 @@ function submit(endpoint, id, transfer, reply = () => {}) {
       reply(Status.success, (await transfer(signal)) ?? NO_DATA);
     } catch (error) {
       if (!signal.aborted && !(error instanceof TransferError)) throw error;
-      reply(signal.reason ?? (error.handshake === Handshake.stall ? Status.stall : Status.ioError), NO_DATA);
+      reply(
+        signal.reason ?? (error.handshake === Handshake.stall ? Status.stall : Status.ioError),
+        NO_DATA,
+      );
     }
     transfers.delete(id);
   };
@@ -105,16 +108,22 @@ const handlers = {
   [Packet.cancel]: (id) => transfers.get(id)?.abort(Status.cancelled),
 
   [Packet.setConfiguration](id, [value]) {
-    const transfer = (signal) => bus.control({ type: 0, request: SET_CONFIGURATION, value }, signal);
+    const transfer = (signal) =>
+      bus.control({ type: 0, request: SET_CONFIGURATION, value }, signal);
     submit(0, id, transfer, (status) => send(Packet.configurationStatus, id, [status, value]));
   },
 
   // The serial port's interrupt endpoint is never polled, because marble sends nothing on it.
-  [Packet.startInterruptReceiving]: (id, [endpoint]) => send(Packet.interruptReceivingStatus, id, [Status.success, endpoint]),
-  [Packet.stopInterruptReceiving]: (id, [endpoint]) => send(Packet.interruptReceivingStatus, id, [Status.success, endpoint]),
+  [Packet.startInterruptReceiving]: (id, [endpoint]) =>
+    send(Packet.interruptReceivingStatus, id, [Status.success, endpoint]),
+  [Packet.stopInterruptReceiving]: (id, [endpoint]) =>
+    send(Packet.interruptReceivingStatus, id, [Status.success, endpoint]),
 
   [Packet.control](id, body) {
-    const [header, data] = [Buffer.from(body.subarray(0, TRANSFER_HEADER)), body.subarray(TRANSFER_HEADER)];
+    const [header, data] = [
+      Buffer.from(body.subarray(0, TRANSFER_HEADER)),
+      body.subarray(TRANSFER_HEADER),
+    ];
     const [, request, type] = header;
     const [value, index, length] = [4, 6, 8].map((offset) => header.readUint16LE(offset));
     const transfer = (signal) => bus.control({ type, request, value, index, length, data }, signal);
@@ -126,11 +135,15 @@ const handlers = {
   },
 
   [Packet.bulk](id, body) {
-    const [header, data] = [Buffer.from(body.subarray(0, TRANSFER_HEADER)), body.subarray(TRANSFER_HEADER)];
+    const [header, data] = [
+      Buffer.from(body.subarray(0, TRANSFER_HEADER)),
+      body.subarray(TRANSFER_HEADER),
+    ];
     const [endpoint] = header;
     // The length's two halves are apart, because the upper one was added to the protocol later.
     const length = header.readUint16LE(2) + (header.readUint16LE(8) << 16);
-    const transfer = (signal) => (endpoint & IN ? bus.read(endpoint, length, signal) : writeBulk(endpoint, data, signal));
+    const transfer = (signal) =>
+      endpoint & IN ? bus.read(endpoint, length, signal) : writeBulk(endpoint, data, signal);
     submit(endpoint, id, transfer, (status, received) => {
       // An error would make usb-storage reset the port, and QEMU hangs a reset that a disconnect
       // interrupts. Linux cancels the transfer by itself as soon as it sees the device gone.
@@ -157,7 +170,9 @@ async function connect() {
   for (const endpoint of [...controlEndpoints, ...endpoints]) {
     slots[(endpoint.address & IN ? 16 : 0) + (endpoint.address & ~IN)] = endpoint;
   }
-  const interfaceColumns = ['number', 'classCode', 'subclass', 'protocol'].map((field) => column(interfaces, field));
+  const interfaceColumns = ['number', 'classCode', 'subclass', 'protocol'].map((field) =>
+    column(interfaces, field),
+  );
   const endpointColumns = ['type', 'interval', 'owner'].map((field) => column(slots, field));
   send(Packet.interfaceInfo, 0n, Uint32Array.of(interfaces.length).buffer, ...interfaceColumns);
   send(Packet.endpointInfo, 0n, ...endpointColumns, column(slots, 'maxPacket', Uint16Array));
@@ -177,7 +192,10 @@ async function disconnect() {
 }
 
 let plugEvents = Promise.resolve();
-pico.on('pullUp', (isPulledUp) => (plugEvents = plugEvents.then(isPulledUp ? connect : disconnect)));
+pico.on(
+  'pullUp',
+  (isPulledUp) => (plugEvents = plugEvents.then(isPulledUp ? connect : disconnect)),
+);
 
 send(Packet.hello, 0n, Buffer.alloc(64), Uint32Array.of(CAPABILITIES).buffer);
 let unread = NO_DATA;

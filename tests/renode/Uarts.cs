@@ -199,12 +199,18 @@ namespace Antmicro.Renode.Peripherals.Marble
 
         protected override void OnTransmitted() => this[EventTxReady] = 1;
 
-        protected override bool IsReceiverOn => IsEnabled && this[TaskStartRx] == 1 && this[PinSelectRx] == rxPin;
+        protected override bool IsReceiverOn =>
+            IsEnabled && this[TaskStartRx] == 1 && this[PinSelectRx] == rxPin;
 
-        protected override bool IsInterruptPending => Raises(EventRxReady) || Raises(EventTxReady) || Raises(EventError);
+        protected override bool IsInterruptPending =>
+            Raises(EventRxReady) || Raises(EventTxReady) || Raises(EventError);
 
         // An event's bit in the interrupt mask is its position among the event registers.
-        private bool Raises(long theEvent) => this[theEvent] != 0 && (this[InterruptSet] >> (int)(theEvent - FirstEvent) / 4 & 1) != 0;
+        private bool Raises(long eventRegister)
+        {
+            var bit = 1u << (int)((eventRegister - FirstEvent) / 4);
+            return this[eventRegister] != 0 && (this[InterruptSet] & bit) != 0;
+        }
 
         private bool IsEnabled => this[Enable] == Enabled && this[Baud] == Baud115200;
 
@@ -296,7 +302,8 @@ namespace Antmicro.Renode.Peripherals.Marble
         private bool IsOn(uint half)
         {
             var baudRateError = Math.Abs(BusFrequency / this[BaudRateRegister] / BaudRate - 1);
-            return (this[ControlRegister] & (UsartEnable | half)) == (UsartEnable | half) && baudRateError < 0.01;
+            var enables = UsartEnable | half;
+            return (this[ControlRegister] & enables) == enables && baudRateError < 0.01;
         }
 
         private uint Flags => latchedFlags
@@ -311,8 +318,10 @@ namespace Antmicro.Renode.Peripherals.Marble
         // The data register and the shift register each hold a byte.
         private const int TxFifoDepth = 2;
         private const double BusFrequency = 16e6;
-        private const long StatusRegister = 0x0, DataRegister = 0x4, BaudRateRegister = 0x8, ControlRegister = 0xc;
-        private const uint Overrun = 1 << 3, Idle = 1 << 4, RxNotEmpty = 1 << 5, TxComplete = 1 << 6, TxEmpty = 1 << 7;
+        private const long StatusRegister = 0x0, DataRegister = 0x4;
+        private const long BaudRateRegister = 0x8, ControlRegister = 0xc;
+        private const uint Overrun = 1 << 3, Idle = 1 << 4, RxNotEmpty = 1 << 5;
+        private const uint TxComplete = 1 << 6, TxEmpty = 1 << 7;
         private const uint ReceiverEnable = 1 << 2, TransmitterEnable = 1 << 3, UsartEnable = 1 << 13;
     }
 }
