@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::fs;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
@@ -90,7 +90,8 @@ impl Renode {
         Chip {
             renode: self,
             now: Duration::ZERO,
-            unread: VecDeque::new(),
+            round_trip: Duration::ZERO,
+            in_transit: VecDeque::new(),
         }
     }
 
@@ -133,7 +134,11 @@ impl Drop for Renode {
 pub struct Chip<'a> {
     renode: &'a mut Renode,
     now: Duration,
-    unread: VecDeque<u8>,
+    /// The latency of a USB bridge, both ways together. As a [`Wire`], the chip's output is held
+    /// back for this long, which a client can't tell from half of it in each direction.
+    pub round_trip: Duration,
+    /// Each byte of output, with the time from which the client can read it.
+    in_transit: VecDeque<(Duration, u8)>,
 }
 
 impl Chip<'_> {
@@ -171,23 +176,36 @@ impl Chip<'_> {
         let hex = self.command(property);
         u32::from_str_radix(hex.trim_start_matches("0x"), 16).expect(&hex)
     }
+
+    fn forward_output(&mut self) {
+        let (arrival, output) = (self.now + self.round_trip, self.take_output());
+        self.in_transit
+            .extend(output.into_iter().map(|byte| (arrival, byte)));
+    }
 }
 
 impl Wire for &mut Chip<'_> {
     fn write(&mut self, piece: &[u8]) -> io::Result<()> {
         self.send(piece);
+        self.forward_output();
         Ok(())
     }
 
     fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<usize> {
         let deadline = self.now + timeout;
         loop {
-            let output = self.take_output();
-            self.unread.extend(output);
-            if !self.unread.is_empty() || self.now >= deadline {
-                return self.unread.read(buffer);
+            let arrived = self
+                .in_transit
+                .partition_point(|&(time, _)| time <= self.now);
+            let length = arrived.min(buffer.len());
+            if length > 0 || self.now >= deadline {
+                for (slot, (_, byte)) in buffer.iter_mut().zip(self.in_transit.drain(..length)) {
+                    *slot = byte;
+                }
+                return Ok(length);
             }
             self.run_for(POLL_INTERVAL);
+            self.forward_output();
         }
     }
 

@@ -7,8 +7,8 @@ use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
-use marble_core::{Limit, Problem, Question, Solver};
-use marble_host::__private::Client;
+use marble_core::{Limit, Problem, Question};
+use marble_host::__private::{Client, Wire};
 use marble_tests::boards::{self, TWO_TILTS, answer_13460};
 use rig::{BYTE_TIME, Chip, Renode};
 
@@ -54,7 +54,7 @@ fn assert_serves_the_client(chip: &mut Chip) {
         .iter()
         .map(|(text, _)| (question, text.parse().unwrap()));
     let mut client = Client::connect(&mut *chip, 1).unwrap();
-    ask_all(&mut client, asked, &mut Solver::new()).unwrap();
+    ask_all(&mut client, asked).unwrap();
     assert_eq!(chip.number("uart Overruns"), 0);
 }
 
@@ -145,6 +145,28 @@ macro_rules! on_dev_board {
 on_dev_board!(microbit_v1, "microbit-v1", MIPS_AT_16_MHZ);
 on_dev_board!(microbit_v2, "microbit-v2", MIPS_AT_64_MHZ);
 on_dev_board!(nucleo_f401re, "nucleo-f401re", MIPS_AT_16_MHZ);
+
+/// This is the rate of `marble send` on the slowest board, behind a bridge that adds 2 ms each way.
+/// It is measured in virtual time, so it is the same on any computer.
+#[test]
+#[ignore = "needs Renode and an Arm target; tests/run installs them"]
+fn send_answers_at_least_170_random_boards_a_second() {
+    let mut renode = Renode::start();
+    let chip = &mut boot(&mut renode, "microbit-v1", MIPS_AT_16_MHZ);
+    chip.round_trip = Duration::from_millis(4);
+    let boards = boards::set("random");
+    let asked = boards
+        .iter()
+        .map(|(text, _)| (Question::default(), text.parse().unwrap()));
+
+    let start = chip.now();
+    let mut client = Client::connect(&mut *chip, 500_000_000).unwrap();
+    ask_all(&mut client, asked).unwrap();
+    let rate = boards.len() as f64 / (chip.now() - start).as_secs_f64();
+    println!("{rate:.1} boards a second");
+    assert!(rate >= 170.0, "{rate:.1} boards a second");
+    assert_eq!(chip.number("uart Overruns"), 0);
+}
 
 #[test]
 #[ignore = "needs Renode and an Arm target; tests/run installs them"]

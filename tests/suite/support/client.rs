@@ -17,7 +17,6 @@ pub enum Encoding {
 pub fn ask_all(
     client: &mut Client<impl Wire>,
     asked: impl Iterator<Item = (Question, Board)>,
-    _: &mut Solver,
 ) -> Result<(), LinkError> {
     ask_all_as(client, asked, Encoding::Shortest)
 }
