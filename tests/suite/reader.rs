@@ -331,7 +331,7 @@ fn stray_bytes_are_passed_over_and_the_size_line_still_counts() {
 #[test]
 fn a_title_in_a_legacy_encoding_is_no_size_and_no_wall() {
     // The word is "example" in CP949.
-    for title in [&b"\xbf\xb9\xc1\xa6 3 4\n"[..], b"### \xbf\xb9\xc1\xa6\n"] {
+    for title in [&b"\xbf\xb9\xc1\xa6 3 5\n"[..], b"### \xbf\xb9\xc1\xa6\n"] {
         let file = [
             EASY.as_bytes(),
             title,

@@ -8,7 +8,11 @@ use std::slice;
 use marble_core::{Board, ParseError};
 
 use super::Complaint;
-use super::line::{ALL_PIECES, Line, has_floor, pieces};
+use super::line::{ALL_PIECES, Line, has_floor, is_wall, pieces};
+use super::lines::MAX_LINE;
+
+/// With more rows than this, a block's first part is judged without waiting for the block's end.
+const MAX_ROWS: usize = 40;
 
 #[derive(Default)]
 pub(super) struct Block {
@@ -22,23 +26,47 @@ impl Block {
     }
 
     /// The rows and columns that the size line gives, if a board can have them.
-    pub(super) fn size(&self) -> Option<(usize, usize)> {
+    fn size(&self) -> Option<(usize, usize)> {
         self.size_line.as_ref()?.size()
     }
 
     /// The fewest blank lines between two of its rows: 1 if the file is double-spaced.
-    pub(super) fn spacing(&self) -> u32 {
-        self.rows
-            .iter()
-            .skip(1)
-            .map(|row| row.gap)
-            .min()
-            .unwrap_or(0)
+    fn spacing(&self) -> u32 {
+        let gaps = self.rows.iter().skip(1).map(|row| row.gap);
+        gaps.min().unwrap_or(0)
     }
 
     /// Whether a board could end here: every piece has appeared, and the last row is all wall.
-    pub(super) fn is_closed(&self) -> bool {
+    fn is_closed(&self) -> bool {
         self.rows.last().is_some_and(Line::is_all_wall) && pieces(&self.rows) == ALL_PIECES
+    }
+
+    /// Whether the block ends with its last row, now that `gap` blank lines have followed that.
+    pub(super) fn is_ended_by(&self, gap: u32) -> bool {
+        let has_all_rows = |(rows, _)| rows == self.rows.len();
+        gap > self.spacing() && self.is_closed() && self.size().is_none_or(has_all_rows)
+    }
+
+    /// Adds a row, and tells whether the block's first part must now be taken.
+    pub(super) fn push(&mut self, row: Line) -> bool {
+        // In a legacy encoding, `예제 3 4` and `### 예제` lose their words, and pass for a size line
+        // and a wall. A size line is not trusted if it may be such a title, or stand above one.
+        let fits = self.size().is_some_and(|(_, width)| width == row.width());
+        let is_title =
+            |size: &mut Line| size.has_lost_word() || (size.is_lossy || row.is_lossy) && !fits;
+        if self.rows.is_empty() {
+            self.size_line.take_if(is_title);
+        }
+        let gap = row.gap;
+        self.rows.push(row);
+        let count = self.rows.len();
+        let bytes: usize = self.rows.iter().map(|row| row.text.len()).sum();
+        match self.size() {
+            // After a wider gap than usual, what should be the bottom wall may be the top wall of
+            // the next board. The next line will tell.
+            Some((rows, _)) => count > rows || count == rows && gap <= self.spacing(),
+            None => count > MAX_ROWS || bytes > MAX_LINE,
+        }
     }
 
     /// Whether a line that looks like text is really this block's next row, but damaged.
@@ -49,37 +77,32 @@ impl Block {
         };
         let (is_sized, is_open) = (columns.is_some(), !self.is_closed());
         let word = line.words().next().unwrap_or_default();
-        if !line.content.contains(&b'#') {
-            // `XXXXX`: with no wall at all, it must be one word that the size line calls for.
-            let is_due = is_sized && is_open && line.gap <= self.spacing();
-            return is_due && word.len() == width && line.width() == width;
-        }
+        let fits = line.width() == width && (word.len() == width || line.is_spaced_out());
         // A single row does not yet show whether the file is double-spaced.
-        let is_due = (is_sized || is_open) && (line.gap <= self.spacing() || self.rows.len() == 1);
-        // `##` for `###`, and `##### <- here`.
-        let is_wall =
-            line.is_all_wall() || word.len() == width && word.iter().all(|&it| it == b'#');
-        // `#R__Ox`, `# R . O x`, and `#R.O# <- a long remark`.
+        let is_near = line.gap <= self.spacing() || self.rows.len() == 1;
+        if !line.content.contains(&b'#') {
+            // With no wall at all, as in `XXXXX`, it must be one word that a size line calls for.
+            return is_near && is_sized && is_open && fits && word.len() == width;
+        }
+        // Examples are `##` for `###`, and `##### <- here`.
+        let is_top_or_bottom = line.is_all_wall() || is_wall(word) && word.len() == width;
+        // Examples are `# R . O x`, and `#R.O# <- a long remark`.
         let row = slice::from_ref(line);
-        let is_inner_row = line.width() == width && (word.len() == width || line.is_spaced_out())
-            || line.content.starts_with(b"#")
-                && line
-                    .content
-                    .iter()
-                    .skip_while(|&&it| it == b'#')
-                    .any(|&it| it == b'#')
-                && (has_floor(row) || pieces(row) != 0);
-        is_due && (is_wall || is_inner_row && !self.rows.is_empty())
+        let has_two_walls = word[0] == b'#'
+            && line
+                .content
+                .windows(2)
+                .any(|it| it[0] != b'#' && it[1] == b'#');
+        let is_inner = fits || has_two_walls && (has_floor(row) || pieces(row) != 0);
+        is_near && (is_sized || is_open) && (is_top_or_bottom || is_inner && !self.rows.is_empty())
     }
 
     /// Removes and returns the first part, which is a valid board or else the rows in front of the
     /// next board. The size line goes with it.
     pub(super) fn take_first_part(&mut self) -> Self {
         let rows = self.rows.drain(..self.first_part_len()).collect();
-        Self {
-            size_line: self.size_line.take(),
-            rows,
-        }
+        let size_line = self.size_line.take();
+        Self { size_line, rows }
     }
 
     fn first_part_len(&self) -> usize {
@@ -88,6 +111,7 @@ impl Block {
             range.len() <= Board::MAX_SIDE.into() && self.parse_rows(range).is_ok()
         };
         // A wall after a wider gap than usual starts a new part, unless all the rows are one board.
+        // Even then, walls alone in front of the gap are left over, and don't make it taller.
         let is_after_gap = |&at: &usize| rows[at].gap > spacing && rows[at].is_all_wall();
         let end = (1..len).find(is_after_gap).unwrap_or(len);
         let is_spare_wall = self.size_line.is_none() && rows[..end].iter().all(Line::is_all_wall);
@@ -110,17 +134,11 @@ impl Block {
         };
         let cuts = (1..end).filter(|&at| may_touch_banner(at) || is_between_boards(at));
         let cuts: Vec<_> = cuts.chain([end]).collect();
+        let cuts = || cuts.iter().copied();
         // The longest board is taken, since a board may have a double wall inside.
-        let board_end = |start| {
-            cuts.iter()
-                .copied()
-                .rfind(|&at| at > start && is_board(start..at))
-        };
-        let starts_part =
-            |&at: &usize| at == end || is_between_boards(at) || board_end(at).is_some();
-        board_end(0)
-            .or_else(|| cuts.iter().copied().find(starts_part))
-            .unwrap_or(end)
+        let board_end = |start| cuts().rfind(|&at| at > start && is_board(start..at));
+        let is_next = |&at: &usize| at == end || is_between_boards(at) || board_end(at).is_some();
+        board_end(0).or_else(|| cuts().find(is_next)).unwrap_or(end)
     }
 
     /// The block as one board.
@@ -159,34 +177,24 @@ impl Block {
         let reason = match error {
             // The parser knows only bytes, so it can't name this character.
             ParseError::UnknownCell { .. } if !symbol.is_ascii() => {
-                format!(
-                    "expected one of # . O R B, found '{symbol}' (U+{:04X})",
-                    u32::from(symbol)
-                )
+                let code = u32::from(symbol);
+                format!("expected one of # . O R B, found '{symbol}' (U+{code:04X})")
             }
             _ => error.reason().to_string(),
         };
-        let width = usual_width(&self.rows);
-        let cause = match (error, self.size()) {
-            (ParseError::UnknownCell { .. }, _) if symbol == '\u{2026}' => {
-                "; an editor may have put it for three dots".into()
-            }
-            (ParseError::RowLength { .. }, Some((rows, columns)))
-                if width == rows && width != columns =>
-            {
+        let (width, (rows, columns)) = (usual_width(&self.rows), self.size().unwrap_or_default());
+        let cause = match error {
+            _ if symbol == '\u{2026}' => "; an editor may have put it for three dots".into(),
+            ParseError::RowLength { .. } if width == rows && width != columns => {
                 format!("; rows and columns look swapped: try {columns} {rows} as the size line")
             }
-            (ParseError::OpenBorder { .. }, Some((rows, _))) if at.line as usize == rows + 1 => {
+            ParseError::OpenBorder { .. } if at.line as usize == rows + 1 => {
                 format!("; the size line makes this the last of {rows} rows")
             }
-            (ParseError::TooLarge { .. } | ParseError::TooSmall { .. }, _)
-                if self.size_line.is_none() =>
-            {
+            _ if at.line == 1 && self.size_line.is_none() => {
                 format!("; what starts here is {}x{width}", self.rows.len())
             }
-            _ if line.is_lossy => {
-                "; this line is not UTF-8, so try saving the file as UTF-8".into()
-            }
+            _ if line.is_lossy => "; this line is not UTF-8, so save the file as UTF-8".into(),
             _ => String::new(),
         };
         Complaint::about_board(line.number, column, reason + &cause, &line.text)
@@ -196,27 +204,17 @@ impl Block {
 /// Whether the rows stand in a `#` comment. `# #R.B#` may also be a row with a space in it, so all
 /// rows must start that way, and either the size line or the lack of other spaces must agree.
 fn is_hash_comment(size_line: Option<&Line>, rows: &[Line]) -> bool {
-    rows.iter().all(|row| row.content.starts_with(b"# "))
-        && rows
-            .first()
-            .is_some_and(|first| match size_line.and_then(Line::size) {
-                Some((_, columns)) => first.width() == columns + 1,
-                None => !first.is_spaced_out(),
-            })
+    let agrees = |first: &Line| match size_line.and_then(Line::size) {
+        Some((_, columns)) => first.width() == columns + 1,
+        None => !first.is_spaced_out(),
+    };
+    rows.iter().all(|row| row.content.starts_with(b"# ")) && rows.first().is_some_and(agrees)
 }
 
 /// The width of most rows, so that an error points at the odd one out.
 fn usual_width(rows: &[Line]) -> usize {
-    // A board's worth of rows is enough to tell, and a one-line board may have thousands.
-    let widths: Vec<_> = rows
-        .iter()
-        .take(Board::MAX_SIDE.into())
-        .map(Line::width)
-        .collect();
-    let count = |width| widths.iter().filter(|&&other| other == width).count();
-    widths
-        .iter()
-        .copied()
-        .min_by_key(|&width| Reverse(count(width)))
-        .unwrap_or(0)
+    // A one-line board may have thousands of rows, and the first few are enough to tell.
+    let widths = Vec::from_iter(rows.iter().take(MAX_ROWS).map(Line::width));
+    let count = |width: &&usize| Reverse(widths.iter().filter(|other| other == width).count());
+    widths.iter().min_by_key(count).map_or(0, |&width| width)
 }

@@ -2,7 +2,7 @@
 //!
 //! A size line or a row starts a [`Block`]. The block ends at the next size line, at text, at the
 //! last row that its size line calls for, or, if it has no size, at a gap after it
-//! [is closed](Block::is_closed). Whatever in it parses as a board is taken first, and only what is
+//! has every piece and a bottom wall. Whatever in it parses as a board is taken first, and only what is
 //! left over is judged, in [`Finder::judge`].
 //!
 //! A change must keep these things true:
@@ -19,12 +19,8 @@ use marble_core::Board;
 
 use super::block::Block;
 use super::line::{Kind, Line, Pieces, has_floor, pieces};
-use super::lines::MAX_LINE;
 use super::lookalike::Lookalikes;
 use super::{Complaint, Entry};
-
-/// With more rows than this, a block's first part is judged without waiting for the block's end.
-const MAX_ROWS: usize = 40;
 
 #[derive(Default)]
 pub(super) struct Finder {
@@ -52,10 +48,8 @@ impl Finder {
     pub(super) fn pop_at_end(&mut self) -> Option<Entry> {
         self.end_block();
         if self.entries.is_empty() && !self.has_given_entry {
-            self.push_fault(Complaint::about_file(
-                1,
-                "no board found: expected rows of # . O R B",
-            ));
+            let reason = "no board found: expected rows of # . O R B";
+            self.push_fault(Complaint::about_file(1, reason));
         }
         self.pop()
     }
@@ -68,6 +62,7 @@ impl Finder {
     pub(super) fn accept(&mut self, board: Board, lines: RangeInclusive<u64>) -> Entry {
         self.last_board = (*lines.end(), board.columns().into());
         (self.bad_board, self.has_given_entry) = (None, true);
+        self.lookalikes.forget();
         Entry::Board(board, *lines.start())
     }
 
@@ -82,13 +77,7 @@ impl Finder {
         match line.kind() {
             Kind::Blank => {
                 self.gap = line.gap.saturating_add(1);
-                let block = &self.block;
-                let has_all_rows = || {
-                    block
-                        .size()
-                        .is_none_or(|(rows, _)| rows == block.rows.len())
-                };
-                if block.is_closed() && self.gap > block.spacing() && has_all_rows() {
+                if self.block.is_ended_by(self.gap) {
                     self.end_block();
                 }
                 self.skip(&line);
@@ -126,32 +115,11 @@ impl Finder {
     }
 
     fn push_row(&mut self, row: Line) {
-        let block = &mut self.block;
-        // In a legacy encoding, titles such as `예제 3 4` and `### 예제` lose their words, and look
-        // like a size line and a wall. Such a pair of lines must agree on the board's width.
-        let is_title = block.rows.is_empty()
-            && (row.is_lossy || block.size_line.as_ref().is_some_and(|line| line.is_lossy))
-            && block
-                .size()
-                .is_none_or(|(_, columns)| columns != row.width());
-        if mem::take(&mut self.is_size_detached) || is_title {
-            block.size_line = None;
+        if mem::take(&mut self.is_size_detached) {
+            self.block.size_line = None;
         }
-        let gap = row.gap;
-        block.rows.push(row);
-
-        // After a wider gap than usual, what should be the bottom wall may be the top wall of the
-        // next board. The next line will tell.
-        let (count, is_in_doubt) = (block.rows.len(), gap > block.spacing());
-        let is_complete = match block.size() {
-            Some((rows, _)) => count > rows || count == rows && !is_in_doubt,
-            None => {
-                count > MAX_ROWS
-                    || block.rows.iter().map(|row| row.text.len()).sum::<usize>() > MAX_LINE
-            }
-        };
-        if is_complete {
-            let part = block.take_first_part();
+        if self.block.push(row) {
+            let part = self.block.take_first_part();
             self.judge(&part);
         }
     }
@@ -180,21 +148,22 @@ impl Finder {
         let is_plain_size =
             || first.size().is_some() && !first.is_lossy && first.plain_size() == first.content;
         let pieces = pieces(rows);
-        match &mut self.bad_board {
+        match self.bad_board {
             _ if rows.is_empty() && !is_plain_size() => {}
             // These rows repeat no piece of the invalid board before them, so they are more of it.
-            Some(seen) if *seen & pieces == 0 => *seen |= pieces,
+            Some(seen) if seen & pieces == 0 => self.bad_board = Some(seen | pieces),
             _ if size_line.is_some() || rows.len() > 1 && pieces != 0 => {
                 self.bad_board = Some(pieces);
                 self.entries.push_back(Entry::BadBoard(complaint));
             }
+            _ if self.is_banner(rows) => {}
             _ => {
                 let reason = "this looks like a row, but belongs to no board".into();
-                let complaint =
+                let mut stray =
                     Complaint::about_board(first.number, first.column, reason, &first.text);
-                if !self.is_banner(rows) {
-                    self.entries.push_back(Entry::BadFile(complaint));
-                }
+                // A single row may be anything, such as the comment `#a.b.o` in a program.
+                stray.is_about_board = rows.len() > 1;
+                self.entries.push_back(Entry::BadFile(stray));
             }
         }
     }
@@ -204,20 +173,15 @@ impl Finder {
     /// A wall right below another of the same width, if a board can be that wide, is no decoration:
     /// a size line may be wrong, or a board may have lost its inside.
     fn is_banner(&self, rows: &[Line]) -> bool {
-        let wall_width = |row: &Line| {
-            let is_wall =
-                row.is_all_wall() && !row.is_lossy && row.width() <= Board::MAX_SIDE.into();
-            is_wall.then(|| row.width())
+        let is_board_wall = |row: &&Line| {
+            row.is_all_wall() && !row.is_lossy && row.width() <= Board::MAX_SIDE.into()
         };
-        let extends_board = |row: &Line| {
-            wall_width(row).is_some_and(|width| (row.number - 1, width) == self.last_board)
-        };
-        let is_double_wall = |pair: &[Line]| {
-            wall_width(&pair[0]).is_some_and(|width| wall_width(&pair[1]) == Some(width))
-        };
-        !has_floor(rows)
-            && pieces(rows).count_ones() <= 1
-            && !rows.iter().any(extends_board)
-            && !rows.windows(2).any(is_double_wall)
+        let mut walls = Vec::from_iter(rows.iter().filter(is_board_wall).map(Line::width));
+        let (last_line, width) = self.last_board;
+        if rows[0].number == last_line + 1 {
+            walls.insert(0, width);
+        }
+        let has_double_wall = walls.windows(2).any(|pair| pair[0] == pair[1]);
+        !has_floor(rows) && pieces(rows).count_ones() <= 1 && !has_double_wall
     }
 }

@@ -116,6 +116,11 @@ impl Line {
         self.symbols().all(|symbol| symbol == b'#')
     }
 
+    /// Whether bytes that were not UTF-8 stood beside a space, as a word would.
+    pub(super) fn has_lost_word(&self) -> bool {
+        self.is_lossy && (self.text.contains("\u{fffd} ") || self.text.contains(" \u{fffd}"))
+    }
+
     /// Whether there is a space after every symbol, as in `# R . B #`.
     pub(super) fn is_spaced_out(&self) -> bool {
         self.words().all(|word| word.len() == 1)
@@ -135,28 +140,22 @@ impl Line {
         let mut parser = Parser::new();
         parser.feed_slice(&mut self.plain_size().as_slice()).ok()?;
         parser.feed(b'\n').ok()?;
-        parser
-            .size()
-            .map(|(rows, columns)| (rows.into(), columns.into()))
+        let (rows, columns) = parser.size()?;
+        Some((rows.into(), columns.into()))
     }
 
     /// The size and the rows of a one-line board, each as a line of its own.
     pub(super) fn split_board(&self) -> (Option<Self>, Vec<Self>) {
-        let OneLine {
-            size,
-            rows,
-            separator,
-        } = OneLine::split(&self.content);
-        let mut start = size.len();
-        let rows = rows.split(|&byte| byte == separator).filter_map(|row| {
-            let range = start..start + row.len();
-            start = range.end + 1;
-            (!row.trim_ascii().is_empty()).then(|| self.part(range))
-        });
-        (
-            (!size.is_empty()).then(|| self.part(0..size.len())),
-            rows.collect(),
-        )
+        let line = OneLine::split(&self.content);
+        let size_line = (!line.size.is_empty()).then(|| self.part(0..line.size.len()));
+        let (mut rows, mut start) = (Vec::new(), line.size.len());
+        for row in line.rows.split(|&byte| byte == line.separator) {
+            if !row.trim_ascii().is_empty() {
+                rows.push(self.part(start..start + row.len()));
+            }
+            start += row.len() + 1;
+        }
+        (size_line, rows)
     }
 
     /// A line whose content is this part of the content, less the spaces at its ends.
@@ -194,10 +193,8 @@ impl Line {
         // Headings and banners, such as `## B` and `### 1 ###`, hold cells by chance. A line that
         // starts as they do needs two of three signs to be a row, as `# R . B #` has.
         let mut words = self.words();
-        let starts_as_heading = words
-            .next()
-            .is_some_and(|word| word.iter().all(|&it| it == b'#'))
-            && words.any(|word| word[0] != b'#');
+        let starts_as_heading =
+            words.next().is_some_and(is_wall) && words.any(|word| word[0] != b'#');
         let signs =
             || u8::from(self.is_spaced_out()) + u8::from(others == 0) + u8::from(ends_in_wall);
 
@@ -228,6 +225,10 @@ pub(super) fn pieces(rows: &[Line]) -> Pieces {
 
 pub(super) fn has_floor(rows: &[Line]) -> bool {
     rows.iter().any(|row| row.content.contains(&b'.'))
+}
+
+pub(super) fn is_wall(word: &[u8]) -> bool {
+    word.iter().all(|&symbol| symbol == b'#')
 }
 
 fn is_cell(symbol: u8) -> bool {

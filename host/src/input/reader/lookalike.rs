@@ -28,6 +28,11 @@ pub(super) struct Lookalikes {
 }
 
 impl Lookalikes {
+    /// Starts again, since no board goes on across another one.
+    pub(super) fn forget(&mut self) {
+        self.recent.clear();
+    }
+
     /// Takes a skipped line, and complains of the first board that ends in it.
     pub(super) fn scan(&mut self, number: u64, text: &str) -> Option<Complaint> {
         let (mut found, mut is_in_tag, mut is_escaped) = (None, false, false);
@@ -75,7 +80,7 @@ impl Lookalikes {
             if pieces == ALL_PIECES && is_run(age) {
                 let top = self.recent.range(age..).take_while(|entry| entry.0 == wall);
                 let start = top.last().map(|&(_, line, column)| (line, column));
-                self.recent.clear();
+                self.forget();
                 return start;
             }
         }
