@@ -1,4 +1,4 @@
-//! Boards out of the user's files.
+//! Reads boards from the user's files.
 
 pub mod files;
 pub mod reader;

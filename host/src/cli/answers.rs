@@ -1,4 +1,5 @@
-//! Answers for a run of boards. `solve` and `send` differ only in who works them out.
+//! Prints the answers for the boards of some files. `marble solve` works them out on this computer,
+//! and `marble send` asks a device; both print the same text.
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter, StdoutLock, Write};
@@ -19,7 +20,7 @@ pub fn solve(inputs: &Inputs, question: Question, as_json: bool) -> Result {
     inputs.visit(&mut Local(Printer::new(question, as_json), Solver::new()))
 }
 
-/// The same, by way of a device.
+/// Prints what [`solve`] would, but has a device work out the answers.
 pub fn send(
     inputs: &Inputs,
     question: Question,
@@ -35,16 +36,18 @@ pub fn send(
     })
 }
 
+/// Writes one result for each board to standard output, as text or as JSON.
 struct Printer {
     question: Question,
     as_json: bool,
     out: BufWriter<StdoutLock<'static>>,
-    /// Boards so far, good or bad.
+    /// How many results have been printed, errors included.
     count: u64,
 }
 
 impl Printer {
     fn new(mut question: Question, as_json: bool) -> Self {
+        // JSON always holds both the count and the path, whatever the problem.
         if as_json {
             question.problem = Problem::ShortestPath;
         }
@@ -96,6 +99,7 @@ impl Printer {
     }
 }
 
+/// Solves each board on this computer.
 struct Local(Printer, Solver);
 
 impl Visitor for Local {
@@ -113,6 +117,7 @@ impl Visitor for Local {
     }
 }
 
+/// Sends each board to a device. Several requests may be in flight, and replies come in order.
 struct Remote {
     printer: Printer,
     device: Device,
@@ -122,6 +127,8 @@ struct Remote {
 }
 
 impl Remote {
+    /// Waits for the oldest request's answer and prints it. If the device fails, the message says
+    /// how far the work got.
     fn print_oldest(&mut self) -> Result {
         let place = self.asked.pop_front().unwrap_or_default();
         let answer = self.device.next_answer(self.printer.question.problem);

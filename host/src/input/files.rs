@@ -1,4 +1,4 @@
-//! The files named on the command line, read as one run of boards.
+//! The files named on the command line, read as one sequence of boards.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -23,6 +23,7 @@ pub struct Place<'a> {
 
 /// What a command does with each board of its input.
 pub trait Visitor {
+    /// Takes the next valid board.
     fn board(&mut self, board: &Board, place: Place<'_>) -> Result;
 
     /// Marks a bad board's place in the output. Its complaint goes to standard error anyway.
@@ -30,13 +31,13 @@ pub trait Visitor {
         Ok(())
     }
 
-    /// Writes out all that is due. It is called before a read that may wait, because whoever
-    /// writes the boards may be waiting too; before a message; and at the end.
+    /// Finishes and flushes the output for every board so far. It is called before a message, at
+    /// the end, and before a read that may wait, since the boards' writer may be waiting too.
     fn catch_up(&mut self) -> Result {
         Ok(())
     }
 
-    /// The bar that messages must not run into.
+    /// The progress bar, if there is one. It is hidden while a message is written.
     fn progress(&self) -> Option<&ProgressBar> {
         None
     }

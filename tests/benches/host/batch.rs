@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use marble_tests::boards::EASY;
 
-/// `core_time` is the core's own nanoseconds a board on the same `set`.
+/// Prints a table for files of 1, 100 and 1,000 copies of `set`. `core_time` is how many
+/// nanoseconds the core alone takes for one of those boards.
 pub fn measure(set: &[(String, Option<u16>)], core_time: f64) {
     let text: String = set.iter().map(|(text, _)| format!("{text}\n")).collect();
     println!("\n`marble solve`, from a file of random boards to a pipe\n");
@@ -29,6 +30,7 @@ pub fn measure(set: &[(String, Option<u16>)], core_time: f64) {
     }
 }
 
+/// Returns how long `count` answers took, and the command's peak memory.
 fn solve(file: &Path, count: usize) -> (Duration, String) {
     let start = Instant::now();
     // Standard input comes last and keeps the process alive, to be asked about its memory.
