@@ -14,6 +14,9 @@ use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
 use crate::input::reader::{BoardReader, Complaint, Entry};
 
+/// What Windows' programs expand in a path. No file there can have these in its name.
+const WILDCARDS: [char; 2] = ['*', '?'];
+
 /// Where a board starts, as `FILE:LINE`.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
@@ -67,7 +70,7 @@ impl From<OsString> for Argument {
 
 /// The paths that match `pattern`, by name, if it holds a `*` or a `?` and any do.
 fn expand(pattern: &str) -> Option<Vec<PathBuf>> {
-    if !pattern.contains(['*', '?']) {
+    if !pattern.contains(WILDCARDS) {
         return None;
     }
     // On Windows, case does not matter, and a bracket is an ordinary character.
@@ -226,6 +229,9 @@ fn visit_file(path: &Path, visitor: &mut impl Visitor) -> Result<bool> {
                 &[format!("{file}: it is a folder, with no file of boards")],
                 visitor,
             );
+        }
+        Err(_) if cfg!(windows) && file.contains(WILDCARDS) => {
+            return report(&[format!("{file}: no file matches it")], visitor);
         }
         Err(error) => return report(&[format!("{file}: can't read it: {error}")], visitor),
     };
