@@ -318,7 +318,7 @@ impl<'a> Service<'a> {
     /// Refuses a line that can't be read at all. If it stands inside a pasted board, as a row
     /// whose first wall was garbled into `@` does, this is that board's one error.
     fn refuse_line(&mut self, reason: impl fmt::Display) {
-        self.paste.lose_line();
+        self.paste.count_refused_line();
         self.output.error(None, &reason);
     }
 }

@@ -198,12 +198,8 @@ fn the_client_gets_in_step_at_once_whatever_came_before() {
         wire.0.borrow_mut().device.hear(typed);
         wire.0.borrow_mut().to_host.extend(stale.bytes());
         let mut client = Client::connect(wire.clone(), 0).unwrap();
-        assert_eq!(
-            client
-                .ask(Question::default(), &EASY.parse().unwrap())
-                .unwrap(),
-            "1"
-        );
+        client.submit(Question::default(), &EASY.parse().unwrap());
+        assert_eq!(client.next_answer().unwrap().unwrap(), "1");
         wire.0.borrow().sent
     };
     let undisturbed = sent_after("", "");

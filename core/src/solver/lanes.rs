@@ -15,13 +15,14 @@
 use crate::grid::{Axis, CELLS, CellIndex, SIDE};
 use crate::{Board, Cell, Direction};
 
-/// How many lane numbers there are. A line of ten cells has room for five lanes, and there are
-/// 20 lines.
+/// How many lane numbers there are: five for each of the grid's ten rows and ten columns. Every
+/// board lies in that 10x10 grid, and a smaller one is padded with walls.
 pub(super) const LANES: usize = 100;
 
 /// A lane's number. Its tens digit is its row or column. Its units digit is where along that line
-/// the lane starts, made even for a lane in a row and odd for a lane in a column. No lane can lie
-/// in the border, so the border's numbers are free to serve as the special values below.
+/// the lane starts, rounded down to an even number, plus 1 for a lane in a column. Two lanes in one
+/// line start at least two cells apart, so their numbers differ. No lane lies in the border, so
+/// the numbers below 10 and from 90 up are free for the special values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Lane(pub(super) u8);
 
@@ -32,7 +33,8 @@ impl Lane {
     /// The "lane" of a marble that has fallen into the hole.
     pub(super) const FALLEN: Self = Self(u8::MAX);
 
-    /// The lowest and the highest number that a marble on the board can have.
+    /// The lowest and the highest number that a marble on the board can have. The visited set
+    /// clears only the bits between them.
     pub(super) const LOWEST: Self = Self::in_row(CellIndex(SIDE + 1));
     pub(super) const HIGHEST: Self = Self::shared(Axis::Vertical);
 
@@ -69,6 +71,7 @@ impl Lane {
         }
     }
 
+    /// Whether a marble with this number is neither [shared](Self::shared) nor fallen.
     const fn is_real(self) -> bool {
         self.index() < Self::REAL
     }
@@ -258,7 +261,8 @@ impl Lanes {
         }
     }
 
-    /// The state after the marbles have rolled to `end` of their lanes.
+    /// The state after the marbles have rolled to `end` of their lanes. If either has fallen, that
+    /// state is final, and must not be tilted again.
     pub(super) fn tilt(&self, state: State, end: End) -> State {
         match (self.at_end(state.red, end), self.at_end(state.blue, end)) {
             // Lane numbers rise from line to line, so the marble that was in the lower-numbered
@@ -279,6 +283,7 @@ impl Lanes {
     fn tilt_shared(&self, state: State, end: End) -> State {
         let lane = state.red.min(state.blue);
         let Some(front) = self.at_end(lane, end).filter(|&it| it != Lane::FALLEN) else {
+            // Both fall, which loses. Only blue is shown as fallen, because a fallen red means a win.
             return State::new(Lane::NONE, Lane::FALLEN);
         };
         let cell_behind = end.before(lane.crossing(front), lane.axis());
@@ -291,7 +296,7 @@ impl Lanes {
         }
     }
 
-    /// The lane that crosses `lane` at `end`, or `None` if `lane` is [shared](Lane::shared).
+    /// The lane that crosses `lane` at `end`, or `None` if `lane` is not [real](Lane::is_real).
     fn at_end(&self, lane: Lane, end: End) -> Option<Lane> {
         self.ends[end as usize].get(lane.index()).copied()
     }

@@ -4,13 +4,16 @@
 //! |---|---|---|---|
 //! | a size | starts a board | the short board's error, then as in `Idle` | as in `Idle` |
 //! | a row | an error; `Skipping` | parsed: an error leads to `Skipping`, the last row to `Idle` | skipped if it is the bad board's, or else as in `Idle` |
-//! | a title or a bare answer | ignored | as a row | as a row |
-//! | an unknown line | an error | as a row | as a row |
+//! | a title, or a number alone | ignored | parsed as a row | skipped if a row is due, or else as in `Idle` |
+//! | an unknown line | an error | parsed as a row | skipped if a row is due, or else as in `Idle` |
 //! | lost input | an error; `Skipping` | an error; `Skipping` | an error, unless it is the same board's second loss |
 //!
-//! Only a board's own lines lead to `Skipping`, and [`Progress::includes`] alone decides where the
-//! skipping ends. When it is in doubt it must end too early: that costs one error too many, while
-//! ending too late leaves a board without a reply.
+//! Only a board's own lines, and lost input, lead to `Skipping`. [`Progress::includes`] alone
+//! decides where the skipping ends. When it is in doubt it must end too early: that costs one error
+//! too many, while ending too late leaves a board without a reply.
+//!
+//! When input is lost, the start of the current line is dropped. What then arrives up to the next
+//! line ending is a *remainder*. It gets no error of its own, because the loss has had one.
 
 use core::fmt;
 
@@ -40,7 +43,7 @@ enum State {
 struct Progress {
     /// How many more rows the size line promised, or 0 if that is not known.
     rows_due: u8,
-    /// The [pieces](Line::pieces) in its rows so far.
+    /// A bit for each of `R`, `B` and `O` that its rows have held so far.
     pieces: u8,
     has_lost_input: bool,
 }
@@ -100,8 +103,9 @@ impl Paste {
         self.parser.finish().err()
     }
 
-    /// Takes a line that the caller has refused. If it is inside a board, the rest is skipped.
-    pub(super) fn lose_line(&mut self) {
+    /// Counts a line for which the caller has sent an error already, because it is too long or is a
+    /// damaged request. If the line is inside a board, the rest of that board is skipped.
+    pub(super) fn count_refused_line(&mut self) {
         self.progress.rows_due = self.progress.rows_due.saturating_sub(1);
         if self.is_reading() {
             self.state = State::Skipping;
@@ -109,7 +113,8 @@ impl Paste {
     }
 
     /// Notes that input was lost after the start of a `line`, and returns whether that needs an
-    /// error. It needs none if it looks like a further loss among the rows of the same board.
+    /// error. It needs none if it may be a further loss among the rows of the same board. Should it
+    /// really have hit the next board's size line, that board's rows still get an error.
     pub(super) fn lose_input(&mut self, line: Line<'_>) -> bool {
         let first = line.text.trim_ascii_start().first();
         let may_be_row = first.is_none_or(|&byte| Tile::from_symbol(byte.into()).is_some());
@@ -123,7 +128,8 @@ impl Paste {
         !core::mem::replace(&mut self.progress.has_lost_input, true)
     }
 
-    /// Takes a board's first line, which is its size line if all is well.
+    /// Takes a board's first line. If all is well, that is its size line, or else the whole board
+    /// on one line, as in `3 5/#####/#ROB#/#####`.
     fn begin(&mut self, line: Line<'_>) -> Result<Option<Board>, PasteError> {
         if !line.is_remainder {
             self.cancel();
@@ -139,6 +145,7 @@ impl Paste {
     }
 
     fn parse(&mut self, line: Line<'_>) -> Result<Option<Board>, PasteError> {
+        // The parser stops early only at an error, and the rest of the line is then of no use.
         let parsed = self.parser.feed_slice(&mut { line.text });
         self.advance(line, &parsed)
     }
@@ -183,6 +190,7 @@ impl Progress {
         match kind {
             Kind::Size => false,
             _ if line.is_remainder => true,
+            // `##version` may be a command that was typed after half a row, and needs a reply.
             _ if line.ends_in_size_or_command() => false,
             _ if self.rows_due > 0 => true,
             // A board has each piece once, so a row that repeats one is the next board's.

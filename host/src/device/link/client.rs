@@ -4,8 +4,9 @@
 //! Each attempt at a request has a sequence number of its own, and a device replies in order. So
 //! a reply shows that all earlier attempts have been answered or lost, and have left the device's
 //! buffer. If no reply comes in time, the attempts in flight become *overdue*. They may be lost,
-//! or the device may be slow and still hold them, so the client then sends one attempt at a time
-//! and doubles its time-out. A late reply to an overdue attempt is as good as any other, and shows
+//! or the device may be slow and still hold them, so the client then adds only one attempt at a
+//! time. That may still overflow the device's buffer, which is one more loss and does no other harm.
+//! If the line was wholly silent, the client also doubles its time-out. A late reply to an overdue attempt is as good as any other, and shows
 //! that the longer time-out is needed from now on.
 
 use std::collections::VecDeque;
@@ -17,13 +18,14 @@ use marble_firmware::protocol::{CANCEL, Frame, Reply, Request};
 use super::replies::Replies;
 use super::{LinkError, Wire};
 
-/// At one fault in 1,000 bytes, one attempt in six fails, and twenty in a row never do.
+/// At one fault in 1,000 bytes, one attempt in six fails, and twenty in a row practically never do.
 const MAX_ATTEMPTS: usize = 20;
 
 /// How long each `hello` waits on a quiet line. All the attempts together take under five seconds.
 const HELLO_TIMEOUT: Duration = Duration::from_millis(175);
 
-/// How long a `hello` waits for a device that is still answering a paste: some 900 boards' worth.
+/// How long a `hello` waits for a device that is still answering a paste. At 115200 baud, some 900
+/// pasted boards take this long.
 const MAX_HELLO_WAIT: Duration = Duration::from_secs(10);
 
 /// The time-out for an answer starts at the first of these, and grows to the second at most.
@@ -36,8 +38,8 @@ const MAX_SILENCE: Duration = Duration::from_secs(20);
 /// After a damaged line the reply may still follow, but not later than this.
 const TIMEOUT_AFTER_DAMAGE: Duration = Duration::from_millis(50);
 
-/// Some USB bridges corrupt writes of more than 64 bytes.
-const MAX_WRITE: usize = 60;
+/// Some USB bridges corrupt writes that are longer than this.
+const MAX_WRITE: usize = 64;
 
 /// A larger window would gain nothing, whatever a device offers.
 const MAX_WINDOW: u32 = 16;
@@ -48,7 +50,7 @@ pub struct Client<W> {
     replies: Replies,
     /// The sequence number that was used last.
     sequence: u32,
-    /// How many requests the device can hold.
+    /// How many requests the device can hold. It is at least 1.
     window: usize,
     offers_packed: bool,
     /// The requests whose answers have not been taken, oldest first.
@@ -121,29 +123,33 @@ impl<W: Wire> Client<W> {
 
     /// The text of the answer to the oldest question, or `None` if all have been taken.
     pub fn next_answer(&mut self) -> Option<Result<String, LinkError>> {
-        let start = self.wire.now();
-        let mut last_reply = start;
-        while self.pending.front()?.reply.is_none() {
-            let sent = self.send_due();
-            let give_up_at = last_reply + MAX_SILENCE;
-            let received = self.await_reply(give_up_at);
-            let is_out_of_attempts = self.pending[0].attempts.len() >= MAX_ATTEMPTS
-                && self.overdue == self.in_flight.len();
-            match sent.and(received) {
-                _ if self.pending[0].reply.is_some() => {}
-                Err(error) => self.pending[0].reply = Some(Err(error)),
-                Ok(true) if !is_out_of_attempts => last_reply = self.wire.now(),
-                Ok(false) if !is_out_of_attempts && self.wire.now() < give_up_at => {}
-                Ok(_) => self.pending[0].reply = Some(Err(self.silent_or_garbled(start))),
-            }
+        if self.pending.front()?.reply.is_none()
+            && let Err(error) = self.await_oldest()
+        {
+            // An answer that came just before the failure still counts.
+            self.pending[0].reply.get_or_insert(Err(error));
         }
         self.pending.pop_front()?.reply
     }
 
-    /// Asks one question and waits for its answer. No other may be pending.
-    pub fn ask(&mut self, question: Question, board: &Board) -> Result<String, LinkError> {
-        self.submit(question, board);
-        self.next_answer().unwrap_or(Err(LinkError::Silent))
+    /// Sends and listens until the oldest request has its reply. It gives up when that request's
+    /// last attempt is overdue, or when no request at all has had a reply for [`MAX_SILENCE`].
+    fn await_oldest(&mut self) -> Result<(), LinkError> {
+        let start = self.wire.now();
+        let mut give_up_at = start + MAX_SILENCE;
+        while self.pending[0].reply.is_none() {
+            let is_out_of_attempts = self.pending[0].attempts.len() >= MAX_ATTEMPTS
+                && self.overdue == self.in_flight.len();
+            if is_out_of_attempts || self.wire.now() >= give_up_at {
+                return Err(self.silent_or_garbled(start));
+            }
+            // Even if sending fails, the reply to an earlier attempt may be there to be read.
+            let sent = self.send_due();
+            if sent.and(self.await_reply(give_up_at))? {
+                give_up_at = self.wire.now() + MAX_SILENCE;
+            }
+        }
+        Ok(())
     }
 
     /// Repeats `hello` until the device replies, and notes what it offers.
@@ -160,6 +166,7 @@ impl<W: Wire> Client<W> {
                 |replies: &Replies| replies.last_heard.unwrap_or(sent).max(sent) + HELLO_TIMEOUT;
             while self.wire.now() < deadline(&self.replies) {
                 if self.wire.now() > start + MAX_HELLO_WAIT {
+                    // The line has never gone quiet.
                     return Err(LinkError::Talking);
                 }
                 let Some(line) = self.read_line(deadline(&self.replies))? else {
