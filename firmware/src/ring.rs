@@ -16,8 +16,6 @@ use core::sync::atomic::{AtomicU8, AtomicUsize};
 
 /// `SLOTS` must be a power of two, so that a count still finds its slot after it has wrapped.
 #[derive(Debug)]
-// With the counts first, a Cortex-M0 reaches them in one instruction. That saves a request 6%.
-#[repr(C)]
 pub(crate) struct Ring<const SLOTS: usize> {
     pushed: AtomicUsize,
     popped: AtomicUsize,

@@ -20,8 +20,7 @@ mod paste;
 
 use core::fmt;
 
-use marble_core::__private::Decimal;
-use marble_core::{Answer, Board, Limit, Problem, Question, Solver};
+use marble_core::{Answer, Board, Problem, Question, Solver};
 
 use crate::LineFault;
 use crate::log::log;
@@ -171,7 +170,7 @@ impl<'a> Service<'a> {
     pub fn report_crash(&mut self) {
         if !self.is_busy() {
             self.output
-                .error(None, &"the firmware crashed and has restarted");
+                .error_text("the firmware crashed and has restarted");
         }
     }
 
@@ -219,9 +218,9 @@ impl<'a> Service<'a> {
         match kind {
             Kind::Request => self.handle_request(solver),
             Kind::Command(command) => self.obey(command),
-            Kind::Slip(usage) => self.output.error(None, &usage),
+            Kind::Slip(usage) => self.output.error_text(usage),
             Kind::OwnReply => self.output.set_echo(false),
-            Kind::TooLong => self.refuse_line("the line is too long"),
+            Kind::TooLong => self.refuse_line(&format_args!("the line is too long")),
             // On a port that echoes too, a board would go round for ever and be answered each
             // time. This error comes back as well, and turns echo off.
             Kind::BareAnswer if self.output.is_echo_on() && !self.paste.is_reading() => {
@@ -239,11 +238,11 @@ impl<'a> Service<'a> {
     fn handle_request(&mut self, solver: &mut Solver) {
         let line = self.editor.line();
         if line.is_too_long {
-            return self.refuse_line(RequestError::TooLong);
+            return self.refuse_line(&RequestError::TooLong);
         }
         let text = line.text.trim_ascii();
         let Some(Frame { sequence, body }) = Frame::open(Request::SIGN, text) else {
-            return self.refuse_line("damaged request");
+            return self.refuse_line(&format_args!("damaged request"));
         };
         self.paste.cancel();
         let sequence = Some(sequence);
@@ -266,22 +265,18 @@ impl<'a> Service<'a> {
             Command::Limit(limit) => self.set_question(self.question.with_limit(limit)),
             Command::Echo(is_on) => {
                 self.output.set_echo(is_on);
-                let state = if is_on { "on" } else { "off" };
-                self.output.confirm(format_args!("echo is {state}"));
+                self.output.text(if is_on {
+                    "ok: echo is on"
+                } else {
+                    "ok: echo is off"
+                });
             }
         }
     }
 
     fn set_question(&mut self, question: Question) {
         self.question = question;
-        // The types' own `Display` would link in the code that pads numbers.
-        let problem = Decimal(question.problem.number().into());
-        let limit: &dyn fmt::Display = match question.limit {
-            Limit::Tilts(tilts) => &Decimal(tilts.into()),
-            Limit::None => &"none",
-        };
-        self.output
-            .confirm(format_args!("problem {problem}, limit {limit}"));
+        self.output.question(question);
     }
 
     fn answer(
@@ -317,9 +312,9 @@ impl<'a> Service<'a> {
 
     /// Refuses a line that can't be read at all. If it stands inside a pasted board, as a row
     /// whose first wall was garbled into `@` does, this is that board's one error.
-    fn refuse_line(&mut self, reason: impl fmt::Display) {
+    fn refuse_line(&mut self, reason: &dyn fmt::Display) {
         self.paste.count_refused_line();
-        self.output.error(None, &reason);
+        self.output.error(None, reason);
     }
 }
 

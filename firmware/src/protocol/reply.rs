@@ -30,9 +30,12 @@ impl Reply<'_> {
     /// Writes the words at the end of a [`Hello`](Self::Hello), which say what the device offers.
     pub(crate) fn write_offers(window: u8, out: &mut dyn Write) -> fmt::Result {
         if window > 1 {
-            write!(out, " {}{}", Self::WINDOW, Decimal(window.into()))?;
+            out.write_str(" ")?;
+            out.write_str(Self::WINDOW)?;
+            Decimal(window.into()).write(out)?;
         }
-        write!(out, " {}", Self::PACKED)
+        out.write_str(" ")?;
+        out.write_str(Self::PACKED)
     }
 
     /// Whether this is a [`Hello`](Self::Hello) of a device that takes

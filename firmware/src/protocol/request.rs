@@ -56,7 +56,9 @@ impl fmt::Display for RequestError {
             Self::BadBoard(error) => error.fmt(f),
             Self::TrailingText => f.write_str("expected nothing after the last row"),
             Self::TooLong => f.write_str("the request is too long: 192 bytes at most"),
-            Self::BadPackedBoard { reason } => write!(f, "bad packed board: {reason}"),
+            Self::BadPackedBoard { reason } => f
+                .write_str("bad packed board: ")
+                .and_then(|()| f.write_str(reason)),
         }
     }
 }

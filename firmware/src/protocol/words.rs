@@ -51,10 +51,6 @@ impl<'a> Iterator for Words<'a> {
     }
 }
 
-/// `str::parse` checks for overflow with a 64-bit multiplication, which a Cortex-M0 lacks.
 fn parse_number(word: &[u8]) -> Option<u32> {
-    word.iter().try_fold(0u32, |number, &byte| match byte {
-        b'0'..=b'9' if number <= u32::MAX / 10 => (number * 10).checked_add((byte - b'0').into()),
-        _ => None,
-    })
+    str::from_utf8(word).ok()?.parse().ok()
 }

@@ -46,13 +46,15 @@ pub(super) struct Line<'a> {
 
 impl Line<'_> {
     pub(super) fn kind(self) -> Kind {
+        // The rules below would say the same, but most lines are rows and this is faster.
+        if let ([WALL, .., WALL, b'\n'], false) = (self.text, self.is_too_long) {
+            return Kind::Row;
+        }
         let text = self.text.trim_ascii();
         match text {
             _ if self.is_request() => Kind::Request,
             _ if self.is_too_long => Kind::TooLong,
             [] => Kind::Blank,
-            // The rules below would say the same. Most lines are rows, so they skip those rules.
-            [WALL, .., WALL] => Kind::Row,
             _ if is_own_reply(text) => Kind::OwnReply,
             _ => match Command::parse(text) {
                 Some(Ok(command)) => Kind::Command(command),
@@ -85,11 +87,12 @@ impl Line<'_> {
     /// A bit for each of `R`, `B` and `O` in the line. Letters count only in a line that starts or
     /// ends with a wall, so the comment in `5 5 // rows` holds no marble.
     pub(super) fn pieces(self) -> u8 {
-        let text = self.text.trim_ascii();
-        if !matches!(text, [WALL, ..] | [.., WALL] | [.., WALL, b'/']) {
+        let is_walled = matches!(self.text.trim_ascii_start(), [WALL, ..])
+            || matches!(self.text.trim_ascii_end(), [.., WALL] | [.., WALL, b'/']);
+        if !is_walled {
             return 0;
         }
-        let letters = text.iter().filter(|&&byte| byte >= b'A');
+        let letters = self.text.iter().filter(|&&byte| byte >= b'A');
         letters
             .filter_map(|&letter| Tile::from_symbol(letter.into())?.piece())
             .fold(0, |pieces, piece| pieces | 1 << piece as u8)

@@ -10,7 +10,8 @@
 use core::fmt::{self, Write};
 
 use heapless::Vec;
-use marble_core::{Answer, Board, Bookmark, Path, Solver};
+use marble_core::__private::Decimal;
+use marble_core::{Answer, Board, Bookmark, Limit, Path, Question, Solver};
 
 use super::editor::Edit;
 use crate::protocol::{self, Checksum, Reply};
@@ -89,9 +90,18 @@ impl<'a> Output<'a> {
         self.reply(None, "", |_| Ok(()));
     }
 
-    /// Replies that a command has changed a setting.
-    pub(super) fn confirm(&mut self, setting: fmt::Arguments<'_>) {
-        self.reply(None, "", |out| write!(out, "ok: {setting}"));
+    /// Replies with the problem and the limit that a command has set.
+    pub(super) fn question(&mut self, question: Question) {
+        // The types' own `Display` would link in the code that pads numbers.
+        let problem = Decimal(question.problem.number().into());
+        self.reply(None, "", |out| match question.limit {
+            Limit::Tilts(tilts) => write!(
+                out,
+                "ok: problem {problem}, limit {}",
+                Decimal(tilts.into())
+            ),
+            Limit::None => write!(out, "ok: problem {problem}, limit none"),
+        });
     }
 
     /// Replies to a `hello` request, or without a `sequence` number to the `version` command.
@@ -102,9 +112,18 @@ impl<'a> Output<'a> {
         });
     }
 
+    /// Replies with a plain line that gives the `reason` for an error.
+    pub(super) fn error_text(&mut self, reason: &'a str) {
+        self.rest = Rest::Text(reason.as_bytes(), None);
+        self.error(None, &format_args!(""));
+    }
+
+    /// Replies with an error. Pass no `&str` here: its `Display` brings 650 bytes of code for padding.
     pub(super) fn error(&mut self, sequence: Option<u32>, reason: &dyn fmt::Display) {
-        let label = if sequence.is_some() { "" } else { "error: " };
-        self.reply(sequence, Reply::ERROR, |out| write!(out, "{label}{reason}"));
+        self.reply(sequence, Reply::ERROR, |out| match sequence {
+            Some(_) => write!(out, "{reason}"),
+            None => write!(out, "error: {reason}"),
+        });
     }
 
     pub(super) fn answer(&mut self, sequence: Option<u32>, board: &Board, answer: Answer<Path>) {

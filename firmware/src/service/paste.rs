@@ -135,7 +135,10 @@ impl Paste {
             self.cancel();
         }
         self.progress.add(line);
-        self.parser = Parser::new();
+        // The parser resets itself after a board or an error, but not after a board was dropped.
+        if self.parser.size().is_some() {
+            self.parser = Parser::new();
+        }
         match line.text.trim_ascii() {
             text @ [b'0'..=b'9', ..] if OneLine::split(text).has_rows_after_size() => {
                 self.advance(line, &Board::parse_line(text).map(Some))

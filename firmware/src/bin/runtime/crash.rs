@@ -53,13 +53,10 @@ pub fn log_note() -> bool {
     };
     match note.cause {
         PANIC => {
-            let mut file = note.file;
-            for byte in file.iter_mut().filter(|byte| !matches!(byte, b' '..=b'~')) {
-                *byte = b' ';
-            }
-            // SAFETY: every byte has just been made printable ASCII. Validating it as UTF-8
-            // would take 600 bytes of flash.
-            let file = unsafe { str::from_utf8_unchecked(file.trim_ascii_start()) };
+            let file = note.file.rsplit(|&byte| byte == 0).next();
+            let file = file
+                .and_then(|file| str::from_utf8(file).ok())
+                .unwrap_or("?");
             defmt::error!("reset by a panic at {=str}:{=u32}", file, note.detail);
         }
         HARD_FAULT => defmt::error!("reset by a hard fault at {=u32:#010x}", note.detail),
