@@ -1,15 +1,23 @@
 //! Gathers lines into blocks, and turns the parts of each block into entries.
 //!
-//! A size line or a row starts a [`Block`]. The block ends at the next size line, at text, at the
-//! last row that its size line calls for, or, if it has no size, at a gap after it
-//! has every piece and a bottom wall. Whatever in it parses as a board is taken first, and only what is
-//! left over is judged, in [`Finder::judge`].
+//! A *block* is a run of rows, perhaps after a size line. It ends:
+//!
+//! - at the next size line, or at a one-line board;
+//! - at text that follows its rows, unless that text resembles a row that the block still lacks;
+//! - at the last row that its size line calls for;
+//! - with no size line, at a blank line after the marbles, the hole and a bottom wall. If its rows
+//!   are double-spaced, that takes a wider gap.
+//!
+//! A block is then cut into *parts*: each valid board is one, and so are the rows in between. Cuts
+//! fall only at a gap before a wall, between two walls, or beside a banner. [`Finder::judge`] gives
+//! each part its entry.
 //!
 //! A change must keep these things true:
 //!
 //! - Every board, valid or not, gives exactly one entry, so the answers keep their places.
-//! - A board is given as soon as its end is known, because its writer may be waiting for the answer.
-//! - The memory that is held does not grow with the file.
+//! - A board is given as soon as its end is known, since its writer may be waiting for the answer.
+//! - Memory does not grow with the file. A valid size allows ten rows at most, and any other
+//!   block, such as one after `999999999 5`, gives up its first part when it grows long.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -25,14 +33,17 @@ use super::{Complaint, Entry};
 #[derive(Default)]
 pub(super) struct Finder {
     block: Block,
-    /// Text has followed the block's size line, so that line does not apply to any later rows.
+    /// Text has come since the last size line or row, so a size line that is still waiting for its
+    /// rows does not apply to the next ones.
     is_size_detached: bool,
     /// How many blank lines have come since the last line that was not blank.
     gap: u32,
     /// The number of the last line of the latest valid board, and that board's width.
     last_board: (u64, usize),
-    /// The pieces of the latest board, if it was invalid. More of its rows may follow.
+    /// The marbles and hole seen in the latest board, if it was invalid. More of its rows may
+    /// follow, even after a gap or text, because a badly damaged row reads as text.
     bad_board: Option<Pieces>,
+    /// Watches the skipped lines for a board in a form that is not read, such as a string literal.
     lookalikes: Lookalikes,
     entries: VecDeque<Entry>,
     has_given_entry: bool,
@@ -89,6 +100,8 @@ impl Finder {
             }
             Kind::OneLineBoard => {
                 self.end_block();
+                // The line is a whole board. It neither continues an invalid board before it, nor
+                // is continued by the rows after it.
                 self.bad_board = None;
                 let (size_line, rows) = line.split_board();
                 self.judge(&Block { size_line, rows });
@@ -109,6 +122,7 @@ impl Finder {
         }
     }
 
+    /// Passes over a line that is no part of a board, and reports it if it seems to hide one.
     fn skip(&mut self, line: &Line) {
         let complaint = self.lookalikes.scan(line.number, &line.text);
         self.entries.extend(complaint.map(Entry::BadFile));
@@ -131,7 +145,8 @@ impl Finder {
         }
     }
 
-    /// Gives a part of a block its entry, if it needs one.
+    /// Gives a part of a block its entry, if it needs one. A `BadBoard` prints `error` in place of
+    /// an answer, while a `BadFile` is only reported.
     fn judge(&mut self, part: &Block) {
         let (size_line, rows) = (part.size_line.as_ref(), &part.rows);
         let Some(first) = size_line.or(rows.first()) else {
@@ -144,14 +159,13 @@ impl Finder {
             }
             Err(complaint) => complaint,
         };
-        // With no rows after them, `10x10` is a title and `1 2` is only two numbers.
-        let is_plain_size =
-            || first.size().is_some() && !first.is_lossy && first.plain_size() == first.content;
         let pieces = pieces(rows);
         match self.bad_board {
-            _ if rows.is_empty() && !is_plain_size() => {}
+            _ if rows.is_empty() && first.may_be_title() => {}
             // These rows repeat no piece of the invalid board before them, so they are more of it.
+            // Two boards that each lack just the pieces that the other has are thus taken for one.
             Some(seen) if seen & pieces == 0 => self.bad_board = Some(seen | pieces),
+            // A size line, or several rows with a marble or the hole, were meant as a board.
             _ if size_line.is_some() || rows.len() > 1 && pieces != 0 => {
                 self.bad_board = Some(pieces);
                 self.entries.push_back(Entry::BadBoard(complaint));
@@ -173,6 +187,7 @@ impl Finder {
     /// A wall right below another of the same width, if a board can be that wide, is no decoration:
     /// a size line may be wrong, or a board may have lost its inside.
     fn is_banner(&self, rows: &[Line]) -> bool {
+        // A heading in a legacy encoding may read as a wall, so a line that lost bytes is none.
         let is_board_wall = |row: &&Line| {
             row.is_all_wall() && !row.is_lossy && row.width() <= Board::MAX_SIDE.into()
         };

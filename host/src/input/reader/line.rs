@@ -144,6 +144,12 @@ impl Line {
         Some((rows.into(), columns.into()))
     }
 
+    /// Whether a size line with no rows after it may be something else: `10x10` may be a title,
+    /// `1 2` is no board's size, and a line that lost bytes may have had words.
+    pub(super) fn may_be_title(&self) -> bool {
+        self.size().is_none() || self.is_lossy || self.plain_size() != self.content
+    }
+
     /// The size and the rows of a one-line board, each as a line of its own.
     pub(super) fn split_board(&self) -> (Option<Self>, Vec<Self>) {
         let line = OneLine::split(&self.content);
