@@ -343,6 +343,18 @@ fn a_title_in_a_legacy_encoding_is_no_size_and_no_wall() {
 }
 
 #[test]
+fn odd_spaces_are_read_in_encodings_that_no_mark_names() {
+    let indented = format!("a title\n{}", EASY.replace('\n', "\n\u{3000}"));
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let file = Vec::from_iter(indented.encode_utf16().flat_map(bytes));
+        assert_reads_as(&file, &[EASY.into()]);
+    }
+    let latin1_comment =
+        b"# 3 5\n# #\xa0#\xa0#\xa0#\xa0#\n# #\xa0R\xa0O\xa0B\xa0#\n# #\xa0#\xa0#\xa0#\xa0#\n";
+    assert_reads_as(latin1_comment, &["3 5\n#####\n#ROB#\n#####\n".into()]);
+}
+
+#[test]
 fn long_utf16_with_no_byte_order_mark_is_not_taken_for_binary() {
     let text = format!("예제 입력\n{EASY}")
         .replace('\n', "\r\n")

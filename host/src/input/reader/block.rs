@@ -51,7 +51,11 @@ impl Block {
     pub(super) fn push(&mut self, row: Line) -> bool {
         // In a legacy encoding, `예제 3 4` and `### 예제` lose their words, and pass for a size line
         // and a wall. A size line is not trusted if it may be such a title, or stand above one.
-        let fits = self.size().is_some_and(|(_, width)| width == row.width());
+        // The row's first `#` may be a comment mark, and so not count.
+        let widths = row.width() - usize::from(row.content.starts_with(b"# "))..=row.width();
+        let fits = self
+            .size()
+            .is_some_and(|(_, width)| widths.contains(&width));
         let is_title =
             |size: &mut Line| size.has_lost_word() || (size.is_lossy || row.is_lossy) && !fits;
         if self.rows.is_empty() {

@@ -19,9 +19,9 @@ const CLOSERS: &[&str] = &[
     "</code>", "</p>", "<br>", "<br/>", "<br />",
 ];
 
-/// What a wide space becomes when it is read as UTF-8: from Shift JIS, and from little-endian
-/// UTF-16 with no byte order mark.
-const MISREAD_WIDE_SPACES: [&str; 2] = ["\u{fffd}@", "\0\x000"];
+/// What a wide space (U+3000) becomes when it is read as UTF-8: from Shift JIS, and from little-
+/// and big-endian UTF-16 with no byte order mark. In UTF-16 the second NUL is its neighbour's.
+const MISREAD_WIDE_SPACES: [&str; 3] = ["\u{fffd}@", "\0\x000", "0\0\0"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -56,8 +56,10 @@ impl Line {
     pub(super) fn new(number: u64, text: &str) -> Self {
         let is_lossy = text.contains(['\0', REPLACEMENT_CHARACTER]);
         let text: Rc<str> = if is_lossy {
-            let [shift_jis, utf16] = MISREAD_WIDE_SPACES;
-            let text = text.replace(shift_jis, " ").replace(utf16, " ");
+            let with_space = |text: String, misread| text.replace(misread, " ");
+            let text = MISREAD_WIDE_SPACES
+                .into_iter()
+                .fold(text.into(), with_space);
             text.replace('\0', "").into()
         } else {
             text.into()
