@@ -35,7 +35,7 @@ pub mod __private {
     pub use crate::device::drive::{Computer, Drive, DriveFile, Progress, UnmountedDrive, install};
     #[cfg(unix)]
     pub use crate::device::emulator::{Debugger, Machine, Pty};
-    pub use crate::device::image::{Form, Image};
+    pub use crate::device::image::{Format, Image};
     pub use crate::device::link::ports::Port;
     pub use crate::device::link::{Client, LinkError, Wire};
     pub use crate::input::reader::{BoardReader, Entry};

@@ -42,7 +42,7 @@ pub trait Chip: Send {
         true
     }
 
-    fn doze(&mut self) {
+    fn disable_debug_in_sleep(&mut self) {
         panic!("only an STM32 is out of reach in its sleep");
     }
 }
@@ -59,9 +59,9 @@ pub fn start(dev_board: &str) -> (Box<dyn Chip>, String) {
 }
 
 /// A core that never runs anything.
-pub struct Absent;
+pub struct IdleCore;
 
-impl Chip for Absent {
+impl Chip for IdleCore {
     fn read(&mut self, _: u32, _: u32) -> u32 {
         0
     }
@@ -81,19 +81,19 @@ impl Chip for Absent {
 }
 
 /// A socket on which each line gets one in reply.
-struct Dialogue(BufReader<UnixStream>);
+struct LineSocket(BufReader<UnixStream>);
 
-impl Dialogue {
-    const PATIENCE: Duration = Duration::from_secs(30);
+impl LineSocket {
+    const TIMEOUT: Duration = Duration::from_secs(30);
 
     fn connect(path: &str) -> Self {
         const TRIES: u32 = 3000;
         let attempt = |_| {
-            thread::sleep(Self::PATIENCE / TRIES);
+            thread::sleep(Self::TIMEOUT / TRIES);
             UnixStream::connect(path).ok()
         };
         let socket = (0..TRIES).find_map(attempt).expect("the emulator's socket");
-        socket.set_read_timeout(Some(Self::PATIENCE)).unwrap();
+        socket.set_read_timeout(Some(Self::TIMEOUT)).unwrap();
         Self(BufReader::new(socket))
     }
 

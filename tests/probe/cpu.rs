@@ -18,7 +18,7 @@ const HALT: u32 = 2;
 const STEP: u32 = 4;
 
 // Bits of DFSR: why it halted.
-const ASKED: u32 = 1;
+const HALT_REQUEST: u32 = 1;
 const BREAKPOINT: u32 = 2;
 const VECTOR_CATCH: u32 = 8;
 
@@ -87,18 +87,18 @@ impl Cpu {
     }
 
     pub fn erase(&mut self) {
-        self.halt(ASKED);
+        self.halt(HALT_REQUEST);
         self.chip.erase();
         self.reset();
     }
 
     pub fn hold_in_reset(&mut self) {
-        self.halt(ASKED);
+        self.halt(HALT_REQUEST);
         self.state = State::InReset;
     }
 
     pub fn reset(&mut self) {
-        self.halt(ASKED);
+        self.halt(HALT_REQUEST);
         self.chip.reset();
         self.was_reset = true;
         self.words.insert(DFSR, 0);
@@ -110,7 +110,7 @@ impl Cpu {
     }
 
     /// As a debugger does that then dies.
-    pub fn halt_for_good(&mut self) {
+    pub fn halt_and_abandon(&mut self) {
         self.command(DEBUG_ENABLED | HALT);
     }
 
@@ -140,7 +140,7 @@ impl Cpu {
             (State::InReset, _) => {}
             (State::Halted, bits) if bits == DEBUG_ENABLED | STEP => self.step(),
             (State::Halted, bits) if bits & HALT == 0 => self.resume(),
-            (State::Running | State::LockedUp, bits) if bits & HALT != 0 => self.halt(ASKED),
+            (State::Running | State::LockedUp, bits) if bits & HALT != 0 => self.halt(HALT_REQUEST),
             _ => {}
         }
     }
@@ -152,7 +152,7 @@ impl Cpu {
             self.calls += 1;
             self.chip.enter_algorithm();
         }
-        self.halt(ASKED);
+        self.halt(HALT_REQUEST);
     }
 
     fn status(&mut self) -> u32 {

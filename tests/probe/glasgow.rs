@@ -38,8 +38,8 @@ pub fn serve(mut client: &UnixStream, rig: &Mutex<Rig>) -> io::Result<()> {
         }
         let (mut commands, mut reply) = (&packet[1..], vec![packet[0]]);
         while let Some(&command) = commands.split_off_first() {
-            let obey = if packet[0] == PROBE { probe } else { swd };
-            obey(command, &mut commands, &mut rig.lock().unwrap(), &mut reply);
+            let execute = if packet[0] == PROBE { probe } else { swd };
+            execute(command, &mut commands, &mut rig.lock().unwrap(), &mut reply);
         }
         if reply.len() > 1 {
             client.write_all(&[cobs::encode_vec(&reply), vec![0]].concat())?;

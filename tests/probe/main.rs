@@ -42,7 +42,7 @@ fn main() -> std::io::Result<()> {
         }
     });
     for command in io::stdin().lines() {
-        println!("{}", rig.lock().unwrap().obey(&command?));
+        println!("{}", rig.lock().unwrap().execute(&command?));
     }
     process::exit(0)
 }

@@ -12,7 +12,7 @@
 //! | `peek ADDRESS`, `poke ADDRESS WORD` | memory, in hex |
 //! | `stick ADDRESS WORD` | the probe reads this word there, whatever the chip holds |
 
-use crate::chip::{self, Absent};
+use crate::chip::{self, IdleCore};
 use crate::cpu::{Cpu, State};
 use crate::dap::{Dap, Request};
 
@@ -23,7 +23,7 @@ const RP2040_PORTS: [u32; 3] = [0x0100_2927, 0x1100_2927, 0xf100_2927];
 const SELECT_TARGET: u32 = 0x1f99;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Wire {
+enum WireState {
     Whole,
     Cut,
     Frozen,
@@ -34,11 +34,11 @@ pub struct Rig {
     ports: Vec<Dap>,
     selected: usize,
     last_sequence: u32,
-    wire: Wire,
+    wire: WireState,
     /// probe-rs's driver loses its place when a batch fails, so then the rest of a connection
     /// fails too. A real debug port also stays down until the next attach.
     is_down: bool,
-    later: Option<(u32, String)>,
+    deferred: Option<(u32, String)>,
 }
 
 impl Rig {
@@ -48,16 +48,16 @@ impl Rig {
         let mut ports = vec![Dap::new(0, Cpu::new(chip))];
         if dev_board == "pico" {
             ports[0].target_id = RP2040_PORTS[0];
-            let idle = |&id| Dap::new(id, Cpu::new(Box::new(Absent)));
+            let idle = |&id| Dap::new(id, Cpu::new(Box::new(IdleCore)));
             ports.extend(RP2040_PORTS[1..].iter().map(idle));
         }
         let rig = Self {
             ports,
             selected: 0,
             last_sequence: 0,
-            wire: Wire::Whole,
+            wire: WireState::Whole,
             is_down: false,
-            later: None,
+            deferred: None,
         };
         (rig, port)
     }
@@ -67,7 +67,7 @@ impl Rig {
     }
 
     pub fn is_frozen(&self) -> bool {
-        self.wire == Wire::Frozen
+        self.wire == WireState::Frozen
     }
 
     pub fn hold_reset(&mut self, is_held: bool) {
@@ -90,18 +90,18 @@ impl Rig {
 
     pub fn transfer(&mut self, request: Request) -> Option<u32> {
         let calls = self.ports[0].cpu.calls;
-        if let Some((_, command)) = self.later.take_if(|(due, _)| calls >= *due) {
-            self.obey(&command);
+        if let Some((_, command)) = self.deferred.take_if(|(due, _)| calls >= *due) {
+            self.execute(&command);
         }
         let port = self.ports.get_mut(self.selected);
         let result = port
-            .filter(|_| self.wire != Wire::Cut && !self.is_down)
+            .filter(|_| self.wire != WireState::Cut && !self.is_down)
             .and_then(|port| port.transfer(request));
         self.is_down |= result.is_none() && request.is_ap;
         result
     }
 
-    pub fn obey(&mut self, command: &str) -> String {
+    pub fn execute(&mut self, command: &str) -> String {
         let hex = |word| u32::from_str_radix(word, 16).unwrap();
         let cpu = &mut self.ports[0].cpu;
         match command.split(' ').collect::<Vec<_>>()[..] {
@@ -113,23 +113,23 @@ impl Rig {
                 };
                 return format!("{:?} {debug} {:?}", cpu.state, self.wire);
             }
-            ["cut"] => self.wire = Wire::Cut,
-            ["freeze"] => self.wire = Wire::Frozen,
-            ["mend"] => self.wire = Wire::Whole,
-            ["after", calls, later] => {
-                self.later = Some((cpu.calls + calls.parse::<u32>().unwrap(), later.into()));
+            ["cut"] => self.wire = WireState::Cut,
+            ["freeze"] => self.wire = WireState::Frozen,
+            ["mend"] => self.wire = WireState::Whole,
+            ["after", calls, deferred] => {
+                self.deferred = Some((cpu.calls + calls.parse::<u32>().unwrap(), deferred.into()));
             }
             ["press"] => {
-                (self.wire, self.is_down) = (Wire::Cut, true);
+                (self.wire, self.is_down) = (WireState::Cut, true);
                 self.hold_reset(true);
             }
             ["release"] => {
-                self.wire = Wire::Whole;
+                self.wire = WireState::Whole;
                 self.hold_reset(false);
             }
-            ["halt"] => cpu.halt_for_good(),
+            ["halt"] => cpu.halt_and_abandon(),
             ["lock"] => self.ports[0].is_locked = true,
-            ["doze"] => cpu.chip.doze(),
+            ["doze"] => cpu.chip.disable_debug_in_sleep(),
             ["peek", address] => return format!("{:08x}", cpu.chip.read(hex(address), 4)),
             ["poke", address, word] => cpu.chip.write(hex(address), 4, hex(word)),
             ["stick", address, word] => _ = cpu.words.insert(hex(address), hex(word)),

@@ -7,7 +7,7 @@ use marble_firmware::LineFault;
 use marble_host::__private::{BoardReader, Entry};
 
 use crate::boards::{self, EASY, TWO_TILTS};
-use crate::mock::{Device, sealed};
+use crate::mock::{Device, with_crc};
 use crate::reference::Puzzle;
 
 /// The count is the reference's, the path wins on the reference, and the limit is exact.
@@ -91,7 +91,7 @@ pub fn packed_request_is_sound(text: &[u8]) -> bool {
             .take(100),
     );
     let solver = &mut Solver::new();
-    let reply = Device::new(solver).hear(sealed(&format!("@1 packed 15653 none {text}")));
+    let reply = Device::new(solver).reply_to(with_crc(&format!("@1 packed 15653 none {text}")));
     let Some(board) = unpacked(&text) else {
         assert!(
             reply.starts_with("=1 error bad packed board: "),
@@ -100,7 +100,7 @@ pub fn packed_request_is_sound(text: &[u8]) -> bool {
         return false;
     };
     let tilts = Puzzle::new(&board).fewest_tilts(None).map_or(-1, i32::from);
-    assert_eq!(reply, sealed(&format!("=1 answer {tilts}")), "{board}");
+    assert_eq!(reply, with_crc(&format!("=1 answer {tilts}")), "{board}");
     true
 }
 
@@ -152,12 +152,12 @@ pub fn server_recovers(garbage: &[u8]) {
     let solver = &mut Solver::new();
     let mut after_garbage = |next: &str| {
         let mut device = Device::new(solver);
-        let said = device.receive(events(garbage));
+        let replies = device.receive(events(garbage));
         let is_text = |byte| matches!(byte, b' '..=b'~' | b'\r' | b'\n' | b'\x08');
-        assert!(said.bytes().all(is_text), "{said:?}");
-        let reply = device.hear(next);
-        assert_dies_out(&mut device, &[said.as_str(), &reply].concat());
-        (said, reply)
+        assert!(replies.bytes().all(is_text), "{replies:?}");
+        let reply = device.reply_to(next);
+        assert_echo_loop_ends(&mut device, &[replies.as_str(), &reply].concat());
+        (replies, reply)
     };
     let shown = garbage.escape_ascii();
 
@@ -177,8 +177,8 @@ pub fn server_recovers(garbage: &[u8]) {
     let has = |text: &[u8]| last_line.windows(text.len()).any(|it| it == text);
     let is_exempt = [b"error: ".as_slice(), b"ok: ", b"marble 0.", b"\x1b"].map(has);
     for next in ["version\n", "limit 3\n", TWO_TILTS] {
-        let (said, reply) = after_garbage(next);
-        let has_had_its_error = has(&[0xff]) && said.contains("error: overrun");
+        let (replies, reply) = after_garbage(next);
+        let has_had_its_error = has(&[0xff]) && replies.contains("error: overrun");
         let spaces = [last_line, next.as_bytes()]
             .concat()
             .into_iter()
@@ -199,12 +199,12 @@ pub fn server_recovers(garbage: &[u8]) {
 }
 
 /// Feeds the device its own words, as a tty that echoes does, until it has no more to say.
-pub fn assert_dies_out(device: &mut Device<'_>, said: &str) -> String {
-    let (mut all, mut said) = (String::new(), said.to_owned());
-    while !said.is_empty() {
+pub fn assert_echo_loop_ends(device: &mut Device<'_>, replies: &str) -> String {
+    let (mut all, mut replies) = (String::new(), replies.to_owned());
+    while !replies.is_empty() {
         // A tty turns CR into LF on the way in, and LF into CRLF on the way out.
-        said = device.hear(said.replace('\r', "\n").replace('\n', "\r\n"));
-        all += &said;
+        replies = device.reply_to(replies.replace('\r', "\n").replace('\n', "\r\n"));
+        all += &replies;
         assert!(all.len() < 100_000, "it goes on and on: {}", &all[..2000]);
     }
     all

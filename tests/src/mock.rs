@@ -14,7 +14,7 @@ use marble_core::Solver;
 use marble_firmware::{Inbox, LineFault, Server};
 
 /// A frame's line as the protocol's page describes it, made without the protocol's code.
-pub fn sealed(text: &str) -> String {
+pub fn with_crc(text: &str) -> String {
     let crc = Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(text.as_bytes());
     format!("{text} *{crc:08x}\r\n")
 }
@@ -212,7 +212,7 @@ impl<'a> Device<'a> {
     }
 
     /// What it says to these bytes, if they pass through a real inbox as they do on a dev board.
-    pub fn hear_through_inbox(&mut self, bytes: &[u8]) -> String {
+    pub fn reply_through_inbox(&mut self, bytes: &[u8]) -> String {
         let (mut feeder, mut reader) = self.inbox.split();
         feeder.drain(&mut Rx(bytes.iter().copied().map(Ok).collect()));
         self.server.serve(&mut reader);
@@ -220,7 +220,7 @@ impl<'a> Device<'a> {
     }
 
     /// What it says to this text.
-    pub fn hear(&mut self, text: impl AsRef<[u8]>) -> String {
+    pub fn reply_to(&mut self, text: impl AsRef<[u8]>) -> String {
         self.receive(text.as_ref().iter().copied().map(Ok))
     }
 }

@@ -29,7 +29,7 @@ pub struct TimedLine {
     /// How long the line to the device has carried bytes.
     pub busy: Duration,
     /// Everything that the device has said.
-    pub said: Vec<u8>,
+    pub replies: Vec<u8>,
     /// Bytes, each with the time of its arrival.
     to_device: VecDeque<(Duration, u8)>,
     to_host: VecDeque<(Duration, u8)>,
@@ -48,7 +48,7 @@ impl TimedLine {
         Self {
             now: Duration::ZERO,
             busy: Duration::ZERO,
-            said: Vec::new(),
+            replies: Vec::new(),
             to_device: VecDeque::new(),
             to_host: VecDeque::new(),
             device_now: Duration::ZERO,
@@ -105,7 +105,7 @@ impl TimedLine {
             self.device_now += BYTE_TIME;
             self.to_host.push_back((self.device_now + LATENCY, byte));
         }
-        self.said.extend(reply);
+        self.replies.extend(reply);
     }
 }
 

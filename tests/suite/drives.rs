@@ -3,19 +3,19 @@
 #![cfg(unix)]
 
 mod decode;
-mod desk;
+mod mock_computer;
 
 use std::path::Path;
 use std::{fs, thread};
 
-use marble_host::__private::{DEV_BOARDS, DevBoard, Drive, Form, Image, Port, Progress, install};
+use marble_host::__private::{DEV_BOARDS, DevBoard, Drive, Format, Image, Port, Progress, install};
 use serialport::SerialPort;
 use tempfile::TempDir;
 
 use crate::images::{foreign_elf, foreign_flash, image, saved};
 use crate::support::marble::{marble, wait_until};
 use crate::support::terminal::pty;
-use desk::{Desk, Fault, Mounter};
+use mock_computer::{Fault, MockComputer, Mounter};
 
 /// The name and the text of a file on a drive.
 type File = (&'static str, &'static str);
@@ -88,7 +88,7 @@ fn image_writes_what_each_drive_takes() {
     let folder = tempfile::tempdir().unwrap();
     for dev_board in DEV_BOARDS {
         let (name, elf) = (dev_board.name, saved(&image(dev_board.name).elf));
-        let extension = Form::all_for(dev_board)[0].extension().to_uppercase();
+        let extension = Format::all_for(dev_board)[0].extension().to_uppercase();
         let path = |extension| format!("{}/{name}.{extension}", folder.path().display());
         let (out, copy) = (path(&*extension), path("elf"));
         // The second run replaces the first one's file.
@@ -104,12 +104,15 @@ fn image_writes_what_each_drive_takes() {
 
 #[test]
 fn a_uf2_file_carries_the_family_that_it_is_given() {
-    let pico = Form::all_for(DevBoard::named("pico").unwrap())[0];
-    let rp2350 = Form::Uf2 {
+    let pico = Format::all_for(DevBoard::named("pico").unwrap())[0];
+    let rp2350 = Format::Uf2 {
         family: 0xe48b_ff59,
     };
-    for (form, family) in [(pico, 0xe48b_ff56_u32), (rp2350, 0xe48b_ff59)] {
-        assert_eq!(form.encode(&firmware("pico"))[28..32], family.to_le_bytes());
+    for (format, family) in [(pico, 0xe48b_ff56_u32), (rp2350, 0xe48b_ff59)] {
+        assert_eq!(
+            format.encode(&firmware("pico"))[28..32],
+            family.to_le_bytes()
+        );
     }
 }
 
@@ -165,8 +168,8 @@ fn nothing_is_written_to_any_other_drive() {
 #[test]
 fn with_no_probe_and_no_drive_it_says_how_to_get_there() {
     let refusal = |files| {
-        let desk = Desk::mounted("pico", files);
-        desk.flash(&firmware("pico")).unwrap_err()
+        let computer = MockComputer::mounted("pico", files);
+        computer.flash(&firmware("pico")).unwrap_err()
     };
     for words in ["hold BOOTSEL while you plug it in", "WSL", "--drive"] {
         assert_says(&refusal(&[("photo.jpg", "")]), words);
@@ -174,9 +177,9 @@ fn with_no_probe_and_no_drive_it_says_how_to_get_there() {
     assert_says(&refusal(PROBE_UPDATE), "update drive");
     assert_says(&refusal(PICO_2), "Add a board");
 
-    let (mut desk, other) = (Desk::unmounted("pico", PICO), drive(V2));
-    desk.other_drives.push(other.path().into());
-    let refusal = desk.flash(&firmware("pico")).unwrap_err();
+    let (mut computer, other) = (MockComputer::unmounted("pico", PICO), drive(V2));
+    computer.other_drives.push(other.path().into());
+    let refusal = computer.flash(&firmware("pico")).unwrap_err();
     assert_says(&refusal, "several boards found");
     assert_says(&refusal, "(microbit-v2), /dev/sdb1 (pico)");
 }
@@ -184,23 +187,32 @@ fn with_no_probe_and_no_drive_it_says_how_to_get_there() {
 #[test]
 fn each_drive_receives_its_image_whole_and_the_wait_ends_with_the_outcome() {
     for (name, files) in DRIVES {
-        let desk = Desk::mounted(name, files);
+        let computer = MockComputer::mounted(name, files);
         // A report from an earlier copy stays until the drive restarts.
-        fs::write(desk.folder().join("FAIL.TXT"), "error: old").unwrap();
-        let outcome = desk.flash(&firmware(name)).unwrap();
+        fs::write(computer.folder().join("FAIL.TXT"), "error: old").unwrap();
+        let outcome = computer.flash(&firmware(name)).unwrap();
         assert_says(&outcome, "; the firmware answers on");
-        assert!(desk.seconds() < 4.5, "{name} took {}", desk.seconds());
-        assert!(desk.requests().is_empty());
+        assert!(
+            computer.seconds() < 4.5,
+            "{name} took {}",
+            computer.seconds()
+        );
+        assert!(computer.requests().is_empty());
     }
 }
 
 #[test]
 fn a_slow_drive_is_waited_for_and_the_user_sees_why() {
-    let mut desk = Desk::mounted("microbit-v2", V2);
-    desk.mounter = Mounter::Desktop(25.0);
-    desk.flash(&firmware("microbit-v2")).unwrap();
+    let mut computer = MockComputer::mounted("microbit-v2", V2);
+    computer.mounter = Mounter::Desktop(25.0);
+    computer.flash(&firmware("microbit-v2")).unwrap();
     let step = "waiting for the microbit-v2's drive to take the image and come back";
-    assert!(desk.shown.borrow().contains(&Progress::Step(step.into())));
+    assert!(
+        computer
+            .shown
+            .borrow()
+            .contains(&Progress::Step(step.into()))
+    );
 }
 
 #[test]
@@ -217,30 +229,30 @@ fn no_copy_succeeds_unless_the_drive_shows_that_it_has() {
         ("pico", PICO, Fault::Ignores, "has not gone away"),
         ("pico", PICO, Fault::Unplugged, "can't copy"),
     ] {
-        let mut desk = Desk::mounted(name, files);
-        desk.fault = Some(fault);
-        assert_says(&desk.flash(&firmware(name)).unwrap_err(), words);
-        assert!(desk.seconds() < 30.1);
+        let mut computer = MockComputer::mounted(name, files);
+        computer.fault = Some(fault);
+        assert_says(&computer.flash(&firmware(name)).unwrap_err(), words);
+        assert!(computer.seconds() < 30.1);
     }
 }
 
 #[test]
 fn a_nucleo_that_cannot_reach_its_chip_says_why_its_drive_is_full() {
-    let mut desk = Desk::mounted("nucleo-f401re", NUCLEO);
-    desk.fault = Some(Fault::Full);
-    fs::write(desk.folder().join("FAIL.TXT"), "FAILED to reset").unwrap();
-    let refusal = desk.flash(&firmware("nucleo-f401re")).unwrap_err();
+    let mut computer = MockComputer::mounted("nucleo-f401re", NUCLEO);
+    computer.fault = Some(Fault::Full);
+    fs::write(computer.folder().join("FAIL.TXT"), "FAILED to reset").unwrap();
+    let refusal = computer.flash(&firmware("nucleo-f401re")).unwrap_err();
     assert_says(&refusal, "no storage space; its FAIL.TXT says: FAILED to");
-    assert_eq!(desk.seconds(), 0.0);
+    assert_eq!(computer.seconds(), 0.0);
 }
 
 #[test]
 fn a_second_boards_clean_drive_is_not_taken_for_the_first_ones() {
-    let (mut desk, second) = (Desk::mounted("microbit-v2", V2), drive(V2));
-    desk.fault = Some(Fault::FailsAfter(5.0));
-    desk.other_drives.push(second.path().into());
-    let first = Drive::at(&desk.folder(), None).unwrap();
-    let failure = install(&desk, &first, &firmware("microbit-v2"), &drop).unwrap_err();
+    let (mut computer, second) = (MockComputer::mounted("microbit-v2", V2), drive(V2));
+    computer.fault = Some(Fault::FailsAfter(5.0));
+    computer.other_drives.push(second.path().into());
+    let first = Drive::at(&computer.folder(), None).unwrap();
+    let failure = install(&computer, &first, &firmware("microbit-v2"), &drop).unwrap_err();
     assert_says(&failure.into_message(), "the board refused the image");
 }
 
@@ -250,61 +262,75 @@ fn firmware_that_does_not_answer_is_reported_as_not_verified() {
         (Some(false), "; not verified: COM7 does not answer"),
         (None, "; not verified: its serial port has not appeared"),
     ] {
-        let mut desk = Desk::mounted("microbit-v1", V1);
-        desk.answers = answers;
-        assert_says(&desk.flash(&firmware("microbit-v1")).unwrap(), words);
+        let mut computer = MockComputer::mounted("microbit-v1", V1);
+        computer.answers = answers;
+        assert_says(&computer.flash(&firmware("microbit-v1")).unwrap(), words);
     }
 }
 
 #[test]
 fn with_no_automounter_it_names_the_command_and_goes_on_once_that_is_run() {
     // A probe's drive has to be mounted a second time, when it comes back.
-    for (mut desk, name, times) in [
-        (Desk::unmounted("pico", PICO), "pico", 1),
-        (Desk::running("pico", PICO), "pico", 1),
-        (Desk::unmounted("microbit-v2", V2), "microbit-v2", 2),
+    for (mut computer, name, times) in [
+        (MockComputer::unmounted("pico", PICO), "pico", 1),
+        (MockComputer::running("pico", PICO), "pico", 1),
+        (MockComputer::unmounted("microbit-v2", V2), "microbit-v2", 2),
     ] {
-        desk.mounter = Mounter::User(15.0);
-        assert_says(&desk.flash(&firmware(name)).unwrap(), "firmware answers");
+        computer.mounter = Mounter::User(15.0);
+        assert_says(
+            &computer.flash(&firmware(name)).unwrap(),
+            "firmware answers",
+        );
         let request = format!(
             "the {name}'s drive, /dev/sdb1, is not mounted; \
              mount it with `udisksctl mount -b /dev/sdb1`, and this will go on"
         );
-        assert_eq!(desk.requests(), vec![request; times]);
+        assert_eq!(computer.requests(), vec![request; times]);
     }
 }
 
 #[test]
 fn a_drive_that_nobody_mounts_is_named_in_the_error() {
-    for (mut desk, name, next) in [
-        (Desk::running("pico", PICO), "pico", "run `marble flash`"),
-        (Desk::mounted("microbit-v2", V2), "microbit-v2", "look for"),
+    for (mut computer, name, next) in [
+        (
+            MockComputer::running("pico", PICO),
+            "pico",
+            "run `marble flash`",
+        ),
+        (
+            MockComputer::mounted("microbit-v2", V2),
+            "microbit-v2",
+            "look for",
+        ),
     ] {
-        desk.mounter = Mounter::Nobody;
-        let refusal = desk.flash(&firmware(name)).unwrap_err();
+        computer.mounter = Mounter::Nobody;
+        let refusal = computer.flash(&firmware(name)).unwrap_err();
         assert_says(&refusal, &format!("mount -b /dev/sdb1`, and {next}"));
     }
 }
 
 #[test]
 fn a_drive_that_turns_out_to_be_another_boards_is_refused_at_once() {
-    let mut desk = Desk::unmounted("nucleo-f401re", OTHER_NUCLEO);
-    desk.mounter = Mounter::User(1.0);
-    let refusal = desk.flash(&firmware("nucleo-f401re")).unwrap_err();
+    let mut computer = MockComputer::unmounted("nucleo-f401re", OTHER_NUCLEO);
+    computer.mounter = Mounter::User(1.0);
+    let refusal = computer.flash(&firmware("nucleo-f401re")).unwrap_err();
     assert_says(&refusal, "Add a board");
-    assert!(desk.seconds() < 3.5);
-    assert_eq!(names(&desk.folder()), ["MBED.HTM"]);
+    assert!(computer.seconds() < 3.5);
+    assert_eq!(names(&computer.folder()), ["MBED.HTM"]);
 }
 
 #[test]
 fn a_pico_that_runs_marble_needs_no_button_and_no_other_device_is_touched() {
-    let (mut desk, others) = (Desk::running("pico", PICO), [pty(), pty()]);
+    let (mut computer, others) = (MockComputer::running("pico", PICO), [pty(), pty()]);
     let devices = [(0x000a, "Pico"), (0x000c, "Debug Probe")];
     for ((_, port), (id, product)) in others.iter().zip(devices) {
         let port = Port::on_usb(port.name().unwrap(), (0x2e8a, id), Some(product), None);
-        desk.other_ports.push(port);
+        computer.other_ports.push(port);
     }
-    assert_says(&desk.flash(&firmware("pico")).unwrap(), "firmware answers");
+    assert_says(
+        &computer.flash(&firmware("pico")).unwrap(),
+        "firmware answers",
+    );
     for (_, port) in others {
         assert_ne!(port.baud_rate().unwrap(), 1200);
     }
@@ -314,7 +340,7 @@ fn a_pico_that_runs_marble_needs_no_button_and_no_other_device_is_touched() {
 #[test]
 fn flash_copies_other_firmware_to_a_drive_and_reports_the_outcome() {
     let image = firmware("microbit-v2");
-    let (elf, expected) = (saved(&image.elf), Form::Hex.encode(&image));
+    let (elf, expected) = (saved(&image.elf), Format::Hex.encode(&image));
     let flash = |failure: Option<&str>| {
         let folder = drive(V2);
         let (path, file) = (folder.path(), folder.path().join("marble.hex"));

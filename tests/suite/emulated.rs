@@ -11,7 +11,7 @@ use std::fs::File;
 use std::os::fd::{FromRawFd, IntoRawFd};
 use std::process::Command;
 
-use marble_host::__private::Form;
+use marble_host::__private::Format;
 use marble_tests::boards::{self, EASY, TWO_TILTS, answer_13460};
 use serialport::{SerialPort, TTYPort};
 use tempfile::NamedTempFile;
@@ -48,7 +48,7 @@ impl Emulated {
     }
 
     fn in_rp2040js(line_name: &str) -> Self {
-        let (flash, (line, port)) = (saved(&Form::Bin.encode(image("pico"))), pty());
+        let (flash, (line, port)) = (saved(&Format::Bin.encode(image("pico"))), pty());
         // SAFETY: the port gives up its descriptor, so the file is its only owner.
         let line = unsafe { File::from_raw_fd(line.into_raw_fd()) };
         let mut node = Command::new("node");

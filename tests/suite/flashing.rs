@@ -18,7 +18,7 @@ use crate::support::terminal::Terminal;
 const J_LINK: &str = "1366:0105";
 
 /// A dev board on the desk, with its probe.
-struct Desk {
+struct ProbedBoard {
     name: &'static str,
     /// The probe's vendor and product ids.
     ids: &'static str,
@@ -27,7 +27,7 @@ struct Desk {
     folder: TempDir,
 }
 
-impl Desk {
+impl ProbedBoard {
     fn blank(name: &'static str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut probe = Command::new(env!("CARGO_BIN_EXE_test-probe"));
@@ -48,9 +48,9 @@ impl Desk {
     }
 
     fn flashed(name: &'static str) -> Self {
-        let desk = Self::blank(name);
-        desk.flash(&[]).success();
-        desk
+        let target = Self::blank(name);
+        target.flash(&[]).success();
+        target
     }
 
     /// Gives the test probe a command.
@@ -114,9 +114,11 @@ fn altered(name: &str, from: &str, to: &str) -> tempfile::NamedTempFile {
 }
 
 fn from_blank_to_an_answer_and_its_log(name: &'static str) {
-    let mut desk = Desk::blank(name);
-    desk.failed_logs(&[]).assert_fails(3, "runs other firmware");
-    let ran = desk.flash(&[]);
+    let mut target = ProbedBoard::blank(name);
+    target
+        .failed_logs(&[])
+        .assert_fails(3, "runs other firmware");
+    let ran = target.flash(&[]);
     assert!(
         ran.err.starts_with(name) && ran.err.contains("flashed and verified"),
         "{ran:#?}"
@@ -126,86 +128,90 @@ fn from_blank_to_an_answer_and_its_log(name: &'static str) {
         (Some(0), 1),
         "{ran:#?}"
     );
-    assert_eq!(desk.rig("state"), "Running free Whole");
+    assert_eq!(target.rig("state"), "Running free Whole");
 
-    let mut logs = desk.logs(&[]);
-    desk.assert_answers();
+    let mut logs = target.logs(&[]);
+    target.assert_answers();
     assert_eq!(logs.read_line(), "INFO 5x5 board: solved in 2");
     signal("INT", logs.0.id());
     let ran = logs.finish();
     assert_eq!((ran.code, ran.err.as_str()), (Some(130), ""));
-    assert_eq!(desk.rig("state"), "Running free Whole");
-    desk.assert_answers();
+    assert_eq!(target.rig("state"), "Running free Whole");
+    target.assert_answers();
 }
 
 fn over_older_firmware(name: &'static str) {
-    let (desk, older) = (
-        Desk::blank(name),
+    let (target, older) = (
+        ProbedBoard::blank(name),
         altered(name, "marble 0.1.1", "marble 0.0.9"),
     );
-    desk.flash(&["--elf", older.path().to_str().unwrap()])
+    target
+        .flash(&["--elf", older.path().to_str().unwrap()])
         .success();
-    let version = || Terminal::open(&desk.port).ask("version\n");
-    desk.assert_answers();
+    let version = || Terminal::open(&target.port).ask("version\n");
+    target.assert_answers();
     assert_eq!(version(), format!("marble 0.0.9 {name}"));
-    desk.failed_logs(&[]).assert_fails(3, "runs other firmware");
-    let ran = desk.flash(&[]);
+    target
+        .failed_logs(&[])
+        .assert_fails(3, "runs other firmware");
+    let ran = target.flash(&[]);
     assert_eq!(
         (ran.code, ran.err.lines().count()),
         (Some(0), 1),
         "{ran:#?}"
     );
-    desk.assert_answers();
+    target.assert_answers();
     assert_eq!(version(), format!("marble 0.1.1 {name}"));
 }
 
 fn after_a_flash_that_was_cut_short(name: &'static str) {
-    let mut desk = Desk::flashed(name);
-    desk.rig("after 6 cut");
-    desk.flash(&[]).assert_fails(3, "flashing failed");
-    desk.rig("mend");
-    desk.flash(&[]).success();
-    desk.assert_answers();
+    let mut target = ProbedBoard::flashed(name);
+    target.rig("after 6 cut");
+    target.flash(&[]).assert_fails(3, "flashing failed");
+    target.rig("mend");
+    target.flash(&[]).success();
+    target.assert_answers();
 }
 
 fn a_failed_verify_is_no_success(name: &'static str) {
-    let mut desk = Desk::blank(name);
-    desk.rig(&format!(
+    let mut target = ProbedBoard::blank(name);
+    target.rig(&format!(
         "stick {:x} 0",
         image(name).section(".vector_table").unwrap().start + 4
     ));
-    desk.flash(&[]).assert_fails(3, "failed to verify");
+    target.flash(&[]).assert_fails(3, "failed to verify");
 }
 
 fn a_cut_wire_is_named(name: &'static str) {
-    let mut desk = Desk::blank(name);
-    desk.rig("cut");
-    desk.flash(&[])
+    let mut target = ProbedBoard::blank(name);
+    target.rig("cut");
+    target
+        .flash(&[])
         .assert_fails(3, "check its power and wiring");
-    assert!(!desk.rig("state").starts_with("InReset"));
+    assert!(!target.rig("state").starts_with("InReset"));
 }
 
 fn ctrl_c_lets_a_flash_finish(name: &'static str) {
-    let mut desk = Desk::blank(name);
-    desk.rig("after 4 freeze");
-    let mut flash = Running::start(&mut desk.command("flash", &[]));
+    let mut target = ProbedBoard::blank(name);
+    target.rig("after 4 freeze");
+    let mut flash = Running::start(&mut target.command("flash", &[]));
     wait_until("the flash is under way", || {
-        desk.rig("state").ends_with("Frozen")
+        target.rig("state").ends_with("Frozen")
     });
     signal("INT", flash.0.id());
     assert!(flash.read_message().starts_with("finishing"));
-    desk.rig("mend");
+    target.rig("mend");
     assert_eq!(flash.finish().code, Some(130));
-    assert_eq!(desk.rig("state"), "Running free Whole");
-    desk.assert_answers();
+    assert_eq!(target.rig("state"), "Running free Whole");
+    target.assert_answers();
 }
 
 fn logs_starts_a_halted_core(name: &'static str) {
-    let mut desk = Desk::flashed(name);
-    desk.rig("halt");
-    let mut logs = desk.logs(&[]);
+    let mut target = ProbedBoard::flashed(name);
+    target.rig("halt");
+    let mut logs = target.logs(&[]);
     assert_eq!(logs.read_message(), "the core was halted, so it was reset");
-    desk.assert_answers();
+    target.assert_answers();
 }
 
 macro_rules! tests {
@@ -253,32 +259,33 @@ fn a_wrong_chip_is_refused_with_its_id() {
             "id is 0x4927, but a pico's RP2040 has 0x2927",
         ),
     ] {
-        let mut desk = Desk::blank(name);
-        desk.rig(stick);
-        desk.flash(&[]).assert_fails(3, words);
+        let mut target = ProbedBoard::blank(name);
+        target.rig(stick);
+        target.flash(&[]).assert_fails(3, words);
         let start = image(name).segments[0].0;
-        assert_eq!(desk.rig(&format!("peek {start:x}")), "ffffffff");
+        assert_eq!(target.rig(&format!("peek {start:x}")), "ffffffff");
     }
 }
 
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
 fn a_locked_microbit_v2_is_refused_until_it_may_be_erased() {
-    let mut desk = Desk::blank("microbit-v2");
-    let stack_top = format!("{:08x}", vectors(image(desk.name))[0]);
-    desk.flash(&[]).success();
+    let mut target = ProbedBoard::blank("microbit-v2");
+    let stack_top = format!("{:08x}", vectors(image(target.name))[0]);
+    target.flash(&[]).success();
     // Something of the owner's, far from the image. The first word lets the flash be written.
-    desk.rig("poke 4001e504 1");
-    desk.rig("poke 70000 12345678");
-    desk.rig("lock");
-    desk.flash(&[])
+    target.rig("poke 4001e504 1");
+    target.rig("poke 70000 12345678");
+    target.rig("lock");
+    target
+        .flash(&[])
         .assert_fails(3, "is locked; `marble flash --erase-locked`");
-    desk.failed_logs(&[]).assert_fails(3, "is locked");
-    assert_eq!(desk.rig("peek 70000"), "12345678");
+    target.failed_logs(&[]).assert_fails(3, "is locked");
+    assert_eq!(target.rig("peek 70000"), "12345678");
 
-    assert_eq!(desk.flash(&["--erase-locked"]).code, Some(0));
+    assert_eq!(target.flash(&["--erase-locked"]).code, Some(0));
     assert_eq!(
-        [desk.rig("peek 70000"), desk.rig("peek 0")],
+        [target.rig("peek 70000"), target.rig("peek 0")],
         ["ffffffff", &stack_top]
     );
 }
@@ -286,7 +293,7 @@ fn a_locked_microbit_v2_is_refused_until_it_may_be_erased() {
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
 fn erase_locked_says_where_it_does_nothing() {
-    let ran = Desk::blank("microbit-v1").flash(&["--erase-locked"]);
+    let ran = ProbedBoard::blank("microbit-v1").flash(&["--erase-locked"]);
     assert!(
         ran.err
             .starts_with("--erase-locked can't unlock a microbit-v1"),
@@ -298,14 +305,14 @@ fn erase_locked_says_where_it_does_nothing() {
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
 fn a_sleeping_nucleo_is_reached_under_reset() {
-    let mut desk = Desk::flashed("nucleo-f401re");
-    desk.rig("doze");
-    let ran = desk.flash(&[]);
+    let mut target = ProbedBoard::flashed("nucleo-f401re");
+    target.rig("doze");
+    let ran = target.flash(&[]);
     assert!(ran.err.starts_with("the chip was asleep"), "{ran:#?}");
     ran.success();
-    desk.assert_answers();
+    target.assert_answers();
     assert_eq!(
-        u32::from_str_radix(&desk.rig("peek e0042004"), 16).unwrap() & 1,
+        u32::from_str_radix(&target.rig("peek e0042004"), 16).unwrap() & 1,
         1
     );
 }
@@ -313,17 +320,17 @@ fn a_sleeping_nucleo_is_reached_under_reset() {
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
 fn logs_outlasts_the_reset_button() {
-    let mut desk = Desk::flashed("microbit-v1");
-    let mut logs = desk.logs(&[]);
+    let mut target = ProbedBoard::flashed("microbit-v1");
+    let mut logs = target.logs(&[]);
     // The second is longer than one attempt to attach.
     for seconds in [0, 7] {
-        desk.rig("press");
+        target.rig("press");
         assert!(logs.read_message().starts_with("lost the chip"));
         thread::sleep(Duration::from_secs(seconds));
-        desk.rig("release");
-        assert_eq!(logs.read_line(), desk.banner());
+        target.rig("release");
+        assert_eq!(logs.read_line(), target.banner());
     }
-    desk.rig("cut");
+    target.rig("cut");
     let ran = logs.finish();
     assert!(
         ran.code == Some(3) && ran.err.contains("has not come back"),
@@ -340,17 +347,20 @@ fn logs_shows_the_cause_of_a_crash() {
             uart_vector(image(name)),
             0xe010_0001,
         ));
-        let (desk, elf) = (
-            Desk::blank(name),
+        let (target, elf) = (
+            ProbedBoard::blank(name),
             ["--elf", wild_handler.path().to_str().unwrap()],
         );
-        desk.flash(&elf).success();
-        let mut logs = desk.logs(&elf);
-        Terminal::open(&desk.port).paste(&EASY[..1]);
+        target.flash(&elf).success();
+        let mut logs = target.logs(&elf);
+        Terminal::open(&target.port).paste(&EASY[..1]);
         let lines = [logs.read_line(), logs.read_line()];
         assert_eq!(
             lines,
-            [&desk.banner(), "ERROR reset by a hard fault at 0xe0100000"]
+            [
+                &target.banner(),
+                "ERROR reset by a hard fault at 0xe0100000"
+            ]
         );
     }
 }
@@ -358,32 +368,32 @@ fn logs_shows_the_cause_of_a_crash() {
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
 fn logs_refuses_an_image_with_other_log_strings() {
-    let (desk, reworded) = (
-        Desk::flashed("microbit-v1"),
+    let (target, reworded) = (
+        ProbedBoard::flashed("microbit-v1"),
         altered("microbit-v1", "solved in", "failed in"),
     );
-    let ran = desk.failed_logs(&["--elf", reworded.path().to_str().unwrap()]);
+    let ran = target.failed_logs(&["--elf", reworded.path().to_str().unwrap()]);
     ran.assert_fails(3, "runs other firmware");
 }
 
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
 fn logs_says_when_it_cannot_check_the_log_strings() {
-    let mut desk = Desk::flashed("microbit-v1");
-    let (start, bytes) = image(desk.name).segments.last().unwrap();
-    desk.rig(&format!("stick {:x} ffffffff", start + bytes.len() as u64));
-    assert!(desk.logs(&[]).read_message().contains("can't be checked"));
+    let mut target = ProbedBoard::flashed("microbit-v1");
+    let (start, bytes) = image(target.name).segments.last().unwrap();
+    target.rig(&format!("stick {:x} ffffffff", start + bytes.len() as u64));
+    assert!(target.logs(&[]).read_message().contains("can't be checked"));
 }
 
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
 fn a_missing_log_gets_our_own_advice() {
-    let mut desk = Desk::flashed("microbit-v1");
-    desk.rig(&format!(
+    let mut target = ProbedBoard::flashed("microbit-v1");
+    target.rig(&format!(
         "stick {:x} 0",
-        image(desk.name).symbol("_SEGGER_RTT").unwrap()
+        image(target.name).symbol("_SEGGER_RTT").unwrap()
     ));
-    let ran = desk.failed_logs(&[]);
+    let ran = target.failed_logs(&[]);
     let advice = "the firmware has not started its log; reset the board, or run `marble flash`";
     assert_eq!((ran.code, ran.err), (Some(3), format!("error: {advice}\n")));
 }
@@ -391,22 +401,23 @@ fn a_missing_log_gets_our_own_advice() {
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
 fn an_image_names_the_board_behind_an_unknown_probe() {
-    let desk = Desk {
+    let target = ProbedBoard {
         ids: J_LINK,
-        ..Desk::blank("nucleo-f401re")
+        ..ProbedBoard::blank("nucleo-f401re")
     };
-    desk.flash(&[]).assert_fails(3, "can't tell the board");
-    let file = saved(&image(desk.name).elf);
+    target.flash(&[]).assert_fails(3, "can't tell the board");
+    let file = saved(&image(target.name).elf);
     let elf = ["--elf", file.path().to_str().unwrap()];
-    desk.flash(&elf).success();
-    desk.logs(&elf);
+    target.flash(&elf).success();
+    target.logs(&elf);
 }
 
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
 fn a_probe_that_hangs_does_not_hang_the_command() {
-    let mut desk = Desk::blank("microbit-v1");
-    desk.rig("after 4 freeze");
-    desk.flash(&[])
+    let mut target = ProbedBoard::blank("microbit-v1");
+    target.rig("after 4 freeze");
+    target
+        .flash(&[])
         .assert_fails(3, "the probe has stopped answering");
 }

@@ -9,7 +9,7 @@ use marble_core::{Direction, Limit, Solver};
 use marble_firmware::{LineFault, Server, Service};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::layers::{LAYERS, output, poll_once};
-use marble_tests::mock::{Device, Led, Rx, Tx, sealed};
+use marble_tests::mock::{Device, Led, Rx, Tx, with_crc};
 
 const EXAMPLES: &str = include_str!("../../firmware/examples.txt");
 const ONE_LINE: &str = "5 5/#####/#R..#/#B#.#/##.O#/#####";
@@ -34,9 +34,9 @@ fn path(text: &str) -> String {
 
 /// What is typed, and what is said, with LF for each CRLF.
 fn cases() -> Vec<(String, String)> {
-    let frame = |text: &str| sealed(text).replace('\r', "");
+    let frame = |text: &str| with_crc(text).replace('\r', "");
     let (longest, _) = boards::set("records").swap_remove(0);
-    let help = Device::boot().hear("help\n").replace('\r', "");
+    let help = Device::boot().reply_to("help\n").replace('\r', "");
     let version = "marble 0.1.1 mock\n";
     let short = "error: line 3, column 1: expected 4 rows, found 1\n";
     let unknown = "error: expected a size line or a command; help lists them\n";
@@ -85,7 +85,7 @@ fn cases() -> Vec<(String, String)> {
             "ok: echo is on\nab\x08 \x08\x08 \x08?\x08 \x08ECHO off\nok: echo is off\n",
         ),
         (
-            &format!("echo on\r\x03{}", sealed("@7 hello")),
+            &format!("echo on\r\x03{}", with_crc("@7 hello")),
             &format!(
                 "ok: echo is on\n{}",
                 frame("=7 hello marble 0.1.1 mock form=packed")
@@ -98,7 +98,7 @@ fn cases() -> Vec<(String, String)> {
             "ok: problem 15644, limit 10\n2\nRD\n",
         ),
         (
-            &sealed(&format!(
+            &with_crc(&format!(
                 "@9 solve 15644 none {}",
                 longest.replace('\n', "/")
             )),
@@ -106,15 +106,15 @@ fn cases() -> Vec<(String, String)> {
         ),
         // Lines that are too long, and lines that lost a byte.
         (
-            &sealed(&format!("@1 hello{:174}", "")),
+            &with_crc(&format!("@1 hello{:174}", "")),
             &frame("=1 hello marble 0.1.1 mock form=packed"),
         ),
         (
-            &sealed(&format!("@1 hello{:175}", "")),
+            &with_crc(&format!("@1 hello{:175}", "")),
             &frame(&format!("=1 error {too_long}")),
         ),
         (
-            &sealed(&format!("@1 hello{:400}", "")),
+            &with_crc(&format!("@1 hello{:400}", "")),
             &format!("error: {too_long}\n"),
         ),
         (
@@ -126,16 +126,16 @@ fn cases() -> Vec<(String, String)> {
             &format!("error: {}\n1\n", LineFault::Framing),
         ),
     ];
-    let owned = |&(typed, said): &(&str, &str)| (typed.into(), said.replace('\n', "\r\n"));
+    let owned = |&(typed, expected): &(&str, &str)| (typed.into(), expected.replace('\n', "\r\n"));
     cases.iter().map(owned).collect()
 }
 
 #[test]
 fn every_layer_says_the_same_and_flushes_it() {
-    for (typed, said) in cases() {
+    for (typed, expected) in cases() {
         for (name, layer) in LAYERS {
             let sent = output(layer, &events(&typed), &Tx::default());
-            assert_eq!(sent, said, "{name}: {typed:?}");
+            assert_eq!(sent, expected, "{name}: {typed:?}");
         }
     }
 }
@@ -146,8 +146,8 @@ fn a_transmitter_that_fails_at_any_byte_changes_no_reply() {
         &boards::needing(10),
         "help\rx\rproblem 15644\recho on\rab\x15",
         TWO_TILTS,
-        &sealed("@1 hello"),
-        &sealed(&format!("@2 solve 15644 10 {ONE_LINE}")),
+        &with_crc("@1 hello"),
+        &with_crc(&format!("@2 solve 15644 10 {ONE_LINE}")),
     ];
     let typed = events(&typed.concat());
     for (name, layer) in LAYERS {
@@ -173,44 +173,44 @@ fn a_dead_transmitter_does_not_hang_the_server() {
 #[test]
 fn a_name_of_any_length_is_sent_whole() {
     for name in [0, 63, 64, 65, 1000].map(|length| "n".repeat(length)) {
-        let (typed, tx) = (sealed("@1 hello"), Tx::default());
+        let (typed, tx) = (with_crc("@1 hello"), Tx::default());
         let mut service = Service::new(&name).with_buffer(1000);
         service
             .serve(&mut Solver::new(), typed.as_bytes(), tx.clone())
             .unwrap();
         let hello = format!("=1 hello marble 0.1.1 {name} window=5 form=packed");
-        assert_eq!(tx.take(), sealed(&hello));
+        assert_eq!(tx.take(), with_crc(&hello));
     }
 }
 
 /// A UART that never makes its task wait, so any yield is the service's own. It panics if the
 /// service keeps using it without yielding.
 #[derive(Clone)]
-struct Eager<'a> {
+struct AlwaysReadyUart<'a> {
     read: Result<Option<u8>, ErrorKind>,
     written: Result<usize, ErrorKind>,
     calls_since_yield: &'a Cell<u32>,
 }
 
-impl Eager<'_> {
+impl AlwaysReadyUart<'_> {
     fn count_call(&self) {
         self.calls_since_yield.set(self.calls_since_yield.get() + 1);
         assert!(self.calls_since_yield.get() < 100, "other tasks starve");
     }
 }
 
-impl embedded_io::ErrorType for Eager<'_> {
+impl embedded_io::ErrorType for AlwaysReadyUart<'_> {
     type Error = ErrorKind;
 }
 
-impl embedded_io_async::Read for Eager<'_> {
+impl embedded_io_async::Read for AlwaysReadyUart<'_> {
     async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, ErrorKind> {
         self.count_call();
         Ok(self.read?.map(|byte| buffer[0] = byte).map_or(0, |()| 1))
     }
 }
 
-impl embedded_io_async::Write for Eager<'_> {
+impl embedded_io_async::Write for AlwaysReadyUart<'_> {
     async fn write(&mut self, _: &[u8]) -> Result<usize, ErrorKind> {
         self.count_call();
         self.written
@@ -235,7 +235,7 @@ fn no_way_through_serve_async_starves_other_tasks() {
     ];
     for read in reads {
         for written in [Ok(0), Ok(1), Err(NotConnected)] {
-            let uart = Eager {
+            let uart = AlwaysReadyUart {
                 read,
                 written,
                 calls_since_yield: &Cell::new(0),
@@ -273,7 +273,7 @@ fn a_read_error_is_reported_only_as_what_it_is() {
     ] {
         let (mut service, mut solver, mut tx) =
             (Service::new("mock"), Solver::new(), Tx::default());
-        let broken = Eager {
+        let broken = AlwaysReadyUart {
             read: Err(kind),
             written: Ok(0),
             calls_since_yield: &Cell::new(0),
@@ -310,7 +310,7 @@ fn two_services_take_turns_with_one_solver() {
     let (boards, mut solver) = ([60, 45].map(boards::needing), Solver::new());
     let mut lines = boards.each_ref().map(|board| {
         let mut service = Service::new("mock");
-        let request = sealed(&format!("@1 solve 15644 none {}", board.replace('\n', "/")));
+        let request = with_crc(&format!("@1 solve 15644 none {}", board.replace('\n', "/")));
         // It stops at the CR, and takes nothing more until it has replied.
         assert_eq!(service.receive(request.as_bytes()), request.len() - 1);
         assert!(service.receive(b"\n") == 0 && !service.receive_fault(LineFault::Overrun));
@@ -318,17 +318,17 @@ fn two_services_take_turns_with_one_solver() {
         (service, Vec::<u8>::new())
     });
     while lines.iter().any(|(service, _)| !service.is_idle()) {
-        for (service, said) in &mut lines {
+        for (service, replies) in &mut lines {
             let mut buffer = [0; 5];
             let length = service.reply(&mut solver, &mut buffer);
-            said.extend(&buffer[..length]);
+            replies.extend(&buffer[..length]);
         }
     }
-    for ((_, said), board) in lines.into_iter().zip(boards) {
+    for ((_, replies), board) in lines.into_iter().zip(boards) {
         let path = path(&board);
         assert_eq!(
-            said,
-            sealed(&format!("=1 answer {} {path}", path.len())).as_bytes()
+            replies,
+            with_crc(&format!("=1 answer {} {path}", path.len())).as_bytes()
         );
     }
 }

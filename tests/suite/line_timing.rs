@@ -21,8 +21,8 @@ fn paste(text: &str, instructions: u32) -> Vec<String> {
     let mut line = TimedLine::new(instructions, Inbox::CAPACITY);
     line.send(text.as_bytes());
     while line.step(Duration::MAX) {}
-    let said = String::from_utf8(line.said).unwrap();
-    said.lines().map(str::to_owned).collect()
+    let replies = String::from_utf8(line.replies).unwrap();
+    replies.lines().map(str::to_owned).collect()
 }
 
 /// Sends the boards as `marble send` does, and gives the line once all are rightly answered.
@@ -68,7 +68,7 @@ fn a_slow_device_is_not_flooded_with_retries() {
             let line = TimedLine::new((seconds * INSTRUCTIONS_A_SECOND) as u32, buffer);
             let texts = &texts("random")[..100];
             let line = send(Question::default(), texts, Encoding::Shortest, line);
-            let answers = String::from_utf8(line.said)
+            let answers = String::from_utf8(line.replies)
                 .unwrap()
                 .matches(" answer ")
                 .count();
@@ -90,10 +90,10 @@ fn the_inbox_never_overflows_behind_the_slowest_paths() {
         Encoding::Text,
         TimedLine::new(SLOWEST_PATH, Inbox::CAPACITY),
     );
-    let said = String::from_utf8(line.said).unwrap();
+    let replies = String::from_utf8(line.replies).unwrap();
     assert!(
-        !said.contains("error") && said.lines().count() == 1 + texts.len(),
-        "{said}"
+        !replies.contains("error") && replies.lines().count() == 1 + texts.len(),
+        "{replies}"
     );
 
     // A device that promises too much shows that an overflow would be seen.
@@ -104,7 +104,7 @@ fn the_inbox_never_overflows_behind_the_slowest_paths() {
         TimedLine::new(SLOWEST_PATH, 2 * Inbox::CAPACITY),
     );
     assert!(
-        String::from_utf8(line.said)
+        String::from_utf8(line.replies)
             .unwrap()
             .contains("buffer full")
     );
@@ -131,25 +131,29 @@ fn an_overflow_gives_errors_and_never_a_wrong_answer() {
         .map(|(text, _)| text)
         .collect();
     for instructions in (120_000..1_600_000).step_by(10_400) {
-        let said = paste(&format!("problem 15653\n{ladder}"), instructions);
+        let replies = paste(&format!("problem 15653\n{ladder}"), instructions);
         let (mut last, mut was_warned) = (0, false);
-        for line in &said[1..] {
+        for line in &replies[1..] {
             if let Ok(tilts) = line.parse::<u16>() {
-                assert!(tilts == last + 1 || tilts > last && was_warned, "{said:?}");
+                assert!(
+                    tilts == last + 1 || tilts > last && was_warned,
+                    "{replies:?}"
+                );
                 (last, was_warned) = (tilts, false);
             } else {
-                assert!(line.starts_with("error: "), "{said:?}");
+                assert!(line.starts_with("error: "), "{replies:?}");
                 was_warned = true;
             }
         }
         assert!(
             last == 60 || was_warned,
-            "the last boards were lost in silence: {said:?}"
+            "the last boards were lost in silence: {replies:?}"
         );
         assert!(
-            said.iter()
+            replies
+                .iter()
                 .any(|line| line.starts_with("error: buffer full")),
-            "{said:?}"
+            "{replies:?}"
         );
     }
 }

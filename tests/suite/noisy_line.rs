@@ -62,9 +62,9 @@ impl Cable {
 }
 
 #[derive(Clone)]
-struct Shared(Rc<RefCell<Cable>>);
+struct SharedCable(Rc<RefCell<Cable>>);
 
-impl Shared {
+impl SharedCable {
     fn new(odds: u32, seed: u64) -> Self {
         Self::with_buffer(Inbox::CAPACITY, odds, seed)
     }
@@ -84,14 +84,14 @@ impl Shared {
     }
 }
 
-impl Wire for Shared {
+impl Wire for SharedCable {
     fn write(&mut self, piece: &[u8]) -> io::Result<()> {
         assert!(piece.len() <= 64, "some bridges would corrupt this write");
         let line = &mut *self.0.borrow_mut();
         line.sent += piece.len();
-        let heard = line.carry(piece);
-        let said = line.device.hear_through_inbox(&heard);
-        let arrived = line.carry(said.as_bytes());
+        let received = line.carry(piece);
+        let replies = line.device.reply_through_inbox(&received);
+        let arrived = line.carry(replies.as_bytes());
         line.to_host.extend(arrived);
         Ok(())
     }
@@ -112,7 +112,7 @@ impl Wire for Shared {
 
 /// Asks random questions. If there is an answer, it is the right one.
 fn ask(
-    client: &mut Client<Shared>,
+    client: &mut Client<SharedCable>,
     count: u32,
     encoding: Encoding,
     rng: &mut Rng,
@@ -139,7 +139,7 @@ fn answers_every_board(count: u32) {
 }
 
 fn answers_every_board_with(buffer: usize, encoding: Encoding, count: u32) {
-    let (wire, mut rng) = (Shared::with_buffer(buffer, 1000, 7), Rng::with_seed(8));
+    let (wire, mut rng) = (SharedCable::with_buffer(buffer, 1000, 7), Rng::with_seed(8));
     let mut client = Client::connect(wire.clone(), u32::MAX - 100).unwrap();
     ask(&mut client, count, encoding, &mut rng).unwrap();
     let Cable {
@@ -174,7 +174,7 @@ fn a_hopeless_line_fails_in_bounded_time_and_is_never_wrong() {
 fn fails_in_bounded_time(encoding: Encoding) {
     let mut failures = 0;
     for seed in 0..300 {
-        let (wire, mut rng) = (Shared::new(u32::MAX, seed), Rng::with_seed(seed));
+        let (wire, mut rng) = (SharedCable::new(u32::MAX, seed), Rng::with_seed(seed));
         let mut client = Client::connect(wire.clone(), 0).unwrap();
         wire.0.borrow_mut().odds = [1, 10, 50][seed as usize % 3];
         failures +=
@@ -186,7 +186,7 @@ fn fails_in_bounded_time(encoding: Encoding) {
 
 #[test]
 fn a_greeting_on_a_hopeless_line_fails_within_five_seconds() {
-    let wire = Shared::new(1, 9);
+    let wire = SharedCable::new(1, 9);
     assert!(Client::connect(wire.clone(), 0).is_err());
     assert!(wire.now() < Duration::from_secs(5));
 }
@@ -194,8 +194,8 @@ fn a_greeting_on_a_hopeless_line_fails_within_five_seconds() {
 #[test]
 fn the_client_gets_in_step_at_once_whatever_came_before() {
     let sent_after = |typed: &str, stale: &str| {
-        let wire = Shared::new(u32::MAX, 0);
-        wire.0.borrow_mut().device.hear(typed);
+        let wire = SharedCable::new(u32::MAX, 0);
+        wire.0.borrow_mut().device.reply_to(typed);
         wire.0.borrow_mut().to_host.extend(stale.bytes());
         let mut client = Client::connect(wire.clone(), 0).unwrap();
         client.submit(Question::default(), &EASY.parse().unwrap());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use marble_tests::boards::checkout;
-use marble_tests::mock::{Device, sealed};
+use marble_tests::mock::{Device, with_crc};
 
 use crate::support::terminal::FakePort;
 
@@ -28,10 +28,10 @@ fn the_sample_client_skips_stale_lines_and_wraps_its_number() {
     let counted = Arc::clone(&requests);
     let port = FakePort::new(move || {
         let mut device = Device::boot();
-        move |heard: &[u8]| {
-            let reply = device.hear(heard);
+        move |received: &[u8]| {
+            let reply = device.reply_to(received);
             // More stale lines than the client has tries.
-            let stale = ["7\r\n", &sealed("=5 answer 9"), "\0<DAPLink:Overflow>"].concat();
+            let stale = ["7\r\n", &with_crc("=5 answer 9"), "\0<DAPLink:Overflow>"].concat();
             let lines = reply.lines().count();
             counted.fetch_add(lines, Relaxed);
             Some((stale.repeat(25 * lines) + &reply).into())

@@ -8,8 +8,8 @@ use fastrand::Rng;
 use marble_core::Board;
 use marble_firmware::LineFault;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
-use marble_tests::invariants::{assert_dies_out, server_recovers};
-use marble_tests::mock::{Device, sealed};
+use marble_tests::invariants::{assert_echo_loop_ends, server_recovers};
+use marble_tests::mock::{Device, with_crc};
 
 /// Boards that are wrong in one way each.
 pub const BAD_BOARDS: &[&str] = &[
@@ -35,8 +35,8 @@ pub const BAD_BOARDS: &[&str] = &[
 ];
 
 /// The lines that the device said, with each error cut down to that word.
-fn outline(said: &str) -> Vec<&str> {
-    let lines = said.split_terminator("\r\n");
+fn outline(replies: &str) -> Vec<&str> {
+    let lines = replies.split_terminator("\r\n");
     lines
         .map(|line| {
             if line.starts_with("error: ") {
@@ -58,7 +58,7 @@ fn a_pasted_board_is_answered_in_every_form_that_needs_no_buffer() {
         EASY.replace('#', "# ").replace('O', "0").to_lowercase(),
     ] {
         assert_eq!(
-            Device::boot().hear(text.repeat(2)),
+            Device::boot().reply_to(text.repeat(2)),
             "1\r\n1\r\n",
             "{text:?}"
         );
@@ -69,8 +69,9 @@ fn a_pasted_board_is_answered_in_every_form_that_needs_no_buffer() {
 fn a_bad_board_gets_one_error_and_the_next_is_answered() {
     for ending in ["\n", "\r\n", "\r", "\n\n"] {
         for bad in BAD_BOARDS {
-            let said = Device::boot().hear([EASY, bad, TWO_TILTS].concat().replace('\n', ending));
-            assert_eq!(outline(&said), ["1", "error", "2"], "{bad}{said}");
+            let replies =
+                Device::boot().reply_to([EASY, bad, TWO_TILTS].concat().replace('\n', ending));
+            assert_eq!(outline(&replies), ["1", "error", "2"], "{bad}{replies}");
         }
     }
 }
@@ -78,16 +79,16 @@ fn a_bad_board_gets_one_error_and_the_next_is_answered() {
 #[test]
 fn bad_boards_in_a_row_get_an_error_each() {
     for bad in BAD_BOARDS {
-        let said = Device::boot().hear([bad, "\n", bad, EASY].concat());
-        assert_eq!(outline(&said), ["error", "error", "1"], "{bad}{said}");
+        let replies = Device::boot().reply_to([bad, "\n", bad, EASY].concat());
+        assert_eq!(outline(&replies), ["error", "error", "1"], "{bad}{replies}");
     }
 }
 
 #[test]
 fn an_error_counts_lines_from_the_size_line() {
-    let said = Device::boot().hear(format!("{EASY}\r\n\r\n{}", BAD_BOARDS[0]));
+    let replies = Device::boot().reply_to(format!("{EASY}\r\n\r\n{}", BAD_BOARDS[0]));
     assert_eq!(
-        said,
+        replies,
         "1\r\nerror: line 3, column 3: expected one of # . O R B, found 'x'\r\n"
     );
 }
@@ -103,11 +104,11 @@ fn any_one_damaged_cell_gives_one_line() {
         text[cells[rng.usize(..cells.len())]] =
             [rng.u8(b' '..0x7f), rng.u8(0x80..)][rng.usize(..2)];
         let is_good = Board::parse(&text).is_ok();
-        let said = Device::boot().hear([&text, EASY.as_bytes()].concat());
-        let lines = outline(&said);
+        let replies = Device::boot().reply_to([&text, EASY.as_bytes()].concat());
+        let lines = outline(&replies);
         assert!(
             matches!(lines[..], [first, "1"] if (first != "error") == is_good),
-            "{said}"
+            "{replies}"
         );
     }
 }
@@ -115,7 +116,7 @@ fn any_one_damaged_cell_gives_one_line() {
 #[test]
 fn commands_choose_the_problem_and_the_limit() {
     let mut device = Device::boot();
-    let mut ask = |command: &str, board: &str| device.hear(format!("{command}\r{board}"));
+    let mut ask = |command: &str, board: &str| device.reply_to(format!("{command}\r{board}"));
     assert_eq!(
         ask("problem 15644", TWO_TILTS),
         "ok: problem 15644, limit 10\r\n2\r\nRD\r\n"
@@ -151,26 +152,32 @@ fn commands_choose_the_problem_and_the_limit() {
 
 #[test]
 fn help_lists_every_command() {
-    let help = Device::boot().hear("help\r");
+    let help = Device::boot().reply_to("help\r");
     for command in ["problem", "limit", "echo", "version", "cancel", "help"] {
         assert!(help.contains(&format!("\r\n{command} ")), "{help}");
     }
-    assert_eq!(Device::boot().hear("version\r"), "marble 0.1.1 mock\r\n");
+    assert_eq!(
+        Device::boot().reply_to("version\r"),
+        "marble 0.1.1 mock\r\n"
+    );
 }
 
 #[test]
 fn a_half_typed_board_can_be_dropped() {
     assert_eq!(
-        Device::boot().hear(format!("4 5\n#####\ncancel\n{EASY}")),
+        Device::boot().reply_to(format!("4 5\n#####\ncancel\n{EASY}")),
         "ok\r\n1\r\n"
     );
-    assert_eq!(Device::boot().hear(format!("4 5\n###\x03{EASY}")), "1\r\n");
+    assert_eq!(
+        Device::boot().reply_to(format!("4 5\n###\x03{EASY}")),
+        "1\r\n"
+    );
 }
 
 #[test]
 fn the_led_is_dark_while_a_board_is_open() {
     let mut device = Device::boot();
-    let mut is_lit_after = |text| (device.hear(text), device.led.0.get()).1;
+    let mut is_lit_after = |text| (device.reply_to(text), device.led.0.get()).1;
     let states = ["", "3 5", "\n#####\n#ROB#\n", "#####\n"].map(&mut is_lit_after);
     assert_eq!(states, [true, false, false, true]);
 }
@@ -191,9 +198,9 @@ fn a_board_that_lost_a_byte_is_never_answered() {
                 .map(Ok)
                 .collect();
             events[lost] = Err(fault);
-            let said = Device::boot().receive(events);
-            assert_eq!(outline(&said), ["error", "1"], "byte {lost}: {said}");
-            assert!(said.contains(word), "{said}");
+            let replies = Device::boot().receive(events);
+            assert_eq!(outline(&replies), ["error", "1"], "byte {lost}: {replies}");
+            assert!(replies.contains(word), "{replies}");
         }
     }
 }
@@ -231,10 +238,10 @@ fn requests_get_the_replies_that_the_protocol_describes() {
             "=9 error expected hello, solve or packed",
         ),
     ] {
-        assert_eq!(device.hear(sealed(&request)), sealed(reply));
+        assert_eq!(device.reply_to(with_crc(&request)), with_crc(reply));
     }
     assert_eq!(
-        device.hear(TWO_TILTS),
+        device.reply_to(TWO_TILTS),
         "2\r\n",
         "requests leave the pasted problem alone"
     );
@@ -242,12 +249,12 @@ fn requests_get_the_replies_that_the_protocol_describes() {
 
 #[test]
 fn a_damaged_request_is_never_served() {
-    let request = sealed("@2 solve 13460 10 3 5/#####/#ROB#/#####/").into_bytes();
+    let request = with_crc("@2 solve 13460 10 3 5/#####/#ROB#/#####/").into_bytes();
     for at in 0..request.len() - 2 {
         let mut damaged = request.clone();
         damaged[at] ^= 1;
         assert_eq!(
-            outline(&Device::boot().hear(damaged)),
+            outline(&Device::boot().reply_to(damaged)),
             ["error"],
             "byte {at}"
         );
@@ -259,7 +266,7 @@ fn after_any_garbage_it_is_never_silent_and_never_endless() {
     let mut rng = Rng::with_seed(6);
     let (long, request) = (
         "x".repeat(300),
-        sealed("@1 solve 15644 10 3 5/#####/#ROB#/#####"),
+        with_crc("@1 solve 15644 10 3 5/#####/#ROB#/#####"),
     );
     let parts = [
         EASY,
@@ -302,7 +309,7 @@ fn its_own_words_get_no_reply() {
         "@2 solve 15644 10 3 5/#####/#ROB#/#####",
         "@3 dance",
     ]
-    .map(sealed);
+    .map(with_crc);
     let commands = [
         "help\n",
         "version\n",
@@ -315,8 +322,12 @@ fn its_own_words_get_no_reply() {
     let eleven = boards::needing(11);
     let boards = BAD_BOARDS.iter().copied().chain([TWO_TILTS, &eleven]);
     for input in requests.chain(commands).chain(boards) {
-        let said = device.hear(input);
-        assert_eq!(assert_dies_out(&mut device, &said), "", "{said}");
+        let replies = device.reply_to(input);
+        assert_eq!(
+            assert_echo_loop_ends(&mut device, &replies),
+            "",
+            "{replies}"
+        );
     }
 }
 
@@ -332,11 +343,11 @@ fn a_line_that_echoes_too_turns_echo_off() {
         EASY,
     ] {
         let mut device = Device::boot();
-        device.hear("echo on\n");
-        let said = device.hear(typed);
-        assert_dies_out(&mut device, &said);
+        device.reply_to("echo on\n");
+        let replies = device.reply_to(typed);
+        assert_echo_loop_ends(&mut device, &replies);
         assert_eq!(
-            device.hear("\x03version\n"),
+            device.reply_to("\x03version\n"),
             "marble 0.1.1 mock\r\n",
             "{typed:?}"
         );

@@ -1,7 +1,7 @@
 //! A firmware image, built from the sources or given by the user, and checked against a dev board.
 
 mod build;
-mod form;
+mod format;
 mod sources;
 
 use std::collections::BTreeMap;
@@ -18,7 +18,7 @@ use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
 use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::DevBoard;
 
-pub use form::Form;
+pub use format::Format;
 
 /// The most that is read of an ELF file. It is far more than any image with its debug information.
 const MAX_FILE_SIZE: u64 = 256 * 1024 * 1024;

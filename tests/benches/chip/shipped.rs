@@ -9,7 +9,7 @@ use std::{fs, thread};
 use marble_core::{Limit, Problem, Question, Solver};
 use marble_firmware::protocol::{Frame, Request};
 use marble_host::__private::Image;
-use marble_tests::mock::sealed;
+use marble_tests::mock::with_crc;
 use marble_tests::{boards, costs};
 use serde_json::{Value, json};
 
@@ -43,14 +43,14 @@ pub fn figures(image: &Image) -> Vec<(String, u32, u32)> {
     ];
     let mut figures = Vec::new();
     for (name, set, packed_budgets, text_budgets) in sets {
-        let forms: [(_, Form, _); 3] = [
+        let forms: [(_, Sender, _); 3] = [
             ("packed request", Shipped::packed_request, packed_budgets),
             ("text request", Shipped::text_request, text_budgets),
             ("paste", Shipped::paste, text_budgets),
         ];
         let set = &set;
         let costs = thread::scope(|scope| {
-            let runs = forms.map(|(_, form, _)| scope.spawn(move || mean(image, set, form)));
+            let runs = forms.map(|(_, send, _)| scope.spawn(move || mean(image, set, send)));
             runs.map(|run| run.join().unwrap())
         });
         for ((form, _, [in_all, after_last_byte]), cost) in forms.into_iter().zip(costs) {
@@ -80,13 +80,13 @@ pub fn figures(image: &Image) -> Vec<(String, u32, u32)> {
     figures
 }
 
-type Form<'a> = fn(&mut Shipped<'a>, &str, Option<u16>) -> Cost;
+type Sender<'a> = fn(&mut Shipped<'a>, &str, Option<u16>) -> Cost;
 
-fn mean<'a>(image: &'a Image, set: &[(String, Option<u16>)], form: Form<'a>) -> Cost {
+fn mean<'a>(image: &'a Image, set: &[(String, Option<u16>)], send: Sender<'a>) -> Cost {
     let mut chip = Shipped::boot(image);
     let costs: Vec<_> = set
         .iter()
-        .map(|(text, tilts)| form(&mut chip, text, *tilts))
+        .map(|(text, tilts)| send(&mut chip, text, *tilts))
         .collect();
     let mean = |part: fn(&Cost) -> u32| costs.iter().map(part).sum::<u32>() / costs.len() as u32;
     Cost {
@@ -167,7 +167,7 @@ impl<'a> Shipped<'a> {
         } else {
             request.to_string()
         };
-        self.run(&format!("\x03{request}\n"), &sealed(&reply))
+        self.run(&format!("\x03{request}\n"), &with_crc(&reply))
     }
 
     /// Sends `text`, and stops the benchmark unless the reply is `expected`.

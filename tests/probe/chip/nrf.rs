@@ -33,7 +33,7 @@ impl Quirks for Nrf {
         qemu.write(NVMC_CONFIG, 4, 0);
     }
 
-    fn place(&self, address: u32) -> u32 {
+    fn map_address(&self, address: u32) -> u32 {
         if self.is_nrf52 && CODE_RAM.contains(&address) {
             address - CODE_RAM.start() + RAM.start
         } else {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use marble_host::__private::{DevBoard, Machine};
 
-use super::{Chip, Dialogue, LR, PC, RAM, XPSR};
+use super::{Chip, LR, LineSocket, PC, RAM, XPSR};
 
 /// What QEMU's model of a chip lacks.
 pub trait Quirks: Send + 'static {
@@ -19,12 +19,12 @@ pub trait Quirks: Send + 'static {
     fn on_reset(&mut self) {}
 
     /// Where QEMU has an address.
-    fn place(&self, address: u32) -> u32 {
+    fn map_address(&self, address: u32) -> u32 {
         address
     }
 
     /// A register that QEMU does not have.
-    fn supplied(&mut self, _address: u32) -> Option<&mut u32> {
+    fn missing_register(&mut self, _address: u32) -> Option<&mut u32> {
         None
     }
 
@@ -36,14 +36,14 @@ pub trait Quirks: Send + 'static {
         true
     }
 
-    fn doze(&mut self) {
+    fn disable_debug_in_sleep(&mut self) {
         panic!("only an STM32 is out of reach in its sleep");
     }
 }
 
 pub struct Qemu {
     machine: Machine,
-    bus: Dialogue,
+    bus: LineSocket,
 }
 
 impl Qemu {
@@ -74,7 +74,7 @@ fn stub_number(register: u32) -> u32 {
     if register == XPSR { 25 } else { register }
 }
 
-struct InQemu<Q> {
+struct QemuChip<Q> {
     qemu: Qemu,
     quirks: Q,
     /// A flash algorithm returns to a BKPT, which QEMU would take for a fault.
@@ -87,13 +87,13 @@ pub fn start(dev_board: &str, options: &[&str], quirks: impl Quirks) -> (Box<dyn
     let bus = "-accel tcg -qtest unix:bus,server=on,wait=off -qtest-log none";
     let options: Vec<_> = bus.split(' ').chain(options.iter().copied()).collect();
     let machine = Machine::start(machine, Path::new("."), &options).unwrap();
-    let (port, bus) = (machine.port().to_owned(), Dialogue::connect("bus"));
+    let (port, bus) = (machine.port().to_owned(), LineSocket::connect("bus"));
     let mut qemu = Qemu { machine, bus };
     // Until it has described its registers, the stub won't give them one at a time.
     qemu.ask("qXfer:features:read:target.xml:0,ffb");
     let breakpoint = None;
     (
-        Box::new(InQemu {
+        Box::new(QemuChip {
             qemu,
             quirks,
             breakpoint,
@@ -102,7 +102,7 @@ pub fn start(dev_board: &str, options: &[&str], quirks: impl Quirks) -> (Box<dyn
     )
 }
 
-impl<Q: Quirks> InQemu<Q> {
+impl<Q: Quirks> QemuChip<Q> {
     fn clear_breakpoint(&mut self) {
         if let Some(address) = self.breakpoint.take() {
             self.qemu.ask(&format!("z0,{address:x},2"));
@@ -110,16 +110,18 @@ impl<Q: Quirks> InQemu<Q> {
     }
 }
 
-impl<Q: Quirks> Chip for InQemu<Q> {
+impl<Q: Quirks> Chip for QemuChip<Q> {
     fn read(&mut self, address: u32, size: u32) -> u32 {
-        let supplied = self.quirks.supplied(address).copied();
-        supplied.unwrap_or_else(|| self.qemu.read(self.quirks.place(address), size))
+        let modelled = self.quirks.missing_register(address).copied();
+        modelled.unwrap_or_else(|| self.qemu.read(self.quirks.map_address(address), size))
     }
 
     fn write(&mut self, address: u32, size: u32, value: u32) {
-        match self.quirks.supplied(address) {
+        match self.quirks.missing_register(address) {
             Some(word) => *word = value,
-            None => self.qemu.write(self.quirks.place(address), size, value),
+            None => self
+                .qemu
+                .write(self.quirks.map_address(address), size, value),
         }
     }
 
@@ -128,7 +130,10 @@ impl<Q: Quirks> Chip for InQemu<Q> {
     }
 
     fn set_register(&mut self, number: u32, value: u32) {
-        let (number, value) = (stub_number(number), self.quirks.place(value).swap_bytes());
+        let (number, value) = (
+            stub_number(number),
+            self.quirks.map_address(value).swap_bytes(),
+        );
         self.qemu.ask(&format!("P{number:x}={value:08x}"));
     }
 
@@ -192,7 +197,7 @@ impl<Q: Quirks> Chip for InQemu<Q> {
         self.quirks.is_reachable_while_running()
     }
 
-    fn doze(&mut self) {
-        self.quirks.doze();
+    fn disable_debug_in_sleep(&mut self) {
+        self.quirks.disable_debug_in_sleep();
     }
 }

@@ -5,10 +5,10 @@ use std::process::{Child, Command};
 use marble_host::__private::Pty;
 use marble_tests::boards::checkout;
 
-use super::{Chip, Dialogue};
+use super::{Chip, LineSocket};
 
 struct Rp2040 {
-    dialogue: Dialogue,
+    socket: LineSocket,
     /// Node ends when the dialogue does.
     _held: (Child, Pty),
 }
@@ -20,49 +20,48 @@ pub fn start() -> (Box<dyn Chip>, String) {
         .arg("core");
     node.stdin(line.try_clone().unwrap()).stdout(line);
     let (port, _held) = (pty.path.clone(), (node.spawn().unwrap(), pty));
-    let dialogue = Dialogue::connect("core");
-    (Box::new(Rp2040 { dialogue, _held }), port)
+    let socket = LineSocket::connect("core");
+    (Box::new(Rp2040 { socket, _held }), port)
 }
 
 impl Chip for Rp2040 {
     fn read(&mut self, address: u32, size: u32) -> u32 {
-        self.dialogue.ask(&format!("read {address} {size}"))
+        self.socket.ask(&format!("read {address} {size}"))
     }
 
     fn write(&mut self, address: u32, size: u32, value: u32) {
-        self.dialogue
-            .ask(&format!("write {address} {size} {value}"));
+        self.socket.ask(&format!("write {address} {size} {value}"));
     }
 
     fn register(&mut self, number: u32) -> u32 {
-        self.dialogue.ask(&format!("register {number}"))
+        self.socket.ask(&format!("register {number}"))
     }
 
     fn set_register(&mut self, number: u32, value: u32) {
-        self.dialogue.ask(&format!("setRegister {number} {value}"));
+        self.socket.ask(&format!("setRegister {number} {value}"));
     }
 
     fn run(&mut self) {
-        self.dialogue.ask("run");
+        self.socket.ask("run");
     }
 
     fn stop(&mut self) {
-        self.dialogue.ask("stop");
+        self.socket.ask("stop");
     }
 
     fn has_hit_breakpoint(&mut self) -> bool {
-        self.dialogue.ask("isHalted") != 0
+        self.socket.ask("isHalted") != 0
     }
 
     fn enter_algorithm(&mut self) {
-        self.dialogue.ask("step");
+        self.socket.ask("step");
     }
 
     fn reset(&mut self) {
-        self.dialogue.ask("reset");
+        self.socket.ask("reset");
     }
 
     fn erase(&mut self) {
-        self.dialogue.ask("erase");
+        self.socket.ask("erase");
     }
 }

@@ -63,7 +63,7 @@ impl Quirks for Stm32 {
         }
     }
 
-    fn supplied(&mut self, address: u32) -> Option<&mut u32> {
+    fn missing_register(&mut self, address: u32) -> Option<&mut u32> {
         match address {
             DBGMCU_IDCODE => Some(&mut self.id),
             DBGMCU_CR => Some(&mut self.debug_control),
@@ -75,7 +75,7 @@ impl Quirks for Stm32 {
         self.debug_control & DBG_SLEEP != 0
     }
 
-    fn doze(&mut self) {
+    fn disable_debug_in_sleep(&mut self) {
         (self.debug_control, self.firmware_sets_dbg_sleep) = (0, false);
     }
 }

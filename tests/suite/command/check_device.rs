@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use marble_tests::mock::{Device, sealed};
+use marble_tests::mock::{Device, with_crc};
 
 use crate::support::marble::{Ran, marble};
 use crate::support::terminal::FakePort;
@@ -28,7 +28,9 @@ fn sequence_number(line: &str) -> Option<&str> {
 
 #[test]
 fn the_window_is_kept_full() {
-    let hello = Device::boot().with_buffer(1024).hear(sealed("@1 hello"));
+    let hello = Device::boot()
+        .with_buffer(1024)
+        .reply_to(with_crc("@1 hello"));
     let window = hello
         .split(' ')
         .find_map(|word| word.strip_prefix("window="));
@@ -41,7 +43,7 @@ fn the_window_is_kept_full() {
     let port = FakePort::new(move || {
         let (mut device, mut held) = (Device::boot().with_buffer(1024), String::new());
         move |received: &[u8]| {
-            held += &device.hear(received);
+            held += &device.reply_to(received);
             if !received.is_empty() {
                 return Some(Vec::new());
             }
@@ -66,9 +68,9 @@ fn wrong_for(verb: &'static str) -> FakePort {
                     let request = mem::take(&mut line);
                     replies += &match sequence_number(&request) {
                         Some(number) if request.split(' ').nth(1) == Some(verb) => {
-                            sealed(&format!("={number} answer 99"))
+                            with_crc(&format!("={number} answer 99"))
                         }
-                        _ => device.hear(&request),
+                        _ => device.reply_to(&request),
                     };
                 }
             }

@@ -5,27 +5,27 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use marble_tests::boards::{self, EASY};
-use marble_tests::mock::{Device, sealed};
+use marble_tests::mock::{Device, with_crc};
 use serialport::SerialPort;
 
 use crate::support::marble::{Running, command, marble, marble_on, run};
 use crate::support::terminal::{FakePort, pty};
 
-/// The real serve loop. Before each reply, `meddle` gets the number of replies so far, and may
+/// The real serve loop. Before each reply, `interfere` gets the number of replies so far, and may
 /// unplug it by returning false.
 fn device(
     buffer: usize,
-    mut meddle: impl FnMut(usize, &mut Device<'static>) -> bool + Send + 'static,
+    mut interfere: impl FnMut(usize, &mut Device<'static>) -> bool + Send + 'static,
 ) -> FakePort {
     FakePort::new(move || {
         let (mut device, mut replies) = (Device::boot().with_buffer(buffer), 0);
-        move |heard: &[u8]| {
-            if !heard.is_empty() && !meddle(replies, &mut device) {
+        move |received: &[u8]| {
+            if !received.is_empty() && !interfere(replies, &mut device) {
                 return None;
             }
-            let said = device.hear(heard);
-            replies += said.matches('\n').count();
-            Some(said.into())
+            let output = device.reply_to(received);
+            replies += output.matches('\n').count();
+            Some(output.into())
         }
     })
 }
@@ -109,7 +109,7 @@ fn when_the_device_goes_away_the_answers_so_far_are_kept() {
 #[test]
 fn a_device_without_this_firmware_gets_one_line_of_advice() {
     let silent = FakePort::new(|| |_: &[u8]| Some(Vec::new()));
-    let echoing = FakePort::new(|| |heard: &[u8]| Some(heard.into()));
+    let echoing = FakePort::new(|| |received: &[u8]| Some(received.into()));
     let chatty = FakePort::new(|| |_: &[u8]| Some(b"temperature = 21\x1b[2J".repeat(20)));
     for (port, words) in [
         (
@@ -129,7 +129,7 @@ fn a_device_without_this_firmware_gets_one_line_of_advice() {
 fn another_reader_of_the_port_causes_no_hang() {
     let port = device(1024, |_, _| true);
     let cat = || Running::start(Command::new("cat").arg(&port.path).stdout(Stdio::null()));
-    let _thieves = [cat(), cat()];
+    let _other_readers = [cat(), cat()];
     std::thread::sleep(Duration::from_millis(300));
     // Who gets the bytes is luck, so all that is sure is an end, and no wrong answer.
     let ran = marble_on(&EASY.repeat(3), &["send", "--port", &port.path]);
@@ -170,12 +170,12 @@ fn a_missing_emulator_gets_its_install_command() {
 fn wrong_device(right: &'static str, wrong: &'static str) -> FakePort {
     FakePort::new(move || {
         let mut device = Device::boot();
-        move |heard: &[u8]| {
-            let said = device.hear(heard);
-            let replies = said.lines().filter_map(|line| line.rsplit_once(" *"));
+        move |received: &[u8]| {
+            let output = device.reply_to(received);
+            let replies = output.lines().filter_map(|line| line.rsplit_once(" *"));
             let replies = replies.map(|(words, _)| match words.strip_suffix(right) {
-                Some(start) => sealed(&format!("{start}{wrong}")),
-                None => sealed(words),
+                Some(start) => with_crc(&format!("{start}{wrong}")),
+                None => with_crc(words),
             });
             Some(replies.collect::<String>().into())
         }

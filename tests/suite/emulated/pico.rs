@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 
 use marble_tests::boards;
-use marble_tests::mock::sealed;
+use marble_tests::mock::with_crc;
 
 use crate::images::{image, saved};
 use crate::support::marble::{Running, marble};
@@ -25,7 +25,7 @@ fn run_scenario(name: &str, arguments: &[String]) {
 fn slowest_request() -> String {
     let (longest, _) = boards::set("records").swap_remove(0);
     let board = longest.replace('\n', "/");
-    sealed(&format!("@1 solve 15644 none {board}"))
+    with_crc(&format!("@1 solve 15644 none {board}"))
 }
 
 macro_rules! scenarios {

@@ -94,7 +94,11 @@ fn each_line_has_its_effect_between_two_good_boards() {
             Error => &["1", "error", "2"],
             Obeyed(reply) => &["1", reply, "2"],
         };
-        assert_eq!(outline(&Device::boot().hear(&text)), expected, "{line:?}");
+        assert_eq!(
+            outline(&Device::boot().reply_to(&text)),
+            expected,
+            "{line:?}"
+        );
         if effect == Ignored {
             host_finds_just_the_boards(text.as_bytes(), &[EASY, TWO_TILTS]);
         }
@@ -107,10 +111,14 @@ fn no_line_hides_the_error_of_a_board_that_lacks_its_size() {
     for before in ["", EASY, &bad] {
         for &(line, effect) in LINES {
             let mut device = Device::boot();
-            device.hear(before);
-            let replies = device.hear(format!("{line}\n"));
+            device.reply_to(before);
+            let replies = device.reply_to(format!("{line}\n"));
             assert_eq!(replies.is_empty(), effect == Ignored, "{before}{line:?}");
-            assert_eq!(outline(&device.hear(rows())), ["error"], "{before}{line:?}");
+            assert_eq!(
+                outline(&device.reply_to(rows())),
+                ["error"],
+                "{before}{line:?}"
+            );
         }
     }
 }
@@ -119,15 +127,15 @@ fn no_line_hides_the_error_of_a_board_that_lacks_its_size() {
 fn the_bytes_of_a_port_that_opens_are_dropped() {
     for noise in [b"\0".as_slice(), b"\xff", b"\xff\0\xfe\xf8"] {
         let text = [noise, TWO_TILTS.as_bytes()].concat();
-        assert_eq!(Device::boot().hear(&text), "2\r\n");
-        assert_eq!(Device::boot().hear_through_inbox(&text), "2\r\n");
+        assert_eq!(Device::boot().reply_to(&text), "2\r\n");
+        assert_eq!(Device::boot().reply_through_inbox(&text), "2\r\n");
     }
 }
 
 #[test]
 fn a_comment_on_the_size_line_gives_one_result() {
     let text = format!("5 5 // rows cols\n{}{EASY}", rows());
-    assert_eq!(outline(&Device::boot().hear(&text)), ["error", "1"]);
+    assert_eq!(outline(&Device::boot().reply_to(&text)), ["error", "1"]);
     assert_eq!(host_entries(text.as_bytes()).len(), 2);
 }
 
@@ -139,7 +147,7 @@ fn any_one_garbled_byte_in_a_size_line_gives_one_error() {
                 let mut text = [board.as_bytes(), EASY.as_bytes()].concat();
                 text[at] = byte;
                 if byte != b'/' || board.as_bytes()[at] != b'\n' {
-                    let replies = Device::boot().hear(&text);
+                    let replies = Device::boot().reply_to(&text);
                     assert_eq!(outline(&replies), ["error", "1"], "{}", text.escape_ascii());
                 }
             }

@@ -4,7 +4,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use marble_host::__private::Form;
+use marble_host::__private::Format;
 
 use crate::images::{image, saved};
 use crate::support::marble::Running;
@@ -16,7 +16,7 @@ const PANIC: u32 = 0xc4a5_0001;
 fn first_line(words: [u32; 10]) -> String {
     let image = image("microbit-v1");
     let (flash, note) = (
-        saved(&Form::Bin.encode(image)),
+        saved(&Format::Bin.encode(image)),
         saved(words.map(u32::to_le_bytes).as_flattened()),
     );
     let address = image.symbol("MARBLE_CRASH_NOTE").unwrap();

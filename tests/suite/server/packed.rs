@@ -11,7 +11,7 @@ use marble_firmware::protocol::{Frame, Request};
 use marble_host::__private::{Client, Wire};
 use marble_tests::boards::{self, TWO_TILTS};
 use marble_tests::invariants::{packed_request_is_sound, unpacked};
-use marble_tests::mock::{Device, sealed};
+use marble_tests::mock::{Device, with_crc};
 
 use crate::support::client::{Encoding, ask_all_as};
 
@@ -31,9 +31,9 @@ fn the_pages_conversation_is_what_the_device_says() {
     assert_eq!((frames('@').len(), frames('=').len()), (3, 3));
     for (request, reply) in frames('@').into_iter().zip(frames('=')) {
         let (words, _) = reply.rsplit_once(' ').unwrap();
-        assert_eq!(sealed(words).trim_end(), reply);
-        let from_mock = sealed(&words.replace("microbit-v1", "mock"));
-        assert_eq!(device.hear(format!("{request}\n")), from_mock);
+        assert_eq!(with_crc(words).trim_end(), reply);
+        let from_mock = with_crc(&words.replace("microbit-v1", "mock"));
+        assert_eq!(device.reply_to(format!("{request}\n")), from_mock);
     }
     assert!(PAGE.contains(&format!("packed 15644 10 {} *", packed(TWO_TILTS))));
 }
@@ -77,9 +77,9 @@ struct Recorder {
 impl Wire for &mut Recorder {
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.received += str::from_utf8(bytes).unwrap();
-        let mut reply = self.device.hear(bytes);
+        let mut reply = self.device.reply_to(bytes);
         if let (Some((words, _)), false) = (reply.split_once(" form=packed"), self.makes_offer) {
-            reply = sealed(words);
+            reply = with_crc(words);
         }
         self.replies.write_all(reply.as_bytes())
     }

@@ -8,7 +8,7 @@ use crate::base::output::Output;
 use crate::base::terminal;
 use crate::cli::options::FirmwareOptions;
 use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};
-use crate::device::image::{Form, Image};
+use crate::device::image::{Format, Image};
 
 #[derive(clap::Args)]
 pub struct WriteImage {
@@ -30,17 +30,17 @@ impl WriteImage {
                 dev_board::names(DEV_BOARDS)
             ))
         })?;
-        let form = self.form_for(dev_board)?;
-        let kind = format!("firmware as .{}", form.extension());
+        let format = self.format_for(dev_board)?;
+        let kind = format!("firmware as .{}", format.extension());
         let output = Output::claim(
             &self.out,
             &kind,
-            |head| form.starts(head),
+            |head| format.starts(head),
             self.firmware.elf.as_deref(),
         )?;
         let image = Image::for_dev_board(dev_board, given)?;
-        output.write(&form.encode(&image))?;
-        let next = if form == Form::Elf || dev_board.drive.is_none() {
+        output.write(&format.encode(&image))?;
+        let next = if format == Format::Elf || dev_board.drive.is_none() {
             ""
         } else {
             "; copy it to the board's drive"
@@ -54,14 +54,14 @@ impl WriteImage {
         Ok(())
     }
 
-    /// The form that the output's extension asks for, if it is of use for `dev_board`.
-    fn form_for(&self, dev_board: &DevBoard) -> Result<Form> {
+    /// The format that the output's extension asks for, if it is of use for `dev_board`.
+    fn format_for(&self, dev_board: &DevBoard) -> Result<Format> {
         let extension = self.out.extension().unwrap_or_default();
-        let mut forms = Form::all_for(dev_board).into_iter();
-        let form = forms.find(|form| extension.eq_ignore_ascii_case(form.extension()));
-        form.ok_or_else(|| {
+        let mut formats = Format::all_for(dev_board).into_iter();
+        let format = formats.find(|format| extension.eq_ignore_ascii_case(format.extension()));
+        format.ok_or_else(|| {
             let name = dev_board.name;
-            let Some(right) = dev_board.drive.map(|it| Form::for_drive(it).extension()) else {
+            let Some(right) = dev_board.drive.map(|it| Format::for_drive(it).extension()) else {
                 return Failure::Usage(format!("for a {name}, write a .hex, .bin or .elf file"));
             };
             Failure::Usage(format!(

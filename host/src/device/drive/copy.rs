@@ -21,7 +21,7 @@ use super::identify::Listing;
 use super::{Computer, Drive, DriveFile, ELSEWHERE, State, unusable};
 use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::{DevBoard, DriveKind};
-use crate::device::image::{Form, Image};
+use crate::device::image::{Format, Image};
 
 /// How long a drive may take to come or to go. DAPLink gives up on a broken copy after 20 seconds
 /// and stays away for 2.5 more, and then the drive has to be mounted again.
@@ -136,14 +136,14 @@ impl Installer<'_> {
     /// Writes the image to the drive, and succeeds only if the drive shows that it has taken it.
     fn copy(&self, image: &Image, folder: &Path) -> Result {
         let kind = self.dev_board.drive.expect("its drive has been identified");
-        let form = Form::for_drive(kind);
-        let name = format!("marble.{}", form.extension());
+        let format = Format::for_drive(kind);
+        let name = format!("marble.{}", format.extension());
         let is_uf2 = matches!(kind, DriveKind::Uf2 { .. });
         let is_gone = || Listing::of(folder).dev_board().is_err();
 
         (self.report)(Progress::Step(format!("copying to {}", folder.display())));
         let file = self.computer.create(&folder.join(&name));
-        let written = file.and_then(|mut file| write(&mut *file, &form.encode(image), kind));
+        let written = file.and_then(|mut file| write(&mut *file, &format.encode(image), kind));
         if let Err(error) = written {
             // A probe that refuses an image half way restarts its drive at once, and says why.
             let listing = if !is_uf2 && is_gone() {

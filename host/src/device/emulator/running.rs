@@ -60,10 +60,11 @@ impl Emulator {
 
     /// Shows any new logs, and fails if QEMU has stopped.
     pub fn poll(&mut self) -> Result {
-        self.tend().map_err(|error| self.machine.failure(&error))
+        self.check_and_show_logs()
+            .map_err(|error| self.machine.failure(&error))
     }
 
-    fn tend(&mut self) -> io::Result<()> {
+    fn check_and_show_logs(&mut self) -> io::Result<()> {
         self.machine.check()?;
         self.machine.pty.release_claims()?;
         if let Some(logs) = &mut self.logs {

@@ -163,7 +163,7 @@ impl<W: Wire> Client<W> {
             let sent = self.wire.now();
             // A device that is sending is busy with earlier input, so the time-out starts after.
             let deadline =
-                |replies: &Replies| replies.last_heard.unwrap_or(sent).max(sent) + HELLO_TIMEOUT;
+                |replies: &Replies| replies.last_byte_at.unwrap_or(sent).max(sent) + HELLO_TIMEOUT;
             while self.wire.now() < deadline(&self.replies) {
                 if self.wire.now() > start + MAX_HELLO_WAIT {
                     // The line has never gone quiet.
@@ -283,7 +283,7 @@ impl<W: Wire> Client<W> {
     }
 
     fn silent_or_garbled(&self, since: Duration) -> LinkError {
-        match self.replies.last_heard {
+        match self.replies.last_byte_at {
             Some(heard) if heard > since => LinkError::Garbled,
             _ => LinkError::Silent,
         }

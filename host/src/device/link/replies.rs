@@ -14,7 +14,7 @@ pub(super) struct Replies {
     unread: VecDeque<u8>,
     line: Vec<u8>,
     /// When the last byte came, other than a NUL.
-    pub(super) last_heard: Option<Duration>,
+    pub(super) last_byte_at: Option<Duration>,
 }
 
 impl Replies {
@@ -42,7 +42,7 @@ impl Replies {
             self.unread
                 .extend(buffer[..length].iter().filter(|&&byte| byte != 0));
             if !self.unread.is_empty() {
-                self.last_heard = Some(wire.now());
+                self.last_byte_at = Some(wire.now());
             }
         }
     }

@@ -95,7 +95,7 @@ fn measure(job: Job, solver: &mut Solver, text: &[u8], limit: Limit) -> [u32; 3]
 
     let job = black_box(job);
     let top = cortex_m::register::msp::read() as usize;
-    let painted = || (top - PAINTED_BYTES..top).step_by(4).map(Word);
+    let painted = || (top - PAINTED_BYTES..top).step_by(4).map(Address);
     for word in painted() {
         word.write(PAINT);
     }
@@ -124,29 +124,29 @@ fn send(word: u32) {
     }
 }
 
-fn await_event(event: Word) {
+fn await_event(event: Address) {
     while event.read() == 0 {}
     event.write(0);
 }
 
 /// The address of a register, or of free stack.
 #[derive(Clone, Copy)]
-struct Word(usize);
+struct Address(usize);
 
-const UART_START_RX: Word = Word(0x4000_2000);
-const UART_START_TX: Word = Word(0x4000_2008);
-const UART_RX_READY: Word = Word(0x4000_2108);
-const UART_TX_READY: Word = Word(0x4000_211c);
-const UART_ENABLE: Word = Word(0x4000_2500);
-const UART_RXD: Word = Word(0x4000_2518);
-const UART_TXD: Word = Word(0x4000_251c);
-const TIMER_START: Word = Word(0x4000_8000);
-const TIMER_CAPTURE: Word = Word(0x4000_8040);
-const TIMER_BITMODE: Word = Word(0x4000_8508);
-const TIMER_PRESCALER: Word = Word(0x4000_8510);
-const TIMER_CAPTURED: Word = Word(0x4000_8540);
+const UART_START_RX: Address = Address(0x4000_2000);
+const UART_START_TX: Address = Address(0x4000_2008);
+const UART_RX_READY: Address = Address(0x4000_2108);
+const UART_TX_READY: Address = Address(0x4000_211c);
+const UART_ENABLE: Address = Address(0x4000_2500);
+const UART_RXD: Address = Address(0x4000_2518);
+const UART_TXD: Address = Address(0x4000_251c);
+const TIMER_START: Address = Address(0x4000_8000);
+const TIMER_CAPTURE: Address = Address(0x4000_8040);
+const TIMER_BITMODE: Address = Address(0x4000_8508);
+const TIMER_PRESCALER: Address = Address(0x4000_8510);
+const TIMER_CAPTURED: Address = Address(0x4000_8540);
 
-impl Word {
+impl Address {
     #[inline(always)]
     fn read(self) -> u32 {
         // SAFETY: the address is mapped and aligned, and no Rust value lives there.

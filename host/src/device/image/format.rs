@@ -17,7 +17,7 @@ const ERASED: u8 = 0xff;
 
 /// A file format for firmware.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum Format {
     /// Blocks for a UF2 bootloader.
     Uf2 {
         /// The chip family that the blocks are marked for. A bootloader ignores other families.
@@ -31,8 +31,8 @@ pub enum Form {
     Elf,
 }
 
-impl Form {
-    /// The form that a drive of this kind takes.
+impl Format {
+    /// The format that a drive of this kind takes.
     #[must_use]
     pub fn for_drive(kind: DriveKind) -> Self {
         match kind {
@@ -42,7 +42,7 @@ impl Form {
         }
     }
 
-    /// The forms that are of use for `dev_board`. A board with a drive gets no form but that
+    /// The formats that are of use for `dev_board`. A board with a drive gets no format but that
     /// drive's and ELF, so that nobody copies a file there that the drive would ignore.
     #[must_use]
     pub fn all_for(dev_board: &DevBoard) -> Vec<Self> {

@@ -58,7 +58,7 @@ enum Event {
     Boot,
 }
 
-pub struct Desk {
+pub struct MockComputer {
     pub mounter: Mounter,
     pub fault: Option<Fault>,
     /// Whether the new firmware answers, and whether it has a port at all.
@@ -83,7 +83,7 @@ pub struct Desk {
     events: RefCell<Vec<(f64, Event)>>,
 }
 
-impl Desk {
+impl MockComputer {
     /// The board has just been plugged in, and its drive, which holds `files`, is not yet mounted.
     pub fn unmounted(name: &str, files: &'static [File]) -> Self {
         Self {
@@ -108,17 +108,17 @@ impl Desk {
     }
 
     pub fn mounted(name: &str, files: &'static [File]) -> Self {
-        let desk = Self::unmounted(name, files);
-        desk.handle(Event::Mount);
-        desk
+        let computer = Self::unmounted(name, files);
+        computer.handle(Event::Mount);
+        computer
     }
 
     /// The board runs marble, so it shows a serial port and no drive.
     pub fn running(name: &str, files: &'static [File]) -> Self {
-        let desk = Self::unmounted(name, files);
-        desk.handle(Event::Leave);
-        desk.handle(Event::Boot);
-        desk
+        let computer = Self::unmounted(name, files);
+        computer.handle(Event::Leave);
+        computer.handle(Event::Boot);
+        computer
     }
 
     pub fn folder(&self) -> PathBuf {
@@ -240,7 +240,7 @@ impl Desk {
     }
 }
 
-impl Computer for Desk {
+impl Computer for MockComputer {
     fn mounted_drives(&self) -> Vec<PathBuf> {
         let others = self.other_drives.iter().cloned();
         others.chain(self.folder.borrow().clone()).collect()
@@ -272,7 +272,7 @@ impl Computer for Desk {
     fn create(&self, path: &Path) -> io::Result<Box<dyn DriveFile + '_>> {
         fs::write(path, "")?;
         Ok(Box::new(OpenFile {
-            desk: self,
+            computer: self,
             length: 0,
             unsynced: 0,
         }))
@@ -310,7 +310,7 @@ impl Computer for Desk {
 }
 
 struct OpenFile<'a> {
-    desk: &'a Desk,
+    computer: &'a MockComputer,
     length: usize,
     unsynced: usize,
 }
@@ -318,7 +318,7 @@ struct OpenFile<'a> {
 impl Write for OpenFile<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.unsynced += bytes.len();
-        self.desk.receive(self.length, bytes, self.unsynced)?;
+        self.computer.receive(self.length, bytes, self.unsynced)?;
         self.length += bytes.len();
         Ok(bytes.len())
     }
@@ -331,10 +331,10 @@ impl Write for OpenFile<'_> {
 impl DriveFile for OpenFile<'_> {
     fn sync(&mut self) -> io::Result<()> {
         self.unsynced = 0;
-        if self.desk.fault == Some(Fault::Unplugged) {
-            self.desk.handle(Event::Leave);
+        if self.computer.fault == Some(Fault::Unplugged) {
+            self.computer.handle(Event::Leave);
         }
-        if self.desk.is_present.get() {
+        if self.computer.is_present.get() {
             Ok(())
         } else {
             Err(ErrorKind::BrokenPipe.into())
