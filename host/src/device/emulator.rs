@@ -3,19 +3,10 @@
 #[cfg(unix)]
 mod debugger;
 #[cfg(unix)]
-mod machine;
-#[cfg(unix)]
-mod pace;
-#[cfg(unix)]
 mod pty;
-#[cfg(unix)]
-mod rtt;
-#[cfg(unix)]
-mod running;
-#[cfg(not(unix))]
-#[path = "emulator/unsupported.rs"]
-mod running;
+#[cfg_attr(not(unix), path = "emulator/unsupported.rs")]
+mod qemu;
 
-pub use running::Emulator;
+pub use qemu::Emulator;
 #[cfg(unix)]
-pub use {debugger::Debugger, machine::Machine, pty::Pty};
+pub use {debugger::Debugger, pty::Pty, qemu::Machine};

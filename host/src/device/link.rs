@@ -3,7 +3,6 @@
 mod client;
 mod device;
 pub mod ports;
-mod replies;
 mod serial;
 mod wire;
 

@@ -68,7 +68,7 @@ impl Debugger {
 pub(super) struct Halted<'a>(&'a mut Debugger);
 
 impl Halted<'_> {
-    pub(super) fn read(&mut self, address: u64, length: u32) -> io::Result<Vec<u8>> {
+    fn read(&mut self, address: u64, length: u32) -> io::Result<Vec<u8>> {
         const CHUNK: u32 = 1024;
 
         let mut bytes = Vec::new();
@@ -93,8 +93,36 @@ impl Halted<'_> {
             .fold(0, |word, &byte| word << 8 | u32::from(byte)))
     }
 
-    pub(super) fn write_word(&mut self, address: u64, word: u32) -> io::Result<()> {
+    fn write_word(&mut self, address: u64, word: u32) -> io::Result<()> {
         let command = format!("M{address:x},4:{:08x}", word.swap_bytes());
         self.0.ask(&command).map(drop)
     }
+}
+
+// Offsets in the control block, of its first channel's fields.
+const BUFFER: u64 = 28;
+const SIZE: u64 = 32;
+const WRITE_INDEX: u64 = 36;
+const READ_INDEX: u64 = 40;
+
+/// What has been logged since the last call.
+pub(super) fn drain_rtt(chip: &mut Halted<'_>, control_block: u64) -> io::Result<Vec<u8>> {
+    let mut field = |offset| chip.read_word(control_block + offset);
+    let (write, read) = (field(WRITE_INDEX)?, field(READ_INDEX)?);
+    if write == read {
+        return Ok(Vec::new());
+    }
+    let (buffer, size) = (u64::from(field(BUFFER)?), field(SIZE)?);
+    if write >= size || read >= size {
+        // Start-up is still filling in the block.
+        return Ok(Vec::new());
+    }
+    let has_wrapped = write < read;
+    let end = if has_wrapped { size } else { write };
+    let mut log = chip.read(buffer + u64::from(read), end - read)?;
+    if has_wrapped {
+        log.extend(chip.read(buffer, write)?);
+    }
+    chip.write_word(control_block + READ_INDEX, write)?;
+    Ok(log)
 }

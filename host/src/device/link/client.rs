@@ -15,7 +15,7 @@ use std::time::Duration;
 use marble_core::{Board, Question};
 use marble_firmware::protocol::{CANCEL, Frame, Reply, Request};
 
-use super::replies::Replies;
+use super::wire::Replies;
 use super::{LinkError, Wire};
 
 /// At one fault in 1,000 bytes, one attempt in six fails, and twenty in a row practically never do.

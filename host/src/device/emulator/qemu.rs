@@ -1,0 +1,199 @@
+//! An image that runs in QEMU, and its log.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::process::Command;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::io::{FdFlags, fcntl_setfd};
+
+use super::debugger::{Debugger, drain_rtt};
+use super::pty::{Pty, paced};
+use crate::base::child::Child;
+use crate::base::failure::{Failure, Result};
+use crate::base::terminal;
+use crate::device::dev_board::Qemu;
+use crate::device::image::Image;
+use crate::device::log_decoder::LogDecoder;
+
+const QEMU: &str = "qemu-system-arm";
+
+const INSTALL: &str = if cfg!(target_os = "macos") {
+    "brew install qemu"
+} else {
+    "sudo apt-get install qemu-system-arm"
+};
+
+const BOOT_TIMEOUT: Duration = Duration::from_secs(1);
+const TICK: Duration = Duration::from_millis(2);
+
+/// The NVIC's registers that show which of the first 64 interrupts are enabled.
+const ENABLED_INTERRUPTS: [u64; 2] = [0xe000_e100, 0xe000_e104];
+
+/// A running emulator. Dropping it stops it.
+pub struct Emulator {
+    machine: Machine,
+    logs: Option<LogDecoder>,
+}
+
+impl Emulator {
+    /// Fails early, before an image is built for nothing.
+    pub fn require_qemu() -> Result {
+        let found = Command::new(QEMU).arg("--version").output();
+        found.map(drop).map_err(|error| {
+            Failure::Device(format!(
+                "can't run {QEMU} ({error}); install it with `{INSTALL}`"
+            ))
+        })
+    }
+
+    /// Boots `image`, and returns when it listens.
+    pub fn start(qemu: &Qemu, image: &Image, shows_logs: bool) -> Result<Self> {
+        let logs = shows_logs.then(|| LogDecoder::new(image)).transpose()?;
+        // QEMU is done with this folder once it runs, so nothing is left if we are killed later.
+        let folder = tempfile::tempdir().map_err(cant_start)?;
+        fs::write(folder.path().join("image.elf"), &image.elf).map_err(cant_start)?;
+        let mut machine = Machine::start(qemu, folder.path(), &["-kernel", "image.elf"])?;
+        boot(&mut machine.debugger).map_err(|error| machine.failure(&error))?;
+        Ok(Self { machine, logs })
+    }
+
+    /// The path of the board's serial port.
+    pub fn port(&self) -> &str {
+        self.machine.port()
+    }
+
+    /// Shows any new logs, and fails if QEMU has stopped.
+    pub fn poll(&mut self) -> Result {
+        self.check_and_show_logs()
+            .map_err(|error| self.machine.failure(&error))
+    }
+
+    fn check_and_show_logs(&mut self) -> io::Result<()> {
+        self.machine.check()?;
+        self.machine.pty.release_claims()?;
+        if let Some(logs) = &mut self.logs {
+            let bytes = self
+                .machine
+                .debugger
+                .halted(|chip| drain_rtt(chip, logs.control_block))?;
+            logs.decode(&bytes)
+                .iter()
+                .for_each(|line| terminal::note(line));
+        }
+        Ok(())
+    }
+}
+
+/// An emulated UART drops what arrives too early. The firmware enables its interrupt last.
+fn boot(debugger: &mut Debugger) -> io::Result<()> {
+    debugger.resume()?;
+    let start = Instant::now();
+    // Other firmware may never enable one, and is let run all the same.
+    while start.elapsed() < BOOT_TIMEOUT {
+        let [low, high] = ENABLED_INTERRUPTS;
+        if debugger.halted(|chip| Ok(chip.read_word(low)? | chip.read_word(high)?))? != 0 {
+            break;
+        }
+        thread::sleep(TICK);
+    }
+    Ok(())
+}
+
+/// An emulated chip. Dropping it stops QEMU.
+pub struct Machine {
+    process: Process,
+    pty: Pty,
+    /// Its core, which at first waits at reset.
+    pub debugger: Debugger,
+}
+
+struct Process {
+    child: Child,
+    /// Its standard error.
+    messages: File,
+}
+
+impl Machine {
+    /// Starts QEMU in `folder`, with some more `options`.
+    pub fn start(qemu: &Qemu, folder: &Path, options: &[&str]) -> Result<Self> {
+        let start = || {
+            // A pair needs no path, which could be too long for a socket.
+            let (stub, socket) = UnixStream::pair()?;
+            fcntl_setfd(&stub, FdFlags::empty())?;
+            let gdb = format!("socket,id=gdb,fd={}", stub.as_raw_fd());
+            let options = [&["-S", "-chardev", &gdb, "-gdb", "chardev:gdb"], options].concat();
+            let (process, pty) = spawn(qemu, folder, &options)?;
+            Ok(Self {
+                process,
+                pty,
+                debugger: Debugger::new(socket)?,
+            })
+        };
+        start().map_err(cant_start)
+    }
+
+    /// The path of its serial port.
+    #[must_use]
+    pub fn port(&self) -> &str {
+        &self.pty.path
+    }
+
+    /// Fails if QEMU has stopped.
+    fn check(&mut self) -> io::Result<()> {
+        self.process.check()
+    }
+
+    fn failure(&mut self, error: &io::Error) -> Failure {
+        self.process.failure(error)
+    }
+}
+
+fn cant_start(error: io::Error) -> Failure {
+    Failure::Device(format!("can't start the emulator: {error}"))
+}
+
+fn spawn(qemu: &Qemu, folder: &Path, options: &[&str]) -> io::Result<(Process, Pty)> {
+    let (pty, chip_end) = Pty::open()?;
+    let messages = tempfile::tempfile()?;
+
+    let mut command = Command::new(QEMU);
+    command
+        .current_dir(folder)
+        .args(["-machine", qemu.machine])
+        .args(["-display", "none", "-monitor", "none"])
+        .args(["-serial", "null"].repeat(qemu.serial_port))
+        .args(["-chardev", "stdio,id=uart,signal=off"])
+        .args(["-serial", "chardev:uart"])
+        .args(options)
+        .stdin(paced(chip_end.try_clone()?.into())?)
+        .stdout(chip_end)
+        .stderr(messages.try_clone()?);
+    let child = Child::spawn(command)?;
+    Ok((Process { child, messages }, pty))
+}
+
+impl Process {
+    fn check(&mut self) -> io::Result<()> {
+        let status = self.child.try_wait()?;
+        status.map_or(Ok(()), |status| Err(io::Error::other(status.to_string())))
+    }
+
+    /// In QEMU's own words, if it left any.
+    fn failure(&mut self, error: &io::Error) -> Failure {
+        let mut messages = String::new();
+        let _ = self
+            .messages
+            .rewind()
+            .and_then(|()| self.messages.read_to_string(&mut messages));
+        let reason = messages
+            .lines()
+            .next()
+            .map_or_else(|| error.to_string(), str::to_owned);
+        Failure::Device(format!("the emulator stopped ({reason})"))
+    }
+}
