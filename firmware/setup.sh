@@ -11,6 +11,8 @@ give_up() {
 command -v cargo >/dev/null || give_up "Rust is not installed; get it with rustup"
 
 # need_program PROGRAM DEBIAN_PACKAGE HOMEBREW_PACKAGE
+# Installs the package unless PROGRAM is on the path. It uses sudo only if that needs no password,
+# and otherwise exits with the command to run.
 need_program() {
     command -v "$1" >/dev/null && return
     if command -v apt-get >/dev/null; then
@@ -20,7 +22,7 @@ need_program() {
             root=(sudo env)
         fi
         say "Installing $2"
-        # One unreachable source fails the update, and yet the package may be there.
+        # The update fails if any one source is unreachable, but the package may still be available.
         "${root[@]}" apt-get update -qq >&2 || true
         "${root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$2" \
             >/dev/null || give_up "$1 is missing; run: sudo apt-get install $2"
@@ -36,19 +38,21 @@ need_qemu() { need_program qemu-system-arm qemu-system-arm qemu; }
 
 has_target() { compgen -G "$(rustc --print target-libdir --target "$1")/libcore-*.rlib" >/dev/null; }
 
-# Fails quietly where rustup can't download.
+# Adds a Rust target with rustup. If that fails, this returns an error status and does not exit.
 add_target() {
     has_target "$1" && return
     say "Installing the Rust target $1"
     rustup target add "$1" >&2
 }
 
+# Installs a bare-metal Rust target, from source if rustup can't add it, or exits.
 need_bare_target() {
     add_target "$1" || build_target "$1"
     has_target "$1" || give_up "the Rust target $1 is missing; run: rustup target add $1"
 }
 
-# Builds `core` for a bare-metal target from conda-forge's copy of its source, into the sysroot.
+# Builds `core` for a bare-metal target from conda-forge's copy of its source, and puts it in the
+# sysroot. It does nothing unless micromamba is installed and the sysroot is writable.
 build_target() (
     command -v micromamba >/dev/null && [ -w "$(rustc --print sysroot)" ] || return 0
     say "rustup could not add $1; building it from source"

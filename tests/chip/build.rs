@@ -1,4 +1,4 @@
-//! Only `bench` boots, so only it needs a memory map.
+//! Links the `bench` image with a memory map. The other images are never run, so they need none.
 
 fn main() {
     println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));

@@ -1,4 +1,5 @@
-//! An emulated chip, as a debug port sees it.
+//! The interface that a debug port needs from an emulated chip, and the choice of an emulator for
+//! each dev board.
 
 mod nrf;
 mod qemu;
@@ -15,10 +16,12 @@ pub const LR: u32 = 14;
 pub const PC: u32 = 15;
 pub const XPSR: u32 = 16;
 
-/// Where flash algorithms run.
+/// The address range of RAM. Only flash algorithms run there, so a program counter in this range
+/// means that one is running.
 pub const RAM: Range<u32> = 0x2000_0000..0x3000_0000;
 
-/// Memory can be reached at any time, and the rest only while the core stands still.
+/// An emulated chip. Its memory can be read and written at any time, in units of `size` bytes. Its
+/// registers can be used, and it can be reset or erased, only while the core is stopped.
 pub trait Chip: Send {
     fn read(&mut self, address: u32, size: u32) -> u32;
     fn write(&mut self, address: u32, size: u32, value: u32);
@@ -26,28 +29,32 @@ pub trait Chip: Send {
     fn set_register(&mut self, number: u32, value: u32);
     fn run(&mut self);
     fn stop(&mut self);
-    /// If it has, it stands still.
+    /// Whether the running core has reached a breakpoint. If so, the core is now stopped.
     fn has_hit_breakpoint(&mut self) -> bool;
     /// Runs the first instruction of a flash algorithm's function.
     fn enter_algorithm(&mut self);
     fn reset(&mut self);
     fn erase(&mut self);
 
-    /// A blank chip's reset vector leads nowhere.
+    /// Whether the core can run from `pc`. A blank chip's reset vector points at no memory, so it
+    /// can't.
     fn can_run(&self, pc: u32) -> bool {
         pc < RAM.end
     }
 
+    /// Whether the debug port can reach memory while the firmware runs, and so mostly sleeps.
     fn is_reachable_while_running(&self) -> bool {
         true
     }
 
+    /// Acts as if the firmware slept with the debug clock off, until the flash is next programmed.
     fn disable_debug_in_sleep(&mut self) {
         panic!("only an STM32 is out of reach in its sleep");
     }
 }
 
-/// The chip, in the current folder, and the path of its serial port.
+/// Starts the emulator for `dev_board` in the current folder. Returns the chip and the path of its
+/// serial port.
 pub fn start(dev_board: &str) -> (Box<dyn Chip>, String) {
     match dev_board {
         "microbit-v1" => qemu::start("microbit-v1", &[], nrf::Nrf::NRF51),
@@ -58,7 +65,7 @@ pub fn start(dev_board: &str) -> (Box<dyn Chip>, String) {
     }
 }
 
-/// A core that never runs anything.
+/// A core that never runs anything. It stands behind the RP2040's two other debug ports.
 pub struct IdleCore;
 
 impl Chip for IdleCore {
@@ -80,12 +87,13 @@ impl Chip for IdleCore {
     fn erase(&mut self) {}
 }
 
-/// A socket on which each line gets one in reply.
+/// A connection to an emulator that replies to each line with one line, `OK` or `OK 0xNUMBER`.
 struct LineSocket(BufReader<UnixStream>);
 
 impl LineSocket {
     const TIMEOUT: Duration = Duration::from_secs(30);
 
+    /// Connects to the socket at `path`, and retries until the emulator has created it.
     fn connect(path: &str) -> Self {
         const TRIES: u32 = 3000;
         let attempt = |_| {
@@ -97,7 +105,7 @@ impl LineSocket {
         Self(BufReader::new(socket))
     }
 
-    /// The reply's last word, as a number in hex, or 0.
+    /// Sends `line`, and returns the number in the reply, or 0 if the reply has none.
     fn ask(&mut self, line: &str) -> u32 {
         let mut reply = String::new();
         self.0

@@ -1,4 +1,9 @@
-//! A Cortex-M's debug registers, which the emulators lack.
+//! A model of a Cortex-M's debug registers, which the emulators lack.
+//!
+//! A debugger halts, steps and resumes the core through DHCSR, reads why it halted in DFSR, and
+//! moves core registers through DCRSR and DCRDR. Accesses to those are handled here, and all others
+//! go to the chip. The emulator must be running exactly when the [`State`] is `Running`, because it
+//! takes most commands only while it is stopped.
 
 use std::collections::HashMap;
 
@@ -17,7 +22,7 @@ const DEBUG_ENABLED: u32 = 1;
 const HALT: u32 = 2;
 const STEP: u32 = 4;
 
-// Bits of DFSR: why it halted.
+// Bits of DFSR, which say why the core halted.
 const HALT_REQUEST: u32 = 1;
 const BREAKPOINT: u32 = 2;
 const VECTOR_CATCH: u32 = 8;
@@ -26,7 +31,8 @@ const VECTOR_CATCH: u32 = 8;
 pub enum State {
     Running,
     Halted,
-    /// As a blank chip is. The emulator stands still, or QEMU would abort.
+    /// The core has nothing valid to run, as on a blank chip. The emulator is kept stopped, because
+    /// QEMU aborts on a real lock-up.
     LockedUp,
     InReset,
 }
@@ -34,11 +40,13 @@ pub enum State {
 pub struct Cpu {
     pub chip: Box<dyn Chip>,
     pub state: State,
-    /// How many of the flash algorithm's functions it has been set to run.
+    /// How many calls of the flash algorithm's functions the debugger has started.
     pub calls: u32,
     /// Words that are read and written here, and never reach the chip.
     pub words: HashMap<u32, u32>,
+    /// The control bits that were last written to DHCSR.
     control: u32,
+    /// Whether the core has been reset since DHCSR was last read.
     was_reset: bool,
 }
 
@@ -69,6 +77,7 @@ impl Cpu {
     pub fn read(&mut self, address: u32, size: u32) -> u32 {
         match (address, self.words.get(&address)) {
             (DHCSR, _) => self.status(),
+            // The breakpoint unit reports its enable bit and four comparators.
             (FP_CTRL, Some(word)) => word & 1 | 4 << 4,
             (_, Some(&word)) => word,
             (_, None) => self.chip.read(address, size),
@@ -77,6 +86,7 @@ impl Cpu {
 
     pub fn write(&mut self, address: u32, size: u32, value: u32) {
         match (address, self.words.get_mut(&address)) {
+            // Writes to DHCSR and AIRCR count only with the right key in their upper half.
             (DHCSR, _) if value >> 16 == 0xa05f => self.command(value & 0xf),
             (DCRSR, _) => self.move_register(value & 0x7f, value & 1 << 16 != 0),
             (AIRCR, _) if value == 0x05fa_0004 => self.reset(),
@@ -102,6 +112,7 @@ impl Cpu {
         self.chip.reset();
         self.was_reset = true;
         self.words.insert(DFSR, 0);
+        // Bit 0 of DEMCR asks the core to halt at its reset vector.
         if self.is_debugged() && self.words[&DEMCR] & 1 != 0 {
             self.halt(VECTOR_CATCH);
         } else {
@@ -109,7 +120,7 @@ impl Cpu {
         }
     }
 
-    /// As a debugger does that then dies.
+    /// Leaves the core halted with debugging enabled, as a debugger does if it is killed.
     pub fn halt_and_abandon(&mut self) {
         self.command(DEBUG_ENABLED | HALT);
     }
@@ -124,7 +135,7 @@ impl Cpu {
 
     fn resume(&mut self) {
         let pc = self.chip.register(PC);
-        // With no debugger, a breakpoint is a fault.
+        // A flash algorithm ends in a breakpoint, which is a fault if no debugger is attached.
         let can_run = self.chip.can_run(pc) && (self.is_debugged() || !RAM.contains(&pc));
         self.state = if can_run {
             self.chip.run();
@@ -134,6 +145,7 @@ impl Cpu {
         };
     }
 
+    /// Acts on the control bits of a write to DHCSR.
     fn command(&mut self, control: u32) {
         self.control = control;
         match (self.state, control & (DEBUG_ENABLED | HALT | STEP)) {
@@ -145,8 +157,9 @@ impl Cpu {
         }
     }
 
-    /// probe-rs steps before every run. It matters only in a flash algorithm, and elsewhere it may
-    /// meet a WFI, from which QEMU's step never returns.
+    /// Steps one instruction, but only in a flash algorithm. probe-rs steps before every run.
+    /// Elsewhere the step makes no difference, and it may meet a WFI, from which QEMU's step never
+    /// returns.
     fn step(&mut self) {
         if RAM.contains(&self.chip.register(PC)) {
             self.calls += 1;
@@ -155,6 +168,8 @@ impl Cpu {
         self.halt(HALT_REQUEST);
     }
 
+    /// The value of DHCSR. Its status bits are 16 (a register transfer is complete), 17 (halted),
+    /// 19 (locked up) and 25 (reset since the last read).
     fn status(&mut self) -> u32 {
         if self.state == State::Running && self.chip.has_hit_breakpoint() {
             self.state = State::Halted;
@@ -170,6 +185,7 @@ impl Cpu {
         self.control & !HALT | 1 << 16 | state | was_reset
     }
 
+    /// Copies DCRDR into a core register, or the register into DCRDR.
     fn move_register(&mut self, number: u32, is_write: bool) {
         let value = self.words.entry(DCRDR).or_default();
         match (number, is_write) {

@@ -1,12 +1,19 @@
-//! An ADIv5 debug port, with a memory access port and the nRF52's control port behind it.
+//! A model of an Arm debug access port (ADIv5).
+//!
+//! Each SWD transfer names a register of either the debug port or an access port. The debug port's
+//! SELECT register chooses the access port and its bank of registers. Access port 0 reaches memory:
+//! TAR holds an address, and a transfer of DRW reads or writes there. Access port 1 is the nRF52's
+//! control port, which works even on a locked chip, and unlocks it by erasing it.
 
 use crate::cpu::Cpu;
 
 /// One SWD transfer.
 #[derive(Clone, Copy)]
 pub struct Request {
+    /// Whether the register belongs to the selected access port, and not to the debug port.
     pub is_ap: bool,
     pub register: u32,
+    /// The value to write, or `None` for a read.
     pub write: Option<u32>,
 }
 
@@ -17,7 +24,7 @@ const SELECT: u32 = 0x8;
 const RDBUFF: u32 = 0xc;
 const POWER_REQUESTS: u32 = 0x5000_0000;
 
-// The memory port's.
+// The memory access port's registers, and then two fields of CSW.
 const CSW: u32 = 0x00;
 const TAR: u32 = 0x04;
 const DRW: u32 = 0x0c;
@@ -27,18 +34,19 @@ const IDR: u32 = 0xfc;
 const DEVICE_ENABLED: u32 = 0x40;
 const AUTO_INCREMENT: u32 = 0x30;
 
-// The control port's.
+// The control port's registers.
 const ERASE_ALL: u32 = 0x04;
 const IS_UNLOCKED: u32 = 0x0c;
 
 pub struct Dap {
-    /// What selects it on a line that it shares, or 0.
+    /// The id that selects this port on an SWD line with several ports, or 0 if it is alone.
     pub target_id: u32,
     pub cpu: Cpu,
     pub is_locked: bool,
     control: u32,
     select: u32,
-    /// A read of an access port gives the result of the one before.
+    /// The result of the last read of an access port. Such reads are posted: each returns the
+    /// result of the one before, and RDBUFF returns the last.
     posted: u32,
     csw: u32,
     tar: u32,
@@ -58,7 +66,8 @@ impl Dap {
         }
     }
 
-    /// `None` if the transfer fails.
+    /// Performs a transfer. Returns the value read (0 for a write), or `None` if the transfer
+    /// fails.
     pub fn transfer(&mut self, request: Request) -> Option<u32> {
         if !request.is_ap {
             return Some(self.debug_port(request));
@@ -82,7 +91,7 @@ impl Dap {
             (DPIDR, None, _) => return 0x0bc1_2477,
             (CTRL_STAT, None, 2) => return self.target_id & 0x0fff_ffff,
             (CTRL_STAT, None, 3) => return self.target_id & 0xf000_0000,
-            // Each request for power is granted at once, in the next bit.
+            // Each power-up request is acknowledged at once, in the bit above the request's.
             (CTRL_STAT, None, _) => return self.control | (self.control & POWER_REQUESTS) << 1,
             (RDBUFF, None, _) => return self.posted,
             (CTRL_STAT, Some(value), _) => self.control = value & (POWER_REQUESTS | 0xf00),
@@ -98,7 +107,7 @@ impl Dap {
             (DRW, _) => {
                 let address = self.tar;
                 if self.csw & AUTO_INCREMENT != 0 {
-                    // It wraps at 1 KiB, as a real one may.
+                    // The address wraps at a 1 KiB boundary, as it may on a real chip.
                     self.tar = address & !0x3ff | address.wrapping_add(size) & 0x3ff;
                 }
                 return self.access(address, size, write);
@@ -119,7 +128,8 @@ impl Dap {
         })
     }
 
-    /// A narrow value travels in the byte lanes of its address.
+    /// Reads or writes memory. A byte or a halfword travels in the part of the 32-bit word that
+    /// matches its address.
     fn access(&mut self, address: u32, size: u32, write: Option<u32>) -> Option<u32> {
         if !self.cpu.is_reachable() {
             return None;

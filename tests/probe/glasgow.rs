@@ -1,4 +1,9 @@
-//! What probe-rs's Glasgow driver sends over a socket: COBS packets of raw SWD transfers.
+//! The probe's end of the protocol of probe-rs's Glasgow driver, which can reach a probe over a
+//! socket.
+//!
+//! Packets are COBS-encoded, and each ends in a zero byte. A packet holds an address byte and then
+//! any number of commands, each one byte followed by its arguments. The results go back in one
+//! packet with the same address. No packet is sent if no command had a result.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
@@ -9,9 +14,10 @@ use std::time::Duration;
 use crate::dap::Request;
 use crate::rig::Rig;
 
-/// A packet's first byte says whom it is for: the probe itself, or the SWD line.
+/// The address of a packet for the probe itself. Any other packet is for the SWD line.
 const PROBE: u8 = 0;
 
+// Commands for the probe itself.
 const IDENTIFY: u8 = 0x00;
 const GET_CLOCK: u8 = 0x10;
 const GET_DIVISOR: u8 = 0x11;
@@ -25,10 +31,12 @@ const IS_READ: u8 = 0x02;
 const REGISTER: u8 = 0x0c;
 const IS_SEQUENCE: u8 = 0x20;
 
+// The first byte of an SWD transfer's result.
 const READ_DONE: u8 = 0x01;
 const WRITE_DONE: u8 = 0x11;
 const NO_ANSWER: u8 = 0x20;
 
+/// Serves one client until it disconnects.
 pub fn serve(mut client: &UnixStream, rig: &Mutex<Rig>) -> io::Result<()> {
     rig.lock().unwrap().connect();
     for packet in BufReader::new(client).split(0) {
@@ -48,6 +56,7 @@ pub fn serve(mut client: &UnixStream, rig: &Mutex<Rig>) -> io::Result<()> {
     Ok(())
 }
 
+/// Executes a command for the probe itself, and takes its arguments from the start of `rest`.
 fn probe(command: u8, rest: &mut &[u8], rig: &mut Rig, reply: &mut Vec<u8>) {
     match command {
         IDENTIFY => reply.extend(b"probe-rs,v01"),
@@ -59,6 +68,7 @@ fn probe(command: u8, rest: &mut &[u8], rig: &mut Rig, reply: &mut Vec<u8>) {
     }
 }
 
+/// Executes a command for the SWD line, and takes its argument from the start of `rest`.
 fn swd(command: u8, rest: &mut &[u8], rig: &mut Rig, reply: &mut Vec<u8>) {
     let mut word = || u32::from_le_bytes(rest.split_off(..4).unwrap().try_into().unwrap());
     if command & IS_SEQUENCE != 0 {

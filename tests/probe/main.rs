@@ -1,12 +1,16 @@
-//! A debug probe on a socket, wired to a blank emulated chip.
+//! A simulated debug probe on a Unix socket, wired to a blank emulated chip. It lets the tests run
+//! `marble flash` and `marble logs` through the real probe-rs and its real flash algorithms.
 //!
 //!     test-probe DEV_BOARD FOLDER
 //!
-//! It prints the path of the chip's serial port. `marble --probe VID:PID:unix:FOLDER/swd` then
-//! reaches it. Each line on standard input is a command of `rig.rs`, and gets a line in reply.
+//! The program prints the path of the chip's serial port. `marble --probe VID:PID:unix:FOLDER/swd`
+//! then reaches the probe. Each line on standard input is one of the commands that `rig.rs` lists,
+//! and gets a line in reply.
+//!
+//! A transfer from probe-rs passes through the modules in this order:
 //!
 //! ```text
-//! socket -> glasgow (packets) -> dap (debug and access ports) -> cpu (debug registers) -> chip
+//! glasgow (packets) -> rig (faults) -> dap (debug and access ports) -> cpu (debug registers) -> chip
 //! ```
 
 #[cfg(unix)]
@@ -37,7 +41,7 @@ fn main() -> std::io::Result<()> {
     let served = Arc::clone(&rig);
     thread::spawn(move || {
         for client in listener.incoming().flatten() {
-            // A client may go at any moment.
+            // A client may disconnect at any moment, which is not an error.
             let _ = glasgow::serve(&client, &served);
         }
     });

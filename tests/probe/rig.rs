@@ -1,25 +1,29 @@
-//! The wire from the probe to the chip, and the mishaps that a test can ask for.
+//! The SWD line from the probe to the chip, and the commands with which a test inspects the chip or
+//! injects a fault.
 //!
 //! | command | does |
 //! |---|---|
 //! | `state` | replies with the core's state, `debugged` or `free`, and the wire's state |
-//! | `cut`, `freeze`, `mend` | no transfer gets through; the probe itself hangs; all is well again |
-//! | `after CALLS COMMAND` | puts it off until so many more calls of the flash algorithm |
-//! | `press`, `release` | a micro:bit's RESET button, which also powers the debug port down |
-//! | `halt` | leaves the core as a debugger does that dies |
-//! | `lock` | an nRF52's access protection |
-//! | `doze` | an STM32's firmware sleeps without DBG_SLEEP, until it is replaced |
-//! | `peek ADDRESS`, `poke ADDRESS WORD` | memory, in hex |
-//! | `stick ADDRESS WORD` | the probe reads this word there, whatever the chip holds |
+//! | `cut` | makes every transfer fail |
+//! | `freeze` | makes the probe itself hang |
+//! | `mend` | undoes `cut` or `freeze` |
+//! | `after CALLS COMMAND` | runs the command after that many more calls of the flash algorithm |
+//! | `press`, `release` | works a micro:bit's RESET button, which also powers the debug port down |
+//! | `halt` | leaves the core halted, as a debugger does if it is killed |
+//! | `lock` | turns on an nRF52's access protection |
+//! | `doze` | makes an STM32's firmware sleep without DBG_SLEEP, until it is replaced |
+//! | `peek ADDRESS`, `poke ADDRESS WORD` | reads or writes a word of memory; numbers are in hex |
+//! | `stick ADDRESS WORD` | makes the probe read this word there, whatever the chip holds |
 
 use crate::chip::{self, IdleCore};
 use crate::cpu::{Cpu, State};
 use crate::dap::{Dap, Request};
 
-/// An RP2040's two cores and its rescue port share the line.
+/// The ids of the debug ports that share an RP2040's SWD line: its two cores and its rescue port.
 const RP2040_PORTS: [u32; 3] = [0x0100_2927, 0x1100_2927, 0xf100_2927];
 
-/// The first 13 bits of a write to TARGETSEL, which nothing acknowledges.
+/// The first 13 bits of a write to TARGETSEL. No port acknowledges that write, so probe-rs sends it
+/// as raw bits and not as a transfer.
 const SELECT_TARGET: u32 = 0x1f99;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,19 +34,21 @@ enum WireState {
 }
 
 pub struct Rig {
-    /// The first leads to the emulated core.
+    /// The debug ports on the line. The first one leads to the emulated core.
     ports: Vec<Dap>,
     selected: usize,
     last_sequence: u32,
     wire: WireState,
-    /// probe-rs's driver loses its place when a batch fails, so then the rest of a connection
-    /// fails too. A real debug port also stays down until the next attach.
+    /// Whether a transfer to an access port has failed on this connection. All further transfers
+    /// then fail too, because probe-rs's driver loses its place in a batch that fails. A real debug
+    /// port also stays down until the next attach.
     is_down: bool,
+    /// A command that `after` has deferred, with the count of calls at which it is due.
     deferred: Option<(u32, String)>,
 }
 
 impl Rig {
-    /// Also gives the path of the chip's serial port.
+    /// Starts the chip of `dev_board`. Also returns the path of the chip's serial port.
     pub fn new(dev_board: &str) -> (Self, String) {
         let (chip, port) = chip::start(dev_board);
         let mut ports = vec![Dap::new(0, Cpu::new(chip))];
@@ -78,7 +84,8 @@ impl Rig {
         }
     }
 
-    /// Raw bits on the line. Those that select a port come in two pieces.
+    /// Takes raw bits that were sent on the line. The only ones that matter are a write to
+    /// TARGETSEL, which selects a port and arrives in two pieces.
     pub fn sequence(&mut self, bits: u32) {
         if self.last_sequence & 0x1fff == SELECT_TARGET {
             let id = self.last_sequence >> 13 | bits << 19;
@@ -101,6 +108,7 @@ impl Rig {
         result
     }
 
+    /// Executes one of the commands in the module's table, and returns its reply.
     pub fn execute(&mut self, command: &str) -> String {
         let hex = |word| u32::from_str_radix(word, 16).unwrap();
         let cpu = &mut self.ports[0].cpu;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 
-/// Won by one tilt to the right.
+/// A board that one tilt to the right wins.
 pub const EASY: &str = "4 5\n#####\n#R.O#\n#B..#\n#####\n";
 
-/// Won by right, then down.
+/// A board that is won by tilting right, then down.
 pub const TWO_TILTS: &str = "5 5\n#####\n#R..#\n#B#.#\n##.O#\n#####\n";
 
 /// The files in [`folder`] whose answers are known.
@@ -61,7 +61,7 @@ pub fn names(folder: &Path) -> Vec<String> {
     names
 }
 
-/// One of the [`SETS`].
+/// The boards of one of the [`SETS`], each with its fewest tilts.
 pub fn set(name: &str) -> Vec<(String, Option<u16>)> {
     load(&folder(), name)
 }
@@ -71,7 +71,7 @@ pub fn needing(tilts: usize) -> String {
     set("ladder").swap_remove(tilts - 1).0
 }
 
-/// Boards that have a blank line between them.
+/// Splits a text into boards at its blank lines.
 pub fn split(text: &str) -> Vec<String> {
     text.split("\n\n")
         .map(|board| format!("{}\n", board.trim_end()))
@@ -132,7 +132,8 @@ pub fn damaged(text: &str, rng: &mut Rng) -> Vec<u8> {
     text
 }
 
-/// What 13460 prints for this many tilts.
+/// The answer to problem 13460 for a board that needs `tilts`: that number if it is at most 10, and
+/// otherwise -1.
 pub fn answer_13460(tilts: Option<u16>) -> String {
     tilts
         .filter(|&tilts| tilts <= 10)

@@ -1,4 +1,5 @@
-//! What must hold for any input at all. The fuzz targets and the seeded tests both call these.
+//! Properties that must hold for any input at all. Each function panics if its property is broken.
+//! The fuzz targets and the seeded tests both call them.
 
 use std::io::{self, Read};
 
@@ -10,7 +11,8 @@ use crate::boards::{self, EASY, TWO_TILTS};
 use crate::mock::{Device, with_crc};
 use crate::reference::Puzzle;
 
-/// The count is the reference's, the path wins on the reference, and the limit is exact.
+/// Asserts that the core finds as few tilts as the reference solver, that its path wins under the
+/// reference's rules, and that a limit of one tilt less finds nothing. Returns the fewest tilts.
 pub fn solver_agrees(solver: &mut Solver, text: &str) -> Option<u16> {
     let (board, puzzle) = (text.parse::<Board>().expect(text), Puzzle::new(text));
     let tilts = puzzle.fewest_tilts(None);
@@ -39,14 +41,15 @@ pub fn solver_agrees(solver: &mut Solver, text: &str) -> Option<u16> {
     tilts
 }
 
-/// Whole or byte by byte, the text gives the same result; a board is valid, and an error is text.
+/// Asserts that `text` parses to the same result whole, in pieces and byte by byte. A board that is
+/// accepted must be valid and rightly solved, and an error must display as printable ASCII.
 pub fn parser_is_sound(text: &[u8]) {
     let mut parser = Parser::new();
     let mut rest = text.iter();
     let fed = rest.find_map(|&byte| parser.feed(byte).transpose());
     let fed = fed.unwrap_or_else(|| parser.finish());
 
-    // In pieces of any size too, up to the same byte.
+    // Pieces of any size must give the same result, and parsing must stop at the same byte.
     for size in [7, 23, usize::MAX] {
         let (mut parser, mut taken) = (Parser::new(), 0);
         let result = text.chunks(size).find_map(|piece| {
@@ -80,10 +83,10 @@ pub fn parser_is_sound(text: &[u8]) {
     }
 }
 
-/// A `packed` request with any `text` for its board gets an error, unless `text` is the packed form
-/// of a valid board. Then it gets that board's answer. Returns whether it was answered.
+/// Sends `text` as the board of a `packed` request. Asserts that a valid packed board gets the
+/// right answer, and that anything else gets an error. Returns whether the request was answered.
 pub fn packed_request_is_sound(text: &[u8]) -> bool {
-    // Anything else would end the line, or be edited out of it.
+    // Only printable characters are kept, because others would end the line or edit it.
     let text = String::from_iter(
         text.iter()
             .filter(|it| it.is_ascii_graphic())
@@ -135,7 +138,7 @@ pub fn unpacked(text: &str) -> Option<String> {
     Some(boards::walled(&inside, columns))
 }
 
-/// What a fuzzer's bytes stand for: 0xff is a line fault.
+/// Turns a fuzzer's bytes into what a UART receives. The byte 0xff stands for an overrun.
 fn events(input: &[u8]) -> impl Iterator<Item = Result<u8, LineFault>> {
     let event = |&byte| {
         if byte == 0xff {
@@ -147,7 +150,8 @@ fn events(input: &[u8]) -> impl Iterator<Item = Result<u8, LineFault>> {
     input.iter().map(event)
 }
 
-/// After any `garbage`, the device has said only text, is never silent, and can't be kept talking.
+/// Asserts that a device which has received `garbage` sends only text, replies to what comes next,
+/// and can't be kept talking by an echo of its own output.
 pub fn server_recovers(garbage: &[u8]) {
     let solver = &mut Solver::new();
     let mut after_garbage = |next: &str| {
@@ -161,15 +165,15 @@ pub fn server_recovers(garbage: &[u8]) {
     };
     let shown = garbage.escape_ascii();
 
-    // On a line of its own, each gets its own reply.
+    // A command or a board that starts on a new line gets its usual reply.
     let (_, reply) = after_garbage("\nversion\n");
     assert!(reply.ends_with("marble 0.1.1 mock\r\n"), "{shown}: {reply}");
     let (_, reply) = after_garbage(&format!("\nproblem 13460\n{TWO_TILTS}"));
     assert!(reply.ends_with("\n2\r\n"), "{shown}: {reply}");
 
-    // What runs on from the garbage may be past saving, but the device says so. The manual names
-    // the exceptions: the two together may read as one of the device's own lines or as a title,
-    // and an escape sequence that was left open takes its last byte from what follows.
+    // Input on the same line as the garbage may be unusable, but then the device must say so. The
+    // manual names the exceptions: the joined line may read as one of the device's own lines or as
+    // a title, and an unfinished escape sequence takes its last byte from what follows.
     let last_line = garbage
         .rsplit(|byte| b"\r\n".contains(byte))
         .next()
@@ -198,7 +202,8 @@ pub fn server_recovers(garbage: &[u8]) {
     }
 }
 
-/// Feeds the device its own words, as a tty that echoes does, until it has no more to say.
+/// Feeds the device its own `replies`, as a tty that echoes does, and asserts that it falls silent.
+/// Returns all that it sent meanwhile.
 pub fn assert_echo_loop_ends(device: &mut Device<'_>, replies: &str) -> String {
     let (mut all, mut replies) = (String::new(), replies.to_owned());
     while !replies.is_empty() {
@@ -210,7 +215,8 @@ pub fn assert_echo_loop_ends(device: &mut Device<'_>, replies: &str) -> String {
     all
 }
 
-/// The reader finds something, the same however the bytes arrive, and the next board is whole.
+/// Asserts that the host's reader finds at least one entry in `input`, that the entries do not
+/// depend on how the bytes arrive, and that a good board after `input` is still read.
 pub fn reader_recovers(input: &[u8]) {
     let entries = |input: &mut dyn Read| -> Vec<Entry> {
         BoardReader::new(input)
@@ -229,7 +235,8 @@ pub fn reader_recovers(input: &[u8]) {
             );
         }
     }
-    // With a NUL or a byte order mark it may be UTF-16, which what follows is not.
+    // Input with a NUL or a byte order mark may be read as UTF-16, and the board that is appended
+    // here is not UTF-16.
     if !input.contains(&0) && !matches!(input, [0xfe | 0xff, ..]) {
         assert_eq!(entries(&mut Trickle(input)), whole);
         let followed = entries(&mut input.chain(format!("\n{EASY}").as_bytes()));
@@ -239,7 +246,7 @@ pub fn reader_recovers(input: &[u8]) {
     }
 }
 
-/// Gives one byte at a time.
+/// A reader that returns one byte at a time.
 struct Trickle<'a>(&'a [u8]);
 
 impl Read for Trickle<'_> {
@@ -248,7 +255,7 @@ impl Read for Trickle<'_> {
     }
 }
 
-/// The rules of a board, stated again.
+/// Whether `text` is a valid board, judged without the core's code.
 fn is_valid(text: &str) -> bool {
     let grid = Puzzle::new(text).grid;
     let is_wall = |row: &Vec<u8>| row.iter().all(|&cell| cell == b'#');
@@ -265,7 +272,8 @@ fn is_valid(text: &str) -> bool {
             .all(|&piece| text.matches(piece).count() == 1)
 }
 
-/// Everything from the first wall on, in one spelling.
+/// The cells of a board's text, without whitespace, in capitals, and with `O` for a hole that was
+/// written as `0`.
 fn cells(text: &[u8]) -> Vec<u8> {
     let cells = text
         .iter()

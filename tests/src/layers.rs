@@ -1,4 +1,5 @@
-//! Every way to drive the service, each on the same awkward mocks.
+//! Every way in which firmware can drive the service, each on the same mock UART. Such a way is
+//! called a layer here, and tests run one table of cases through all of them.
 
 /// The Pico's serve loop, which needs nothing of its chip.
 #[path = "../../firmware/src/bin/pico/line.rs"]
@@ -14,8 +15,8 @@ use marble_firmware::{LineFault, Server, Service};
 
 use crate::mock::{Led, Rx, Tx};
 
-/// Starts a device, and serves until all of the input is read and all replies are flushed. It
-/// goes on after every error, as the manual tells firmware to.
+/// A function that starts a device, and serves until all input is read and all replies are flushed.
+/// It carries on after every error, as the manual tells firmware to.
 pub type Layer = fn(Rx, Tx);
 
 /// Every layer, by name.
@@ -53,6 +54,8 @@ fn start() -> (Service<'static>, Solver) {
 fn server(mut rx: Rx, tx: Tx) {
     let mut solver = Solver::new();
     let mut server = Server::new("mock", &mut solver, tx.clone(), Led::default());
+    // `serve` returns when the transmitter keeps failing, so it is called until a call leaves the
+    // transmitter untouched.
     let mut operations = None;
     while operations.replace(tx.operations()) != Some(tx.operations()) {
         server.serve(&mut rx);
@@ -61,7 +64,8 @@ fn server(mut rx: Rx, tx: Tx) {
 
 fn always_cancelled(mut rx: Rx, mut tx: Tx) {
     let (mut service, mut solver) = start();
-    // No call lives to return, so this ends when a few in a row have moved no byte.
+    // Each future is dropped after one poll, so none can report the end of the input. The loop ends
+    // when three calls in a row have moved no byte.
     let mut idle_calls = 0;
     while idle_calls < 3 {
         let before = (rx.0.len(), tx.operations());
@@ -78,6 +82,8 @@ fn pico_turns(rx: Rx, tx: Tx) {
     flush(&mut line.port.tx);
 }
 
+/// Drives the service with no I/O traits, through `receive` and `reply` and buffers of `SIZE`
+/// bytes.
 fn buffers<const SIZE: usize>(mut rx: Rx, mut tx: Tx) {
     let (mut service, mut buffer) = (Service::new("mock"), [0; SIZE]);
     while let Some(&first) = rx.0.front() {

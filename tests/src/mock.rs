@@ -1,4 +1,4 @@
-//! Pretend hardware for the real serve loop.
+//! A mock UART and LED, and a [`Device`] that runs the firmware's real serve loop on them.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -13,7 +13,8 @@ use embedded_io::ErrorKind;
 use marble_core::Solver;
 use marble_firmware::{Inbox, LineFault, Server};
 
-/// A frame's line as the protocol's page describes it, made without the protocol's code.
+/// Appends the CRC and the line ending that make `text` a frame. It follows `docs/protocol.md`, and
+/// uses none of the protocol's code.
 pub fn with_crc(text: &str) -> String {
     let crc = Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(text.as_bytes());
     format!("{text} *{crc:08x}\r\n")
@@ -87,7 +88,7 @@ impl embedded_io::ErrorType for Tx {
 }
 
 impl embedded_io::Write for Tx {
-    /// Like stm32f4xx-hal's, it takes nothing while it is busy.
+    /// Like stm32f4xx-hal's transmitter, this returns `Ok(0)` while it is busy.
     fn write(&mut self, bytes: &[u8]) -> Result<usize, ErrorKind> {
         match serial::Write::write(self, bytes[0]) {
             Ok(()) => Ok(1),
@@ -101,7 +102,7 @@ impl embedded_io::Write for Tx {
     }
 }
 
-/// It makes its task wait before every byte and every flush, so a future can be dropped there.
+/// The transmitter yields before every byte and every flush, so a test can drop the future there.
 impl embedded_io_async::Write for Tx {
     async fn write(&mut self, bytes: &[u8]) -> Result<usize, ErrorKind> {
         let written = until_ready(|| serial::Write::write(self, bytes[0]));
@@ -177,12 +178,12 @@ impl OutputPin for Led {
     }
 }
 
-/// The serve loop, just after a reset.
+/// The firmware's serve loop on mock hardware. It starts as a board does after a reset.
 pub struct Device<'a> {
     server: Server<'a, Tx, Led>,
     inbox: Inbox,
     tx: Tx,
-    /// Its LED.
+    /// The LED that the serve loop drives.
     pub led: Led,
 }
 
@@ -199,19 +200,20 @@ impl<'a> Device<'a> {
         }
     }
 
-    /// The same device, whose `hello` says that it buffers so many bytes.
+    /// Makes the device's reply to `hello` offer the window of a buffer of this many bytes.
     pub fn with_buffer(mut self, bytes: usize) -> Self {
         self.server = self.server.with_buffer(bytes);
         self
     }
 
-    /// What it says to these bytes and faults.
+    /// Feeds the device these bytes and faults, and returns what it sends.
     pub fn receive(&mut self, events: impl IntoIterator<Item = Result<u8, LineFault>>) -> String {
         self.server.serve(&mut Rx(events.into_iter().collect()));
         self.tx.take()
     }
 
-    /// What it says to these bytes, if they pass through a real inbox as they do on a dev board.
+    /// Feeds the device these bytes through a real inbox, as on a dev board, and returns what it
+    /// sends.
     pub fn reply_through_inbox(&mut self, bytes: &[u8]) -> String {
         let (mut feeder, mut reader) = self.inbox.split();
         feeder.drain(&mut Rx(bytes.iter().copied().map(Ok).collect()));
@@ -219,7 +221,7 @@ impl<'a> Device<'a> {
         self.tx.take()
     }
 
-    /// What it says to this text.
+    /// Feeds the device this text, and returns what it sends.
     pub fn reply_to(&mut self, text: impl AsRef<[u8]>) -> String {
         self.receive(text.as_ref().iter().copied().map(Ok))
     }

@@ -60,7 +60,7 @@ impl Puzzle {
         }
     }
 
-    /// The fewest tilts that win, if `limit` allows so many.
+    /// The fewest tilts that win, or `None` if the board can't be won within `limit`.
     pub fn fewest_tilts(&self, limit: Option<u16>) -> Option<u16> {
         let mut seen = HashSet::from([self.start]);
         let mut queue = VecDeque::from([(self.start, 0)]);

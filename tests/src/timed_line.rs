@@ -1,5 +1,9 @@
-//! The real inbox and service at the end of a line that keeps real time and never waits, as no
-//! emulated UART does. Time is simulated, so waiting costs a test nothing.
+//! A simulated serial line at 115200 baud, with the real inbox and service at its far end.
+//!
+//! An emulated UART waits until the firmware has read each byte, so it never shows an overflow.
+//! Here bytes arrive on time whether or not the device is ready. The host and the device each have
+//! a simulated clock, so waiting costs a test nothing. The device's clock advances by the budgets
+//! in [`costs`], and before each step the inbox gets every byte that has arrived by that clock.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -13,27 +17,29 @@ use marble_host::__private::Wire;
 
 use crate::costs;
 
-/// Ten bits at 115200 baud.
+/// The time of one byte, which is ten bits at 115200 baud.
 pub const BYTE_TIME: Duration = Duration::from_nanos(86_806);
 
-/// Two cycles at 16 MHz.
+/// The time of one instruction, taken as two cycles at 16 MHz.
 const INSTRUCTION: Duration = Duration::from_nanos(125);
 
-/// What a USB bridge adds, each way.
+/// The delay that a USB bridge adds in each direction.
 const LATENCY: Duration = Duration::from_millis(2);
 
-/// A micro:bit v1 on its cable.
+/// A simulated micro:bit v1 and its cable.
 pub struct TimedLine {
     /// The host's clock.
     pub now: Duration,
     /// How long the line to the device has carried bytes.
     pub busy: Duration,
-    /// Everything that the device has said.
+    /// Everything that the device has sent.
     pub replies: Vec<u8>,
-    /// Bytes, each with the time of its arrival.
+    /// The bytes in flight in each direction, each with the time of its arrival.
     to_device: VecDeque<(Duration, u8)>,
     to_host: VecDeque<(Duration, u8)>,
+    /// The device's clock.
     device_now: Duration,
+    /// How long the device takes to solve a board.
     board_time: Duration,
     service: Service<'static>,
     solver: Solver,
@@ -42,7 +48,8 @@ pub struct TimedLine {
 }
 
 impl TimedLine {
-    /// Its device takes `instructions` to answer a board, and says that it buffers `bytes`.
+    /// Makes a line whose device takes `instructions` to answer a board, and claims a buffer of
+    /// `bytes`.
     pub fn new(instructions: u32, bytes: usize) -> Self {
         let (feeder, reader) = Box::leak(Box::new(Inbox::new())).split();
         Self {
@@ -60,7 +67,8 @@ impl TimedLine {
         }
     }
 
-    /// Puts bytes on the line, after any that wait for it. Gives the time when they have left.
+    /// Queues `bytes` behind any that are still being sent, and returns the time at which the last
+    /// one leaves the host.
     pub fn send(&mut self, bytes: &[u8]) -> Duration {
         let last = self.to_device.back().map(|(arrival, _)| *arrival - LATENCY);
         let mut left = last.unwrap_or_default().max(self.now);
@@ -71,7 +79,8 @@ impl TimedLine {
         left
     }
 
-    /// Lets the device do one thing, and tells whether there was one to do by the `deadline`.
+    /// Lets the device handle one byte or fault, or sleep until the next byte arrives. Returns
+    /// `false` if the device is idle and no byte arrives by `deadline`.
     pub fn step(&mut self, deadline: Duration) -> bool {
         while let Some((_, byte)) = pop_arrived(&mut self.to_device, self.device_now) {
             self.feeder.push(Ok(byte));
@@ -100,7 +109,7 @@ impl TimedLine {
         if text.contains(" answer ") || text.starts_with(|first| "-0123456789".contains(first)) {
             self.device_now += self.board_time;
         }
-        // Sending blocks for each byte.
+        // The firmware waits for each byte to be sent, and reads nothing meanwhile.
         for &byte in &reply {
             self.device_now += BYTE_TIME;
             self.to_host.push_back((self.device_now + LATENCY, byte));

@@ -1,4 +1,4 @@
-//! Boards from code, held to boards from text.
+//! Boards that are built or edited in code, compared with the same boards parsed from text.
 
 use fastrand::Rng;
 use marble_core::{Board, BoardError, Piece, Position, Tile};
@@ -30,7 +30,7 @@ fn tiles_and_edits_make_just_the_boards_that_their_text_does() {
         grid[row][column] = symbol;
         assert_eq!(from_grid(&grid).ok(), parsed(&grid), "{text}{at} {tile}");
 
-        // An edit moves a piece, and never doubles it.
+        // `with_tile` moves a piece and never duplicates it, so the old one is taken off the grid.
         let old = grid.iter_mut().flatten().filter(|cell| **cell == symbol);
         old.filter(|_| tile.piece().is_some())
             .for_each(|cell| *cell = b'.');

@@ -1,4 +1,5 @@
-//! The very images that are flashed, in emulators, through real pseudo-terminals.
+//! Runs the same images that are flashed to boards in emulators, and talks to them through real
+//! pseudo-terminals.
 
 #![cfg(unix)]
 

@@ -1,4 +1,7 @@
-//! `marble flash` and `marble logs`, through the test probe, on chips that start blank.
+//! `marble flash` and `marble logs`, through the test probe, on emulated chips that start blank.
+//!
+//! `tests/probe/rig.rs` lists the commands, such as `cut` and `stick`, with which these tests
+//! inject faults.
 
 #![cfg(unix)]
 
@@ -17,7 +20,7 @@ use crate::support::terminal::Terminal;
 
 const J_LINK: &str = "1366:0105";
 
-/// A dev board on the desk, with its probe.
+/// An emulated dev board, with the test probe wired to it.
 struct ProbedBoard {
     name: &'static str,
     /// The probe's vendor and product ids.
@@ -53,18 +56,19 @@ impl ProbedBoard {
         target
     }
 
-    /// Gives the test probe a command.
+    /// Gives the test probe a command, and returns its reply.
     fn rig(&mut self, command: &str) -> String {
         writeln!(self.probe.0.stdin.as_mut().unwrap(), "{command}").unwrap();
         self.probe.read_line()
     }
 
     fn command(&self, name: &str, options: &[&str]) -> Command {
-        // So that no test's patience goes on the build.
+        // The image is built first, so that the build does not count against a test's time-outs.
         image(self.name);
         let mut command = command(&[name, "--probe", &format!("{}:unix:swd", self.ids)]);
         command.args(options).current_dir(&self.folder);
-        // A micro:bit is told by its probe's serial number, whose place the socket takes.
+        // A micro:bit is identified by its probe's serial number. Here the socket's path takes the
+        // place of that number, so the board has to be named.
         if self.name.starts_with("microbit") && options.iter().all(|it| *it != "--elf") {
             command.args(["--board", self.name]);
         }
@@ -75,7 +79,7 @@ impl ProbedBoard {
         run(&mut self.command("flash", options), "")
     }
 
-    /// `marble logs`, once it has shown the firmware's first line.
+    /// Starts `marble logs`, and waits until it has shown the firmware's first line.
     #[track_caller]
     fn logs(&self, options: &[&str]) -> Running {
         let mut logs = Running::start(&mut self.command("logs", options));
@@ -100,7 +104,7 @@ impl ProbedBoard {
     }
 }
 
-/// The image with some bytes changed, wherever they are.
+/// Saves a copy of the board's ELF file, in which each `from` is overwritten with `to`.
 fn altered(name: &str, from: &str, to: &str) -> tempfile::NamedTempFile {
     let mut elf = image(name).elf.clone();
     while let Some(at) = elf
@@ -273,7 +277,8 @@ fn a_locked_microbit_v2_is_refused_until_it_may_be_erased() {
     let mut target = ProbedBoard::blank("microbit-v2");
     let stack_top = format!("{:08x}", vectors(image(target.name))[0]);
     target.flash(&[]).success();
-    // Something of the owner's, far from the image. The first word lets the flash be written.
+    // This puts a word of the owner's data far from the image. The first write enables writing to
+    // the flash.
     target.rig("poke 4001e504 1");
     target.rig("poke 70000 12345678");
     target.rig("lock");
@@ -322,7 +327,7 @@ fn a_sleeping_nucleo_is_reached_under_reset() {
 fn logs_outlasts_the_reset_button() {
     let mut target = ProbedBoard::flashed("microbit-v1");
     let mut logs = target.logs(&[]);
-    // The second is longer than one attempt to attach.
+    // The second press lasts longer than one attempt to attach.
     for seconds in [0, 7] {
         target.rig("press");
         assert!(logs.read_message().starts_with("lost the chip"));

@@ -1,11 +1,11 @@
-//! The host's parts import one way.
+//! Checks that the top-level modules of the host crate have no circular imports.
 
 use std::fs;
 use std::path::Path;
 
 use marble_tests::boards::checkout;
 
-/// Each may import only from those after it.
+/// The top-level modules. Each may import only from those that follow it in this list.
 const PARTS: [&str; 6] = ["cli", "check", "device", "input", "puzzle", "base"];
 
 /// The text of a file, or of all the files in a folder.

@@ -225,7 +225,7 @@ fn an_image_for_another_board_is_refused() {
 #[test]
 #[ignore = "needs the flash feature; tests/run has it"]
 fn without_a_probe_there_is_one_line_of_advice() {
-    // No probe has these ids, so a board on the desk is safe from this test.
+    // No probe has these ids, so the test can't touch a real board that is plugged in.
     for name in ["flash", "logs"] {
         marble(&[name, "--probe", "0000:0000"]).assert_fails(3, "probe");
     }

@@ -1,4 +1,5 @@
-//! One table of cases, against every way to drive the service.
+//! Runs one table of cases through every way to drive the service, and tests how the service deals
+//! with a UART that fails and with other async tasks.
 
 use std::cell::Cell;
 use std::pin::pin;
@@ -14,7 +15,7 @@ use marble_tests::mock::{Device, Led, Rx, Tx, with_crc};
 const EXAMPLES: &str = include_str!("../../firmware/examples.txt");
 const ONE_LINE: &str = "5 5/#####/#R..#/#B#.#/##.O#/#####";
 
-/// `!` stands for a framing error.
+/// Turns text into what a UART receives. A `!` stands for a framing error.
 fn events(text: &str) -> Vec<Result<u8, LineFault>> {
     let event = |byte| {
         if byte == b'!' {
@@ -32,7 +33,8 @@ fn path(text: &str) -> String {
     path.unwrap().map(Direction::letter).collect()
 }
 
-/// What is typed, and what is said, with LF for each CRLF.
+/// Pairs of an input and the exact output that it must get. The table writes LF for each CRLF of
+/// the output.
 fn cases() -> Vec<(String, String)> {
     let frame = |text: &str| with_crc(text).replace('\r', "");
     let (longest, _) = boards::set("records").swap_remove(0);
@@ -311,7 +313,7 @@ fn two_services_take_turns_with_one_solver() {
     let mut lines = boards.each_ref().map(|board| {
         let mut service = Service::new("mock");
         let request = with_crc(&format!("@1 solve 15644 none {}", board.replace('\n', "/")));
-        // It stops at the CR, and takes nothing more until it has replied.
+        // The service stops at the CR, and takes nothing more until it has replied.
         assert_eq!(service.receive(request.as_bytes()), request.len() - 1);
         assert!(service.receive(b"\n") == 0 && !service.receive_fault(LineFault::Overrun));
         assert_eq!(service.reply(&mut solver, &mut []), 0);

@@ -1,4 +1,5 @@
-//! Pastes and `marble`'s client, on a line that keeps real time.
+//! Pastes and `marble`'s client on a simulated line, where bytes arrive at the true baud rate
+//! whether or not the device is ready.
 
 use std::cell::RefCell;
 use std::time::Duration;
@@ -25,7 +26,8 @@ fn paste(text: &str, instructions: u32) -> Vec<String> {
     replies.lines().map(str::to_owned).collect()
 }
 
-/// Sends the boards as `marble send` does, and gives the line once all are rightly answered.
+/// Sends the boards as `marble send` does, asserts that every answer is right, and returns the
+/// line.
 fn send(question: Question, texts: &[String], encoding: Encoding, line: TimedLine) -> TimedLine {
     let line = RefCell::new(line);
     let mut client = Client::connect(HostEnd(&line), 500_000_000).unwrap();
@@ -96,7 +98,8 @@ fn the_inbox_never_overflows_behind_the_slowest_paths() {
         "{replies}"
     );
 
-    // A device that promises too much shows that an overflow would be seen.
+    // As a control, a device that claims twice its real buffer does overflow, and this test sees
+    // it.
     let line = send(
         question,
         &texts,
@@ -114,6 +117,7 @@ fn the_inbox_never_overflows_behind_the_slowest_paths() {
 fn a_greeting_waits_for_a_paste_to_end_but_not_for_ever() {
     let greet = |boards: usize| {
         let mut line = TimedLine::new(RANDOM_BOARD, Inbox::CAPACITY);
+        // A board of this set is 116 bytes long.
         line.send(&texts("random").concat().repeat(2).as_bytes()[..116 * boards]);
         let line = RefCell::new(line);
         let result = Client::connect(HostEnd(&line), 1).map(drop);

@@ -1,7 +1,7 @@
 //! Every test that spans more than one module, in one binary so that it links once.
 //!
-//! Those that need an emulator or an Arm target are ignored. `tests/run` installs what they need
-//! and runs them too.
+//! Tests that need an emulator or an Arm target are marked as ignored. `tests/run` installs what
+//! they need and runs them too.
 
 mod command;
 mod support;

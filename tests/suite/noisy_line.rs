@@ -1,4 +1,5 @@
-//! The real host client and the real inbox and serve loop, joined by a line that damages what it carries.
+//! The real host client and the real inbox and serve loop, joined by a line that damages what it
+//! carries.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -18,15 +19,17 @@ use crate::support::client::{Encoding, ask_all_as};
 
 const ENCODINGS: [Encoding; 2] = [Encoding::Shortest, Encoding::Text];
 
+/// A device on a line that flips bits, drops, repeats and inserts bytes, and sometimes resets it.
 struct Cable {
     device: Device<'static>,
-    /// What the device says that it buffers. The first release says nothing.
+    /// The size of the buffer that the device claims. With 0 it claims none, like the first
+    /// release.
     buffer: usize,
     to_host: VecDeque<u8>,
     rng: Rng,
     /// One byte in this many meets a fault.
     odds: u32,
-    /// Time passes only here, so a time-out costs the test nothing.
+    /// The simulated clock. A time-out only advances it, and so costs the test nothing.
     now: Duration,
     faults: u32,
     resets: u32,
@@ -34,6 +37,7 @@ struct Cable {
 }
 
 impl Cable {
+    /// Returns what arrives when `bytes` are sent, in either direction.
     fn carry(&mut self, bytes: &[u8]) -> Vec<u8> {
         let mut carried = Vec::new();
         for &byte in bytes {
@@ -48,7 +52,8 @@ impl Cable {
                 10..20 => {}
                 20..30 => carried.extend([byte, byte]),
                 30..40 => carried.extend([self.rng.u8(..), byte]),
-                // All that was on its way is lost, and the chip may start with a stray NUL.
+                // The device resets. The rest of the bytes are lost, and the chip may send a stray
+                // NUL as it starts.
                 _ => {
                     self.device = Device::boot().with_buffer(self.buffer);
                     self.to_host.push_back(0);
@@ -61,6 +66,7 @@ impl Cable {
     }
 }
 
+/// A cable that the client owns as its wire, and that the test can still inspect.
 #[derive(Clone)]
 struct SharedCable(Rc<RefCell<Cable>>);
 
@@ -110,7 +116,7 @@ impl Wire for SharedCable {
     }
 }
 
-/// Asks random questions. If there is an answer, it is the right one.
+/// Asks `count` random questions. The link may fail, but a wrong answer fails the test.
 fn ask(
     client: &mut Client<SharedCable>,
     count: u32,

@@ -30,7 +30,7 @@ fn the_sample_client_skips_stale_lines_and_wraps_its_number() {
         let mut device = Device::boot();
         move |received: &[u8]| {
             let reply = device.reply_to(received);
-            // More stale lines than the client has tries.
+            // Each reply comes after more stale lines than the client has retries.
             let stale = ["7\r\n", &with_crc("=5 answer 9"), "\0<DAPLink:Overflow>"].concat();
             let lines = reply.lines().count();
             counted.fetch_add(lines, Relaxed);

@@ -15,7 +15,7 @@ fn fewest(board: &Board) -> Option<u16> {
     solver_agrees(&mut Solver::new(), &board.to_string())
 }
 
-/// With either marble in front.
+/// Asserts that `tilt` turns `before` into `after`, also with the two marbles swapped.
 fn assert_rolls(before: &[&str], tilt: Direction, after: &[&str]) {
     let swap = |board: Board| board.with_marbles(board.blue(), board.red()).unwrap();
     let (before, after) = (board(before), board(after));

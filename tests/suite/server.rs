@@ -1,4 +1,4 @@
-//! The firmware's serve loop, on pretend hardware.
+//! The firmware's serve loop, on mock hardware.
 
 mod console;
 mod crash_note;
@@ -34,7 +34,7 @@ pub const BAD_BOARDS: &[&str] = &[
     "#####\n#R.O#\n#B..#\n#####\n",
 ];
 
-/// The lines that the device said, with each error cut down to that word.
+/// The lines that the device sent, with each error line shortened to `error`.
 fn outline(replies: &str) -> Vec<&str> {
     let lines = replies.split_terminator("\r\n");
     lines

@@ -38,7 +38,8 @@ fn agrees_on_every_board_up_to_5x5() {
             count += 1;
         });
     }
-    // n(n-1)(n-2) * 2^(n-3) for n inner cells: 3 and 6 twice, 4 and 9 once.
+    // A size with n inner cells has n(n-1)(n-2) * 2^(n-3) boards. Two sizes have 3 inner cells, one
+    // has 4, two have 6 and one has 9.
     assert_eq!(count, 2 * 6 + 48 + 2 * 960 + 32_256);
 }
 

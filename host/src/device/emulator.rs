@@ -1,4 +1,8 @@
-//! A board in QEMU, with its UART on a pseudo-terminal.
+//! Runs a dev board's image in QEMU, so that it can be used like a board on a serial port.
+//!
+//! `qemu` starts and watches the process, `pty` is the serial port that clients open, and
+//! `debugger` does what a debug probe would: it sees when the firmware has booted, and reads its
+//! log. All of this needs Unix, so on other systems a stand-in only returns an error.
 
 #[cfg(unix)]
 mod debugger;

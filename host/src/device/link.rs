@@ -1,4 +1,8 @@
-//! The host's end of the serial line.
+//! The host's end of the serial line to a device.
+//!
+//! Commands use a [`Device`], which turns failures into advice. That wraps a [`Client`], which
+//! speaks the checked protocol over any [`Wire`]. `serial` is the wire of a real port, and `ports`
+//! finds the ports that lead to dev boards.
 
 mod client;
 mod device;

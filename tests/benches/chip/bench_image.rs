@@ -1,10 +1,12 @@
-//! The other end of `tests/chip/src/bin/bench.rs`, which runs in QEMU.
+//! Runs the image of `tests/chip/src/bin/bench.rs` in QEMU, sends it boards, and turns its timings
+//! into counts of instructions.
 
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-/// What the image does with each board, in its order, after the empty job.
+/// The jobs that the image runs on each board. The order must match the image's `JOBS`, without the
+/// empty job that comes first there.
 #[derive(Clone, Copy)]
 pub enum Job {
     Parse,
@@ -32,7 +34,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// From text to answer, so parsing is included.
+    /// The instructions that `job` took from text to answer, so parsing is included.
     pub fn instructions(&self, job: Job) -> u32 {
         self.costs[job as usize].instructions
     }
@@ -47,7 +49,7 @@ const TICKS_PER_INSTRUCTION: f64 = 1.024;
 
 struct Cost {
     instructions: u32,
-    /// In bytes, with the board that is being solved.
+    /// The bytes of stack used, including the parsed board.
     stack: u32,
 }
 
@@ -90,7 +92,8 @@ impl BenchImage {
             (Job::Hint, tilts.and(Some(1))),
             (Job::CountTwo, within(2)),
         ];
-        // The sweep never meets a board that one tilt wins, and does not look for that.
+        // In the solver, a board that one tilt wins never reaches the sweep, so the sweep does not
+        // look for such a win.
         if tilts != Some(1) {
             expected.extend([(Job::SweepTen, within(10)), (Job::SweepAll, tilts)]);
         }

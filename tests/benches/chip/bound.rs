@@ -1,5 +1,8 @@
-//! A bound on the instructions of `min_tilts` with a limit of 10, for any valid board. The page on
-//! figures gives the reasoning.
+//! An upper bound on the instructions of `min_tilts` with a limit of 10, for any valid board.
+//!
+//! The set-up, a step of the search, a level of the sweep and a step of the sweep are each measured
+//! on many boards. The bound multiplies the highest cost of each by the most times that it can run,
+//! and assumes that the search and then the sweep both run in full.
 
 use marble_tests::boards;
 
@@ -8,10 +11,11 @@ use crate::bench_image::{Job, Run};
 /// A limit of 10 expands the states at depths 0 to 8.
 const LEVELS: u32 = 9;
 
-/// There are two start states, and each state has at most two successors.
+/// The most states that can be expanded. There are two start states, and each state has at most two
+/// successors.
 const MOST_STEPS: u32 = (1 << (LEVELS + 1)) - 2;
 
-/// The boards with the most floor and the most lanes, whose set-up is the dearest. Neither has a
+/// The boards with the most floor and the most lanes, whose set-up costs the most. Neither has a
 /// solution, because the hole is walled in.
 pub fn extreme_layouts() -> [String; 2] {
     let mut open = [b'.'; 64];
@@ -21,9 +25,11 @@ pub fn extreme_layouts() -> [String; 2] {
     [open, chequered].map(|inside| boards::walled(&inside, 8))
 }
 
-/// Prints the dearest measured cost of each part, and returns the bound that follows from them.
+/// Prints the highest measured cost of each part, and returns the bound that follows from those
+/// costs.
 pub fn instructions(runs: &[Run]) -> u32 {
-    // A search that is won within two tilts stops in the middle of the steps that are measured.
+    // Boards that are won within two tilts are left out, because their search stops in the middle
+    // of the steps that are measured.
     let runs = || {
         runs.iter()
             .filter(|run| run.tilts.is_none_or(|tilts| tilts > 2))
@@ -33,9 +39,10 @@ pub fn instructions(runs: &[Run]) -> u32 {
         differences.max().unwrap()
     };
     let set_up = dearest(Job::CountOne, Job::Parse);
-    // This is the cost of two steps. Charging it for one is on the safe side.
+    // This difference is the cost of two steps. Charging it for each single step errs on the safe
+    // side.
     let search_step = dearest(Job::CountTwo, Job::CountOne);
-    // And this is a whole sweep of one level, with its set-up and its two steps.
+    // This difference is a whole sweep of one level, with its set-up and its two steps.
     let sweep_level = dearest(Job::SweepTwo, Job::Parse);
     let sweep_step = dearest(Job::SweepTwo, Job::SweepTwoHorizontal)
         .max(dearest(Job::SweepTwo, Job::SweepTwoVertical));

@@ -1,4 +1,8 @@
-//! The micro:bit v1's own image in QEMU, fed a byte an interrupt as a real line feeds it.
+//! Counts the instructions that the micro:bit v1's real image spends on a board, in QEMU.
+//!
+//! Each byte is sent only once the chip has gone back to sleep, so that every byte costs one
+//! interrupt, as it does on a real line. QEMU's monitor (QMP) gives the count of instructions and
+//! the program counter.
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
@@ -13,10 +17,11 @@ use marble_tests::mock::with_crc;
 use marble_tests::{boards, costs};
 use serde_json::{Value, json};
 
+/// The Thumb encoding of the instruction that puts the core to sleep.
 const WFI: [u8; 2] = [0x30, 0xbf];
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// As long as most that `marble send` uses.
+/// A sequence number with nine digits, like most of those that `marble send` uses.
 const SEQUENCE: u32 = 500_000_000;
 
 /// Each figure's name, value and budget.
@@ -24,8 +29,8 @@ pub fn figures(image: &Image) -> Vec<(String, u32, u32)> {
     let (records, extreme) = (boards::set("records"), boards::set("extreme"));
     // A byte takes a millisecond to count, so whole sets would take minutes.
     let sample = |name| Vec::from_iter(boards::set(name).into_iter().step_by(10));
-    // The budgets are for a packed request, in all and after its last byte, and then likewise for
-    // a board as text, be it a request or a paste.
+    // Each set has two pairs of budgets: one for a packed request, and one for a board as text,
+    // whether requested or pasted. A pair is the total, and the part after the last byte.
     let sets = [
         (
             "random",
@@ -80,8 +85,10 @@ pub fn figures(image: &Image) -> Vec<(String, u32, u32)> {
     figures
 }
 
+/// One way to send a board to the chip. It takes the board's text and its fewest tilts.
 type Sender<'a> = fn(&mut Shipped<'a>, &str, Option<u16>) -> Cost;
 
+/// The mean cost of the boards in `set`, on a freshly booted chip.
 fn mean<'a>(image: &'a Image, set: &[(String, Option<u16>)], send: Sender<'a>) -> Cost {
     let mut chip = Shipped::boot(image);
     let costs: Vec<_> = set
@@ -96,7 +103,7 @@ fn mean<'a>(image: &'a Image, set: &[(String, Option<u16>)], send: Sender<'a>) -
     }
 }
 
-/// Instructions, until the chip is asleep again.
+/// The instructions that one board took until the chip was asleep again, and the bytes sent for it.
 #[derive(Clone, Copy)]
 struct Cost {
     in_all: u32,
@@ -109,7 +116,7 @@ struct Shipped<'a> {
     qemu: Child,
     replies: BufReader<ChildStdout>,
     monitor: BufReader<UnixStream>,
-    /// Instructions so far. The count stands still while the chip sleeps.
+    /// The instructions executed so far. The count does not advance while the chip sleeps.
     count: u64,
 }
 
@@ -193,7 +200,8 @@ impl<'a> Shipped<'a> {
         }
     }
 
-    /// A count that stands still is not enough: QEMU itself may have been kept from running.
+    /// Waits until the chip has run and has gone back to sleep. An unchanged count would not prove
+    /// that it sleeps, because QEMU itself may not have been scheduled.
     fn await_sleep(&mut self) {
         let start = Instant::now();
         while self.instructions() == self.count || !self.is_asleep() {
@@ -211,6 +219,7 @@ impl<'a> Shipped<'a> {
             .unwrap()
     }
 
+    /// Whether the program counter is just after a WFI instruction.
     fn is_asleep(&mut self) -> bool {
         let registers = self.execute(
             "human-monitor-command",
@@ -226,6 +235,7 @@ impl<'a> Shipped<'a> {
         })
     }
 
+    /// Runs a command of QEMU's monitor, and returns its result.
     fn execute(&mut self, command: &str, arguments: Value) -> Value {
         let request = json!({"execute": command, "arguments": arguments});
         self.monitor

@@ -1,4 +1,4 @@
-//! The board of a `packed` request.
+//! Fuzzes the board of a `packed` request.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! The core's parser, and the solver on whatever it accepts.
+//! Fuzzes the core's parser, and the solver on whatever the parser accepts.
 
 #![no_main]
 

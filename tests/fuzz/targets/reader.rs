@@ -1,4 +1,4 @@
-//! The host's file reader.
+//! Fuzzes the host's reader of board files.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! The firmware's serve loop.
+//! Fuzzes the firmware's serve loop.
 
 #![no_main]
 

@@ -1,8 +1,10 @@
-//! The nRF51, whose flash controller QEMU has, and a larger one that stands for the nRF52833.
+//! The micro:bits' chips. QEMU emulates the nRF51 with its flash controller. It has no nRF52833, so
+//! an nRF51 with more memory stands in for that.
 
 use super::RAM;
 use super::qemu::{Qemu, Quirks};
 
+/// QEMU's options for an nRF51 with as much flash and RAM as an nRF52833.
 pub const ENLARGED: &[&str] = &[
     "-global",
     "nrf51-soc.flash-size=524288",
@@ -14,7 +16,7 @@ const NVMC_CONFIG: u32 = 0x4001_e504;
 const NVMC_ERASE_ALL: u32 = 0x4001_e50c;
 const MAY_ERASE: u32 = 2;
 
-/// The nRF52's second view of its RAM, in which probe-rs loads the algorithm.
+/// The nRF52's alias of its RAM, into which probe-rs loads the flash algorithm.
 const CODE_RAM: std::ops::RangeInclusive<u32> = 0x0080_0000..=0x0082_0000;
 
 pub struct Nrf {
@@ -41,7 +43,7 @@ impl Quirks for Nrf {
         }
     }
 
-    /// The core is a Cortex-M0 either way.
+    /// The emulated core is always a Cortex-M0, which can't run the nRF52's Cortex-M4 image.
     fn can_run_firmware(&self) -> bool {
         !self.is_nrf52
     }

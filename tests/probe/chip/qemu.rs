@@ -1,5 +1,6 @@
-//! A chip in QEMU: its core through the GDB stub, and its bus through qtest. The stub can't write
-//! to a peripheral, nor read while the core runs.
+//! A chip in QEMU. Its core is controlled through the GDB stub. Its memory is reached through
+//! qtest, QEMU's protocol for testing devices, because the stub can neither write to a peripheral
+//! nor read while the core runs.
 
 use std::path::Path;
 use std::thread;
@@ -9,21 +10,21 @@ use marble_host::__private::{DevBoard, Machine};
 
 use super::{Chip, LR, LineSocket, PC, RAM, XPSR};
 
-/// What QEMU's model of a chip lacks.
+/// Supplies what QEMU's model of one kind of chip lacks.
 pub trait Quirks: Send + 'static {
     fn erase(&mut self, qemu: &mut Qemu);
 
-    /// A flash algorithm's function is about to run.
+    /// Called just before a function of the flash algorithm runs.
     fn on_call(&mut self, _qemu: &mut Qemu) {}
 
     fn on_reset(&mut self) {}
 
-    /// Where QEMU has an address.
+    /// Translates an address on the real chip to the address in QEMU's model.
     fn map_address(&self, address: u32) -> u32 {
         address
     }
 
-    /// A register that QEMU does not have.
+    /// The stored value of the register at this address, if it is one that QEMU lacks.
     fn missing_register(&mut self, _address: u32) -> Option<&mut u32> {
         None
     }
@@ -66,10 +67,12 @@ impl Qemu {
     }
 }
 
+/// The suffix of qtest's commands for an access of `size` bytes.
 fn width(size: u32) -> char {
     ['b', 'w', 'l'][size.ilog2() as usize]
 }
 
+/// The GDB stub's number for a core register. It differs from the debug port's only for xPSR.
 fn stub_number(register: u32) -> u32 {
     if register == XPSR { 25 } else { register }
 }
@@ -77,7 +80,9 @@ fn stub_number(register: u32) -> u32 {
 struct QemuChip<Q> {
     qemu: Qemu,
     quirks: Q,
-    /// A flash algorithm returns to a BKPT, which QEMU would take for a fault.
+    /// The address of the stub's breakpoint, while one is set. A flash algorithm returns to a BKPT
+    /// instruction, which QEMU would treat as a fault, so the stub has to stop the core there
+    /// first.
     breakpoint: Option<u32>,
 }
 
@@ -89,7 +94,7 @@ pub fn start(dev_board: &str, options: &[&str], quirks: impl Quirks) -> (Box<dyn
     let machine = Machine::start(machine, Path::new("."), &options).unwrap();
     let (port, bus) = (machine.port().to_owned(), LineSocket::connect("bus"));
     let mut qemu = Qemu { machine, bus };
-    // Until it has described its registers, the stub won't give them one at a time.
+    // The stub refuses to read single registers until it has been asked for their description.
     qemu.ask("qXfer:features:read:target.xml:0,ffb");
     let breakpoint = None;
     (
@@ -154,8 +159,9 @@ impl<Q: Quirks> Chip for QemuChip<Q> {
         if self.breakpoint.is_none() {
             return false;
         }
-        // Looking halts it, so it needs time to get anywhere.
+        // The core has to be halted to be checked, so it is first given time to make progress.
         thread::sleep(Duration::from_micros(500));
+        // The stop reply `T05` means a breakpoint, and not the halt that is asked for here.
         let has_hit = self
             .qemu
             .machine

@@ -9,7 +9,7 @@ use super::{Chip, LineSocket};
 
 struct Rp2040 {
     socket: LineSocket,
-    /// Node ends when the dialogue does.
+    /// The Node process and its serial port. Node exits by itself when the socket closes.
     _held: (Child, Pty),
 }
 

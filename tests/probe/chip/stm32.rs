@@ -1,4 +1,5 @@
-//! The STM32F401. QEMU's flash is a ROM, so the algorithm runs and its effect is made here.
+//! The STM32F401. QEMU models its flash as a ROM, so the flash algorithm runs but changes nothing.
+//! This module watches the algorithm's calls, and erases or programs the memory itself.
 
 use super::qemu::{Qemu, Quirks};
 use super::{LR, PC};
@@ -8,18 +9,19 @@ const DBGMCU_IDCODE: u32 = 0xe004_2000;
 const DBGMCU_CR: u32 = 0xe004_2004;
 const DBG_SLEEP: u32 = 1;
 
-/// No image reaches beyond the first four sectors, which have this size.
+/// The size of each of the first four sectors. No image reaches beyond those.
 const SECTOR: u32 = 16 * 1024;
 
-// Where probe-rs's algorithm has its functions, counted from the BKPT that they return to.
+// The offsets of the functions in probe-rs's flash algorithm, from the BKPT that they return to.
 const ERASE_SECTOR: u32 = 4 + 0x88;
 const PROGRAM_PAGE: u32 = 4 + 0xd4;
 
 pub struct Stm32 {
     id: u32,
-    /// It outlasts a reset.
+    /// The value of DBGMCU_CR, which a reset does not clear.
     debug_control: u32,
-    /// QEMU drops the firmware's own write to DBGMCU_CR, so it is made here.
+    /// Whether the flash holds firmware that sets DBG_SLEEP as it starts. QEMU ignores the
+    /// firmware's own write to DBGMCU_CR, so the bit is set here at each reset.
     firmware_sets_dbg_sleep: bool,
 }
 

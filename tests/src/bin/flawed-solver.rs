@@ -49,7 +49,7 @@ fn main() -> io::Result<()> {
     }
 
     let limit = if problem == "15653" { usize::MAX } else { 10 };
-    // Not the core's order, so that its shortest paths are other ones.
+    // This order of tilts is not the core's, so the solver often finds a different shortest path.
     let path = flaws::solve(flaw, &board, limit, "DURL");
     match (problem, path) {
         _ if flaw == "says-nothing" => {}

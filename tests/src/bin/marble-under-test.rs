@@ -1,4 +1,4 @@
-//! The `marble` command again, because cargo gives tests only their own package's binaries.
+//! A second build of the `marble` command. Cargo lets tests run only their own package's binaries.
 
 fn main() -> std::process::ExitCode {
     marble_host::main()

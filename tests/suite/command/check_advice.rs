@@ -151,7 +151,7 @@ fn a_fault_with_no_evidence_of_its_cause_gets_no_hint() {
     ] {
         assert_no_hint(&check(flaw));
     }
-    // Its limit is too high for 13460, but it would fail 15653 too.
+    // This program's limit is too high for 13460, but the program would fail 15653 too.
     assert_no_hint(&check_in(".", &[SOLVER, "15653", "stops-at-hundred"]));
 
     // This is how a syntax error or a missing module looks from outside.

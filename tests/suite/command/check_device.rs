@@ -1,4 +1,4 @@
-//! How `marble check --port` uses the serial line, seen from a pretend device.
+//! How `marble check --port` uses the serial line, as a mock device sees it.
 
 use std::collections::HashSet;
 use std::mem;

@@ -348,7 +348,7 @@ fn solving_any_input_stays_under_20_mb() {
 fn generating_200_000_distinct_boards_stays_under_20_mb() {
     use std::io::{BufRead, BufReader};
 
-    // More are asked for than are read, so that it is still there to be measured.
+    // More boards are asked for than are read, so that the process is still there to be measured.
     let mut generate = command(&["generate", "--unsolvable", "--count", "300000"]);
     let mut generate = Running::start(generate.env("RAYON_NUM_THREADS", "2"));
     let mut out = BufReader::new(generate.0.stdout.take().unwrap());

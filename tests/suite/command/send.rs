@@ -1,4 +1,4 @@
-//! `marble send` and `marble check --port`, through a real pseudo-terminal to pretend devices.
+//! `marble send` and `marble check --port`, through a real pseudo-terminal to mock devices.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -11,8 +11,8 @@ use serialport::SerialPort;
 use crate::support::marble::{Running, command, marble, marble_on, run};
 use crate::support::terminal::{FakePort, pty};
 
-/// The real serve loop. Before each reply, `interfere` gets the number of replies so far, and may
-/// unplug it by returning false.
+/// A port with the real serve loop behind it. Whenever input arrives, `interfere` first gets the
+/// number of replies so far and the device. It unplugs the device by returning false.
 fn device(
     buffer: usize,
     mut interfere: impl FnMut(usize, &mut Device<'static>) -> bool + Send + 'static,
@@ -30,7 +30,8 @@ fn device(
     })
 }
 
-/// For every problem, good boards and bad.
+/// Asserts that `marble send` with the options in `device` prints exactly what `marble solve` does,
+/// for every problem and for both good and bad boards.
 pub fn assert_send_prints_what_solve_prints(device: &[&str]) {
     let files = ["limit.txt", "forms/refuse/no-hole.txt", "records.txt"];
     for options in [
@@ -131,7 +132,8 @@ fn another_reader_of_the_port_causes_no_hang() {
     let cat = || Running::start(Command::new("cat").arg(&port.path).stdout(Stdio::null()));
     let _other_readers = [cat(), cat()];
     std::thread::sleep(Duration::from_millis(300));
-    // Who gets the bytes is luck, so all that is sure is an end, and no wrong answer.
+    // Which reader gets each byte is down to chance. The test can only require that the command
+    // ends, and prints no wrong answer.
     let ran = marble_on(&EASY.repeat(3), &["send", "--port", &port.path]);
     assert!("1\n1\n1\n".starts_with(&ran.out), "{ran:#?}");
     if ran.code != Some(0) {
@@ -166,7 +168,8 @@ fn a_missing_emulator_gets_its_install_command() {
     marble(&["emulate", "--elf", "ladder.txt"]).assert_fails(2, "not an ELF file");
 }
 
-/// The real serve loop, but for one answer that it turns into another.
+/// A port with the real serve loop behind it, where a reply that ends in `right` is changed to end
+/// in `wrong`.
 fn wrong_device(right: &'static str, wrong: &'static str) -> FakePort {
     FakePort::new(move || {
         let mut device = Device::boot();

@@ -61,7 +61,7 @@ enum Event {
 pub struct MockComputer {
     pub mounter: Mounter,
     pub fault: Option<Fault>,
-    /// Whether the new firmware answers, and whether it has a port at all.
+    /// Whether the new firmware answers on its serial port, or `None` if it has no port at all.
     pub answers: Option<bool>,
     /// Drives and ports of other devices.
     pub other_drives: Vec<PathBuf>,

@@ -1,4 +1,4 @@
-//! What only QEMU can show: logs, crashes, and the emulator's own life.
+//! Tests of the log, of crashes, and of how `marble` starts and stops QEMU.
 
 use std::fs;
 use std::process::Command;
@@ -33,8 +33,8 @@ pub fn with_vector(image: &Image, index: usize, value: u64) -> Vec<u8> {
     elf
 }
 
-/// Pastes a board into an image that will crash on it. Gives the log's line about that, once the
-/// board has said that it is back.
+/// Pastes `text` into an image that will crash on it. Asserts that the board reports its restart,
+/// and returns the log's line about the crash.
 fn crash(elf: &[u8], text: &str) -> String {
     let file = saved(elf);
     let log = NamedTempFile::new().unwrap();
@@ -60,6 +60,7 @@ fn crash(elf: &[u8], text: &str) -> String {
     error().unwrap()
 }
 
+/// The index of the UART's interrupt handler in the image's vector table.
 pub fn uart_vector(image: &Image) -> usize {
     let handler = ["UART0", "USART2"]
         .iter()
@@ -86,7 +87,7 @@ fn send_starts_an_emulator_of_its_own() {
 #[ignore = "needs QEMU and an Arm target; tests/run installs them"]
 fn the_log_is_decoded_whole() {
     for name in IN_QEMU {
-        // Enough to go round the log's buffer several times.
+        // This many boards make the log's ring buffer wrap several times.
         let input = [TWO_TILTS, &boards::needing(11)].concat().repeat(200);
         let ran = marble_on(&input, &["send", "--emulate", "--logs", "--board", name]);
         let pair = "INFO 5x5 board: solved in 2\nINFO 10x10 board: no solution\n";
@@ -102,7 +103,7 @@ fn the_log_is_decoded_whole() {
 #[ignore = "needs QEMU and an Arm target; tests/run installs them"]
 fn a_stack_overflow_logs_and_resets() {
     for image in IN_QEMU.map(image) {
-        // Room to start and to wait, but not to serve a request.
+        // This stack is large enough to start and to wait, but not to serve a request.
         let short_stack = with_vector(image, 0, image.dev_board.unwrap().ram.start + 1536);
         assert_eq!(crash(&short_stack, "3 5/#\n"), "reset by a stack overflow");
     }
@@ -188,6 +189,7 @@ fn a_long_temporary_path_does_not_stop_the_emulator() {
     assert_eq!(run(send.env("TMPDIR", long), EASY).success(), "1\n");
 }
 
+/// The process id of the QEMU that `marble emulate` started.
 fn qemu_of(dev_board: &Emulated) -> String {
     let children = Command::new("pgrep")
         .args(["-P", &dev_board.process.0.id().to_string()])

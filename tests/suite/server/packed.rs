@@ -1,4 +1,4 @@
-//! The packed form of a board, held to the protocol's page.
+//! The packed form of a board, checked against `docs/protocol.md`.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};

@@ -13,7 +13,8 @@ pub enum Encoding {
     Text,
 }
 
-/// Keeps the client's window full. Every answer that comes is the right one, and in its turn.
+/// Asks every question, with the client's window kept full, and asserts that each answer is right
+/// and comes in order.
 pub fn ask_all(
     client: &mut Client<impl Wire>,
     asked: impl Iterator<Item = (Question, Board)>,
@@ -21,6 +22,7 @@ pub fn ask_all(
     ask_all_as(client, asked, Encoding::Shortest)
 }
 
+/// Like [`ask_all`], with the boards in the given encoding.
 pub fn ask_all_as(
     client: &mut Client<impl Wire>,
     mut asked: impl Iterator<Item = (Question, Board)>,

@@ -1,4 +1,4 @@
-//! Both ends of a pseudo-terminal: a person's terminal program, and a pretend device.
+//! Stand-ins for the two ends of a serial line: a person's terminal program, and a mock device.
 
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::sync::Arc;

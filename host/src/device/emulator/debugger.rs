@@ -1,9 +1,16 @@
-//! Just enough of the GDB remote protocol to read and write the emulated chip's memory.
+//! Reads and writes the emulated chip's memory through QEMU's GDB stub, and fetches the firmware's
+//! log that way, as a debug probe would.
+//!
+//! In the GDB remote protocol, each command and each reply is a packet, `$TEXT#CHECKSUM`, which the
+//! other side acknowledges with `+`. The stub takes commands only while the chip is halted, and a
+//! running chip is halted by one byte outside any packet. So calls of [`Debugger::resume`] and
+//! [`Debugger::halt`] must alternate, or the two sides get out of step.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
+/// The byte that asks the stub to halt the chip.
 const INTERRUPT: u8 = 0x03;
 
 /// A connection to QEMU's GDB stub.
@@ -20,13 +27,13 @@ impl Debugger {
         self.send("c")
     }
 
-    /// Halts a chip that was let run, and gives the stub's word on why it stopped.
+    /// Halts a running chip, and returns the stub's stop reply, which says why the chip stopped.
     pub fn halt(&mut self) -> io::Result<String> {
         self.0.get_mut().write_all(&[INTERRUPT])?;
         self.receive()
     }
 
-    /// The stub's reply to a command. The chip must be halted.
+    /// Sends a command, and returns the stub's reply. The chip must be halted.
     pub fn ask(&mut self, command: &str) -> io::Result<String> {
         self.send(command)?;
         self.receive()
@@ -48,7 +55,7 @@ impl Debugger {
         self.0
             .get_mut()
             .write_all(format!("${command}#{checksum:02x}").as_bytes())?;
-        // The acknowledgement.
+        // The stub acknowledges the packet with one byte.
         self.0.read_exact(&mut [0])
     }
 
@@ -57,18 +64,19 @@ impl Debugger {
         self.0.skip_until(b'$')?;
         self.0.read_until(b'#', &mut packet)?;
         packet.pop();
-        // The checksum, which a local socket does not need.
+        // The checksum is skipped, because a local socket does not damage data.
         self.0.read_exact(&mut [0; 2])?;
         self.0.get_mut().write_all(b"+")?;
         String::from_utf8(packet).map_err(io::Error::other)
     }
 }
 
-/// A chip that stands still.
+/// Access to the memory of a halted chip.
 pub(super) struct Halted<'a>(&'a mut Debugger);
 
 impl Halted<'_> {
     fn read(&mut self, address: u64, length: u32) -> io::Result<Vec<u8>> {
+        // The stub limits the size of a packet, so a long read is made in pieces.
         const CHUNK: u32 = 1024;
 
         let mut bytes = Vec::new();
@@ -99,13 +107,15 @@ impl Halted<'_> {
     }
 }
 
-// Offsets in the control block, of its first channel's fields.
+// The firmware logs through RTT (Real-Time Transfer): a ring buffer in RAM, which a control block
+// describes. These are the offsets, in that block, of the fields of the first channel.
 const BUFFER: u64 = 28;
 const SIZE: u64 = 32;
 const WRITE_INDEX: u64 = 36;
 const READ_INDEX: u64 = 40;
 
-/// What has been logged since the last call.
+/// Returns the bytes that have been logged since the last call, and frees their room in the ring
+/// buffer. `control_block` is the address of the RTT control block.
 pub(super) fn drain_rtt(chip: &mut Halted<'_>, control_block: u64) -> io::Result<Vec<u8>> {
     let mut field = |offset| chip.read_word(control_block + offset);
     let (write, read) = (field(WRITE_INDEX)?, field(READ_INDEX)?);
@@ -114,7 +124,7 @@ pub(super) fn drain_rtt(chip: &mut Halted<'_>, control_block: u64) -> io::Result
     }
     let (buffer, size) = (u64::from(field(BUFFER)?), field(SIZE)?);
     if write >= size || read >= size {
-        // Start-up is still filling in the block.
+        // The firmware is starting, and has not yet initialised the control block.
         return Ok(Vec::new());
     }
     let has_wrapped = write < read;

@@ -1,4 +1,8 @@
-//! The pseudo-terminal that stands for the emulated board's serial port.
+//! The emulated board's serial port: a pseudo-terminal, whose input is slowed to the speed of a
+//! real line.
+//!
+//! QEMU can make a pseudo-terminal itself, but then it takes up to a second to notice each client.
+//! Its UARTs also have no baud rate, so a long paste would flood the firmware as no cable can.
 
 use std::fs::File;
 use std::io::ErrorKind::{Interrupted, WouldBlock};
@@ -16,14 +20,14 @@ use rustix::termios::{self, OptionalActions};
 
 /// The client's end of a serial line.
 pub struct Pty {
-    /// What a client opens.
+    /// The path that a client opens.
     pub path: String,
-    /// Held open, so that the line stays up between clients.
+    /// This end is held open, so that the line stays up between clients.
     client_end: OwnedFd,
 }
 
 impl Pty {
-    /// A raw pseudo-terminal, and the board's end of it.
+    /// Opens a pseudo-terminal in raw mode. Also returns the board's end of it.
     pub fn open() -> io::Result<(Self, OwnedFd)> {
         let chip_end = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
         fcntl_setfd(&chip_end, FdFlags::CLOEXEC)?;
@@ -41,19 +45,23 @@ impl Pty {
         Ok((Self { path, client_end }, chip_end))
     }
 
-    /// A client that is killed leaves its exclusive claim behind, for as long as any end is open.
+    /// Clears the port's exclusive mode. A client that is killed leaves that mode set for as long
+    /// as any end is open, which would lock every later client out.
     pub(super) fn release_claims(&self) -> io::Result<()> {
         Ok(termios::ioctl_tiocnxcl(&self.client_end)?)
     }
 }
 
-/// Less than this at a time is not held up, and so no request is.
+/// Input is delayed only when this many bytes are waiting at once. A single request is shorter, so
+/// it is never delayed.
 const BURST: usize = 256;
 
+/// A start bit, eight data bits and a stop bit.
 const BITS_PER_BYTE: u32 = 10;
 const TICK: Duration = Duration::from_micros(50);
 
-/// A pipe for QEMU to read, which carries what arrives on `line` until that closes.
+/// Returns a pipe for QEMU to read. A thread copies `line` into the pipe, at about the real baud
+/// rate, until `line` closes.
 pub(super) fn paced(mut line: File) -> io::Result<PipeReader> {
     let (qemu_end, mut pipe) = io::pipe()?;
     let unread = qemu_end.try_clone()?;
@@ -62,7 +70,8 @@ pub(super) fn paced(mut line: File) -> io::Result<PipeReader> {
         loop {
             let length = match line.read(&mut bytes) {
                 Ok(0) => return Ok(()),
-                // QEMU writes to the same line, and makes it non-blocking for both of us.
+                // QEMU writes to the same open file and makes it non-blocking, which also affects
+                // this thread's reads.
                 Err(error) if matches!(error.kind(), WouldBlock | Interrupted) => {
                     retry_on_intr(|| poll(&mut [PollFd::new(&line, PollFlags::IN)], None))?;
                     continue;
@@ -70,7 +79,8 @@ pub(super) fn paced(mut line: File) -> io::Result<PipeReader> {
                 result => result?,
             };
             pipe.write_all(&bytes[..length])?;
-            // Otherwise bytes would pile up whenever QEMU is kept from running.
+            // Wait until QEMU has read the bytes. Otherwise they would pile up in the pipe whenever
+            // QEMU is not scheduled, and then reach the firmware all at once.
             while ioctl_fionread(&unread)? > 0 {
                 thread::sleep(TICK);
             }

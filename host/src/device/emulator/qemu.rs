@@ -1,4 +1,10 @@
-//! An image that runs in QEMU, and its log.
+//! The QEMU process. A [`Machine`] is a bare emulated chip, and an [`Emulator`] boots an image on
+//! one and shows its log.
+//!
+//! QEMU's standard input and output are the chip's UART, and lead to a pseudo-terminal. Its GDB
+//! stub is on a socket that it inherits. Its standard error goes to a temporary file, which is read
+//! only to explain a failure. The chip starts halted, so that the debugger is attached before the
+//! first instruction runs.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -22,26 +28,28 @@ use crate::device::log_decoder::LogDecoder;
 
 const QEMU: &str = "qemu-system-arm";
 
+/// The command that installs QEMU on this system.
 const INSTALL: &str = if cfg!(target_os = "macos") {
     "brew install qemu"
 } else {
     "sudo apt-get install qemu-system-arm"
 };
 
+/// How long to wait for the firmware to enable an interrupt.
 const BOOT_TIMEOUT: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(2);
 
 /// The NVIC's registers that show which of the first 64 interrupts are enabled.
 const ENABLED_INTERRUPTS: [u64; 2] = [0xe000_e100, 0xe000_e104];
 
-/// A running emulator. Dropping it stops it.
+/// An image that is running in QEMU. Dropping this stops QEMU.
 pub struct Emulator {
     machine: Machine,
     logs: Option<LogDecoder>,
 }
 
 impl Emulator {
-    /// Fails early, before an image is built for nothing.
+    /// Fails if QEMU is not installed. Call this first, so that no image is built for nothing.
     pub fn require_qemu() -> Result {
         let found = Command::new(QEMU).arg("--version").output();
         found.map(drop).map_err(|error| {
@@ -51,10 +59,11 @@ impl Emulator {
         })
     }
 
-    /// Boots `image`, and returns when it listens.
+    /// Boots `image`, and returns once the firmware is ready for input.
     pub fn start(qemu: &Qemu, image: &Image, shows_logs: bool) -> Result<Self> {
         let logs = shows_logs.then(|| LogDecoder::new(image)).transpose()?;
-        // QEMU is done with this folder once it runs, so nothing is left if we are killed later.
+        // QEMU has loaded the image by the time that it runs, so the folder is removed when this
+        // function returns. Nothing is then left behind if `marble` is killed.
         let folder = tempfile::tempdir().map_err(cant_start)?;
         fs::write(folder.path().join("image.elf"), &image.elf).map_err(cant_start)?;
         let mut machine = Machine::start(qemu, folder.path(), &["-kernel", "image.elf"])?;
@@ -67,7 +76,8 @@ impl Emulator {
         self.machine.port()
     }
 
-    /// Shows any new logs, and fails if QEMU has stopped.
+    /// Shows any new log lines, frees the port if its client was killed, and fails if QEMU has
+    /// stopped. Call this regularly while the emulator is in use.
     pub fn poll(&mut self) -> Result {
         self.check_and_show_logs()
             .map_err(|error| self.machine.failure(&error))
@@ -89,11 +99,14 @@ impl Emulator {
     }
 }
 
-/// An emulated UART drops what arrives too early. The firmware enables its interrupt last.
+/// Lets the chip run, and waits until the firmware has enabled an interrupt.
+///
+/// An emulated UART drops bytes that arrive before it is set up. The firmware enables the UART's
+/// interrupt as the last step of its set-up, so from then on no input is lost.
 fn boot(debugger: &mut Debugger) -> io::Result<()> {
     debugger.resume()?;
     let start = Instant::now();
-    // Other firmware may never enable one, and is let run all the same.
+    // Other firmware may never enable an interrupt, so a time-out is not an error.
     while start.elapsed() < BOOT_TIMEOUT {
         let [low, high] = ENABLED_INTERRUPTS;
         if debugger.halted(|chip| Ok(chip.read_word(low)? | chip.read_word(high)?))? != 0 {
@@ -108,22 +121,26 @@ fn boot(debugger: &mut Debugger) -> io::Result<()> {
 pub struct Machine {
     process: Process,
     pty: Pty,
-    /// Its core, which at first waits at reset.
+    /// The debugger on the chip's core. The core is halted at reset until this resumes it.
     pub debugger: Debugger,
 }
 
+/// QEMU's process, which is stopped when this is dropped.
 struct Process {
     child: Child,
-    /// Its standard error.
+    /// The file that receives QEMU's standard error.
     messages: File,
 }
 
 impl Machine {
-    /// Starts QEMU in `folder`, with some more `options`.
+    /// Starts QEMU with `folder` as its working directory, and with `options` added to its
+    /// arguments.
     pub fn start(qemu: &Qemu, folder: &Path, options: &[&str]) -> Result<Self> {
         let start = || {
-            // A pair needs no path, which could be too long for a socket.
+            // A socket pair needs no path. A path in the temporary folder could be too long for a
+            // Unix socket.
             let (stub, socket) = UnixStream::pair()?;
+            // Clearing close-on-exec lets QEMU inherit its end of the pair.
             fcntl_setfd(&stub, FdFlags::empty())?;
             let gdb = format!("socket,id=gdb,fd={}", stub.as_raw_fd());
             let options = [&["-S", "-chardev", &gdb, "-gdb", "chardev:gdb"], options].concat();
@@ -137,7 +154,7 @@ impl Machine {
         start().map_err(cant_start)
     }
 
-    /// The path of its serial port.
+    /// The path of the chip's serial port.
     #[must_use]
     pub fn port(&self) -> &str {
         &self.pty.path
@@ -166,6 +183,7 @@ fn spawn(qemu: &Qemu, folder: &Path, options: &[&str]) -> io::Result<(Process, P
         .current_dir(folder)
         .args(["-machine", qemu.machine])
         .args(["-display", "none", "-monitor", "none"])
+        // QEMU gives its `-serial` options to the UARTs in order, so the unused ones come first.
         .args(["-serial", "null"].repeat(qemu.serial_port))
         .args(["-chardev", "stdio,id=uart,signal=off"])
         .args(["-serial", "chardev:uart"])
@@ -183,7 +201,8 @@ impl Process {
         status.map_or(Ok(()), |status| Err(io::Error::other(status.to_string())))
     }
 
-    /// In QEMU's own words, if it left any.
+    /// Explains why the emulator stopped, with the first line of QEMU's standard error, or with
+    /// `error` if QEMU printed nothing.
     fn failure(&mut self, error: &io::Error) -> Failure {
         let mut messages = String::new();
         let _ = self

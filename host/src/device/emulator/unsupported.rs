@@ -4,7 +4,7 @@ use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::Qemu;
 use crate::device::image::Image;
 
-/// No value of it can exist.
+/// An emulator that can't be started. The enum is empty, so its methods can never be called.
 pub enum Emulator {}
 
 impl Emulator {

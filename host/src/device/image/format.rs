@@ -42,8 +42,8 @@ impl Format {
         }
     }
 
-    /// The formats that are of use for `dev_board`. A board with a drive gets no format but that
-    /// drive's and ELF, so that nobody copies a file there that the drive would ignore.
+    /// The formats that are of use for `dev_board`. A board with a drive gets only that drive's
+    /// format and ELF, so that nobody copies a file there that the drive would ignore.
     #[must_use]
     pub fn all_for(dev_board: &DevBoard) -> Vec<Self> {
         match dev_board.drive {

@@ -1,13 +1,15 @@
 //! The client's side of the checked protocol: several requests in flight, and retries until an
 //! undamaged reply comes.
 //!
-//! Each attempt at a request has a sequence number of its own, and a device replies in order. So
-//! a reply shows that all earlier attempts have been answered or lost, and have left the device's
-//! buffer. If no reply comes in time, the attempts in flight become *overdue*. They may be lost,
-//! or the device may be slow and still hold them, so the client then adds only one attempt at a
-//! time. That may still overflow the device's buffer, which is one more loss and does no other harm.
-//! If the line was wholly silent, the client also doubles its time-out. A late reply to an overdue attempt is as good as any other, and shows
-//! that the longer time-out is needed from now on.
+//! Each attempt at a request has a sequence number of its own, and a device replies in order. So a
+//! reply shows that all earlier attempts have been answered or lost, and have left the device's
+//! buffer.
+//!
+//! If no reply comes in time, the attempts in flight become *overdue*. They may be lost, or the
+//! device may be slow and still hold them, so the client then adds only one attempt at a time. That
+//! may still overflow the device's buffer, which is one more loss and does no other harm. If the
+//! line was wholly silent, the client also doubles its time-out. A late reply to an overdue attempt
+//! is as good as any other, and shows that the longer time-out is needed from now on.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -161,7 +163,8 @@ impl<W: Wire> Client<W> {
         for _ in 0..MAX_ATTEMPTS {
             self.send(&hello)?;
             let sent = self.wire.now();
-            // A device that is sending is busy with earlier input, so the time-out starts after.
+            // A device that is sending is busy with earlier input, so the time-out runs from its
+            // last byte.
             let deadline =
                 |replies: &Replies| replies.last_byte_at.unwrap_or(sent).max(sent) + HELLO_TIMEOUT;
             while self.wire.now() < deadline(&self.replies) {

@@ -1,4 +1,5 @@
-//! A board on a serial port, real or emulated, that answers questions.
+//! A dev board on a serial port, real or emulated, as the commands use it. This layer turns the
+//! link's errors into messages that name the device and say what to do.
 
 use marble_core::{Board, Problem, Question};
 
@@ -8,18 +9,23 @@ use crate::base::failure::{Failure, Result};
 use crate::device::emulator::Emulator;
 use crate::puzzle::answer::{self, Answer};
 
+/// A connected device. Several questions may be in flight, and answers come in the order of their
+/// questions.
 pub struct Device {
     client: Client<Serial>,
-    /// What messages call it.
+    /// How error messages refer to the device.
     name: String,
+    /// The emulator that runs the device, if it is not real. It stops when the device is dropped.
     emulator: Option<Emulator>,
 }
 
 impl Device {
+    /// Connects to the device on the serial port at `path`.
     pub fn on_port(path: &str) -> Result<Self> {
         Self::connect(path, format!("the device on {path}"))
     }
 
+    /// Connects to the board in `emulator`, and shows what the firmware logged as it started.
     pub fn in_emulator(emulator: Emulator) -> Result<Self> {
         let mut device = Self::connect(emulator.port(), "the emulated board".into())?;
         device.emulator.insert(emulator).poll()?;
@@ -27,6 +33,8 @@ impl Device {
     }
 
     fn connect(path: &str, name: String) -> Result<Self> {
+        // The first sequence number is random, so that a stale reply to an earlier run is not taken
+        // for a reply to this one.
         let client = Client::connect(Serial::open(path)?, fastrand::u32(..1_000_000_000));
         let client = client.map_err(|error| {
             Failure::Device(match error {
@@ -66,7 +74,7 @@ impl Device {
         self.client.submit_as_text(question, board);
     }
 
-    /// What the device replies to the oldest question, be it an answer or not.
+    /// The device's reply to the oldest question, as text that may not be a valid answer.
     pub fn next_reply(&mut self) -> Result<String> {
         let reply = self.client.next_answer();
         self.explain(reply.unwrap_or(Err(LinkError::Silent)))
@@ -83,6 +91,8 @@ impl Device {
         })
     }
 
+    /// Polls the emulator, if there is one, and turns a link error into a failure that names the
+    /// device.
     fn explain(&mut self, reply: Result<String, LinkError>) -> Result<String> {
         // If the emulator has failed, its own error says more than the link's, so it comes first.
         self.emulator.as_mut().map_or(Ok(()), Emulator::poll)?;

@@ -29,7 +29,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// An open serial port. Nothing that it does waits for ever, and that includes closing it.
 pub struct Serial {
-    /// It is `None` only while it is being dropped.
+    /// The port is `None` only while this is being dropped.
     port: Option<Box<dyn SerialPort>>,
     /// Bytes that arrived while a write was waiting. `read` returns these first.
     backlog: VecDeque<u8>,
@@ -63,8 +63,8 @@ impl Serial {
     }
 }
 
-/// serialport polls, and then reads. Another reader may take the bytes in between, and a blocking
-/// read would then wait for ever.
+/// Opens the port in non-blocking mode. The serialport crate polls and then reads. Another reader
+/// may take the bytes in between, and a blocking read would then wait for ever.
 #[cfg(unix)]
 #[allow(unsafe_code)]
 fn open_without_blocking(builder: SerialPortBuilder) -> serialport::Result<Box<dyn SerialPort>> {
@@ -77,7 +77,8 @@ fn open_without_blocking(builder: SerialPortBuilder) -> serialport::Result<Box<d
     Ok(Box::new(port))
 }
 
-/// Windows gives a port to one program at a time.
+/// Opens the port. Windows gives a port to one program at a time, so no other reader can make a
+/// read block.
 #[cfg(not(unix))]
 fn open_without_blocking(builder: SerialPortBuilder) -> serialport::Result<Box<dyn SerialPort>> {
     builder.open()
@@ -125,8 +126,8 @@ impl Wire for Serial {
             if !piece.is_empty() {
                 piece = &piece[nothing_yet(port.write(piece))?..];
             }
-            // The piece has to leave too, or the driver joins the pieces again. `flush` would see
-            // to that, but it has no time limit.
+            // The bytes must also have left the driver, or it would join this piece to the next.
+            // `flush` would wait for that, but it has no time limit.
             if piece.is_empty() && port.bytes_to_write().unwrap_or(0) == 0 {
                 return Ok(());
             }

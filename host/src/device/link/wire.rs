@@ -1,15 +1,18 @@
-//! What a client needs of a serial line, and how that can fail.
+//! The byte stream that a client talks over, the ways in which it can fail, and the splitting of
+//! what it receives into lines.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 use std::{fmt, io, mem};
 
-/// A byte stream to a device, with the clock that it runs by.
+/// A byte stream to a device, together with a clock. The clock is part of the trait so that tests
+/// can simulate time.
 pub trait Wire {
-    /// Sends `piece`, and returns once it has left.
+    /// Sends `piece`, and returns once its last byte has left the computer.
     fn write(&mut self, piece: &[u8]) -> io::Result<()>;
 
-    /// Waits up to `timeout` for some bytes, and gives their number, or 0.
+    /// Waits up to `timeout` for some bytes, and returns how many were read. On a time-out it
+    /// returns 0.
     fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<usize>;
 
     /// The time since any fixed moment.
@@ -25,9 +28,9 @@ pub enum LinkError {
     Silent,
     /// Something came back, but never an undamaged reply.
     Garbled,
-    /// Something keeps coming, and it is no reply.
+    /// Text keeps arriving, but none of it is a reply. The device may be answering a long paste.
     Talking,
-    /// What was sent came back, and no reply.
+    /// The request itself came back, and no reply did. TX may be wired to RX.
     Loopback,
     /// The device understood the request and turned it down.
     Refused(String),
@@ -49,19 +52,26 @@ impl fmt::Display for LinkError {
     }
 }
 
-/// Longer than any reply, and yet a device that never ends a line can't fill the memory.
+/// A line is cut at this length, so that a device that never ends a line can't fill the memory.
+/// Every valid reply is shorter.
 const MAX_LINE: usize = 16 * 1024;
 
+/// Splits the bytes that arrive on a wire into lines.
 #[derive(Default)]
 pub(super) struct Replies {
+    /// Bytes that have been read from the wire, but not yet added to a line.
     unread: VecDeque<u8>,
+    /// The start of a line whose end has not arrived yet.
     line: Vec<u8>,
-    /// When the last byte came, other than a NUL.
+    /// When the last byte other than a NUL arrived, by the wire's clock.
     pub(super) last_byte_at: Option<Duration>,
 }
 
 impl Replies {
-    /// The next line that is not empty, less its NULs. Part of a line is kept for the next call.
+    /// Returns the next line that is not empty, without its ending, or `None` once `deadline` has
+    /// passed. An unfinished line is kept for the next call.
+    ///
+    /// NULs are dropped, because a chip may send one as it resets.
     pub(super) fn next(
         &mut self,
         wire: &mut impl Wire,

@@ -1,8 +1,11 @@
 //! Times the core on QEMU's micro:bit.
 //!
-//! It reads boards from the UART, each ended by a NUL. For each it writes, as little-endian
-//! words, the size of a `Solver` and then three words for every job in [`JOBS`]: the answer, the
-//! TIMER0 ticks from text to answer, and the bytes of stack used.
+//! The image reads boards from the UART, each ended by a NUL. For each board it writes, as
+//! little-endian words, the size of a `Solver` and then three words for every job in [`JOBS`]: the
+//! answer, the TIMER0 ticks from text to answer, and the bytes of stack used.
+//!
+//! `tests/benches/chip/bench_image.rs` is the host's end. Its `Job` enum must list the jobs in the
+//! same order.
 
 #![no_std]
 #![no_main]
@@ -14,7 +17,8 @@ use marble_core::{Board, Limit, Solver};
 
 type Job = fn(&mut Solver, &[u8], Limit) -> Option<u16>;
 
-/// The first one does nothing, and so measures the measuring.
+/// The jobs that are timed on each board. The first does nothing, so it measures the overhead of
+/// the measurement.
 const JOBS: [(Job, Limit); 14] = [
     (|_, _, _| None, Limit::None),
     (parse, Limit::None),
@@ -25,7 +29,8 @@ const JOBS: [(Job, Limit); 14] = [
     (hint, Limit::None),
     (sweep::<false, true>, Limit::Tilts(10)),
     (sweep::<false, true>, Limit::None),
-    // The differences between the rest give the cost of single steps.
+    // The remaining jobs differ by single steps of the search, so the differences between their
+    // times give the cost of a step.
     (count, Limit::Tilts(1)),
     (count, Limit::Tilts(2)),
     (sweep::<false, true>, Limit::Tilts(2)),
@@ -47,7 +52,8 @@ fn path(solver: &mut Solver, text: &[u8], limit: Limit) -> Option<u16> {
     Some(path.map(black_box).fold(0, |tilts, _| tilts + 1))
 }
 
-/// The search that takes over from a full queue, from the start states on these two axes.
+/// Runs the sweep, which is the search that takes over when the queue is full. `A` and `B` choose
+/// the two start states: `false` is the horizontal one, and `true` the vertical one.
 fn sweep<const A: bool, const B: bool>(
     solver: &mut Solver,
     text: &[u8],
@@ -66,6 +72,7 @@ fn hint(solver: &mut Solver, text: &[u8], limit: Limit) -> Option<u16> {
 fn main() -> ! {
     static mut SOLVER: Solver = Solver::new();
 
+    // Enable the UART, and let the timer count 32 bits at the full 16 MHz.
     UART_ENABLE.write(4);
     TIMER_BITMODE.write(3);
     TIMER_PRESCALER.write(0);
@@ -88,6 +95,10 @@ fn main() -> ! {
     }
 }
 
+/// Runs `job`, and returns its answer (`u32::MAX` for none), its ticks and its bytes of stack.
+///
+/// The free stack is filled with a pattern first. The lowest word that no longer holds the pattern
+/// shows how deep the job went.
 #[inline(never)]
 fn measure(job: Job, solver: &mut Solver, text: &[u8], limit: Limit) -> [u32; 3] {
     const PAINT: u32 = 0xc5c5_c5c5;
@@ -149,13 +160,15 @@ const TIMER_CAPTURED: Address = Address(0x4000_8540);
 impl Address {
     #[inline(always)]
     fn read(self) -> u32 {
-        // SAFETY: the address is mapped and aligned, and no Rust value lives there.
+        // SAFETY: every `Address` is a register or a word below the stack pointer, so it is mapped
+        // and aligned, and no Rust value lives there.
         unsafe { with_exposed_provenance_mut::<u32>(self.0).read_volatile() }
     }
 
     #[inline(always)]
     fn write(self, value: u32) {
-        // SAFETY: as for `read`.
+        // SAFETY: the address is mapped and aligned, and no Rust value lives there. No interrupt is
+        // enabled, so nothing else uses the free stack.
         unsafe { with_exposed_provenance_mut::<u32>(self.0).write_volatile(value) }
     }
 }

@@ -1,4 +1,5 @@
-//! The parser and the search, and nothing else: this image's size is theirs. It is never run.
+//! An image that holds only the parser and the search, so that its size is their size. It is linked
+//! and measured, but never run.
 
 #![no_std]
 #![no_main]

@@ -143,12 +143,14 @@ fn display(value: &impl Display) {
     black_box(write!(Sink, "{value:*^7.3}").is_ok());
 }
 
-/// A value of which the compiler knows only the type.
+/// Returns a reference to a value that the compiler knows nothing about, so that no branch which
+/// depends on the value is optimised away.
 fn any<T>() -> &'static mut T {
     // SAFETY: the image is linked, but never run.
     unsafe { &mut *black_box(core::ptr::dangling_mut()) }
 }
 
+/// A writer and hasher whose input can't be optimised away, and whose writes may fail.
 struct Sink;
 
 impl Write for Sink {
