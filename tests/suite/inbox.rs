@@ -38,7 +38,7 @@ fn no_byte_passes_for_a_fault() {
 }
 
 #[test]
-fn a_full_inbox_ends_with_the_news() {
+fn a_full_inbox_ends_with_a_buffer_full_fault() {
     let read = drained(&[Ok(b'.'); 3000]);
     let (last, kept) = read.split_last().unwrap();
     assert_eq!(

@@ -262,7 +262,7 @@ fn a_damaged_request_is_never_served() {
 }
 
 #[test]
-fn after_any_garbage_it_is_never_silent_and_never_endless() {
+fn after_any_garbage_the_device_is_never_silent_and_never_endless() {
     let mut rng = Rng::with_seed(6);
     let (long, request) = (
         "x".repeat(300),
@@ -302,7 +302,7 @@ fn after_any_garbage_it_is_never_silent_and_never_endless() {
 }
 
 #[test]
-fn its_own_words_get_no_reply() {
+fn the_devices_own_output_gets_no_reply() {
     let mut device = Device::boot();
     let requests = [
         "@1 hello",

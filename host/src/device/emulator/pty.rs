@@ -58,7 +58,7 @@ const BURST: usize = 256;
 
 /// A start bit, eight data bits and a stop bit.
 const BITS_PER_BYTE: u32 = 10;
-const TICK: Duration = Duration::from_micros(50);
+const POLL_INTERVAL: Duration = Duration::from_micros(50);
 
 /// Returns a pipe for QEMU to read. A thread copies `line` into the pipe, at about the real baud
 /// rate, until `line` closes.
@@ -82,7 +82,7 @@ pub(super) fn paced(mut line: File) -> io::Result<PipeReader> {
             // Wait until QEMU has read the bytes. Otherwise they would pile up in the pipe whenever
             // QEMU is not scheduled, and then reach the firmware all at once.
             while ioctl_fionread(&unread)? > 0 {
-                thread::sleep(TICK);
+                thread::sleep(POLL_INTERVAL);
             }
             if length == BURST {
                 thread::sleep(Duration::from_secs(1) * BURST as u32 * BITS_PER_BYTE / BAUD_RATE);

@@ -37,7 +37,7 @@ const INSTALL: &str = if cfg!(target_os = "macos") {
 
 /// How long to wait for the firmware to enable an interrupt.
 const BOOT_TIMEOUT: Duration = Duration::from_secs(1);
-const TICK: Duration = Duration::from_millis(2);
+const BOOT_POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 /// The NVIC's registers that show which of the first 64 interrupts are enabled.
 const ENABLED_INTERRUPTS: [u64; 2] = [0xe000_e100, 0xe000_e104];
@@ -112,7 +112,7 @@ fn boot(debugger: &mut Debugger) -> io::Result<()> {
         if debugger.halted(|chip| Ok(chip.read_word(low)? | chip.read_word(high)?))? != 0 {
             break;
         }
-        thread::sleep(TICK);
+        thread::sleep(BOOT_POLL_INTERVAL);
     }
     Ok(())
 }
