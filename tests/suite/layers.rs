@@ -319,14 +319,16 @@ fn two_services_take_turns_with_one_solver() {
         assert_eq!(service.reply(&mut solver, &mut []), 0);
         (service, Vec::<u8>::new())
     });
-    while lines.iter().any(|(service, _)| !service.is_idle()) {
+    // Each turn must yield a byte at least, and neither reply is 100 bytes long.
+    for _ in 0..100 {
         for (service, replies) in &mut lines {
             let mut buffer = [0; 5];
             let length = service.reply(&mut solver, &mut buffer);
             replies.extend(&buffer[..length]);
         }
     }
-    for ((_, replies), board) in lines.into_iter().zip(boards) {
+    for ((service, replies), board) in lines.into_iter().zip(boards) {
+        assert!(service.is_idle());
         let path = path(&board);
         assert_eq!(
             replies,

@@ -11,6 +11,8 @@ use crate::support::terminal::FakePort;
 
 const DRIVER: &str = r#"
 import serial, sys
+# The client's clock is slowed, so that a busy computer causes no retry.
+time.monotonic = lambda real=time.monotonic: real() / 10
 marble = Marble(serial.Serial(sys.argv[1], 115200, timeout=0.1))
 marble.number = 2**32 - 2
 for words in "hello", "solve 15644 10 5 5/#####/#R..#/#B#.#/##.O#/#####", "dance":
@@ -48,5 +50,5 @@ fn the_sample_client_skips_stale_lines_and_wraps_its_number() {
         "hello marble 0.1.1 mock form=packed 4294967295\nanswer 2 RD 0\nerror expected hello, solve or packed 1\n",
         "{output:?}"
     );
-    assert!(requests.load(Relaxed) < 10, "stale lines cost tries");
+    assert_eq!(requests.load(Relaxed), 3, "stale lines cost tries");
 }

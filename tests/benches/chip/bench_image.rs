@@ -4,6 +4,12 @@
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+/// An image that sends nothing for this long has crashed or hangs.
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The jobs that the image runs on each board. The order must match the image's `JOBS`, without the
 /// empty job that comes first there.
@@ -55,6 +61,8 @@ struct Cost {
 
 pub struct BenchImage {
     qemu: Child,
+    /// The words that the image sends. A thread reads them, so that waiting for one can time out.
+    words: Receiver<u32>,
     pub solver_size: u32,
 }
 
@@ -68,10 +76,19 @@ impl BenchImage {
             .arg(elf)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
+        let mut qemu = qemu
+            .spawn()
+            .expect("qemu-system-arm, which tests/run installs");
+        let (mut uart, (sender, words)) = (qemu.stdout.take().unwrap(), mpsc::channel());
+        thread::spawn(move || {
+            let mut bytes = [0; 4];
+            while uart.read_exact(&mut bytes).is_ok() {
+                _ = sender.send(u32::from_le_bytes(bytes));
+            }
+        });
         Self {
-            qemu: qemu
-                .spawn()
-                .expect("qemu-system-arm, which tests/run installs"),
+            qemu,
+            words,
             solver_size: 0,
         }
     }
@@ -109,14 +126,9 @@ impl BenchImage {
     }
 
     fn read_word(&mut self) -> u32 {
-        let mut bytes = [0; 4];
-        self.qemu
-            .stdout
-            .as_mut()
-            .unwrap()
-            .read_exact(&mut bytes)
-            .unwrap();
-        u32::from_le_bytes(bytes)
+        self.words
+            .recv_timeout(TIMEOUT)
+            .expect("the image has stopped answering")
     }
 }
 

@@ -207,7 +207,7 @@ fn no_process_outlives_the_command() {
             signal(name, check.0.id());
         }
         assert_eq!(
-            check.0.wait().unwrap().code(),
+            check.exit_code(),
             Some(if stop.is_some() { 130 } else { 1 })
         );
         assert!(!started().lines().any(is_running), "after {stop:?}");

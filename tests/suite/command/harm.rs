@@ -267,9 +267,11 @@ fn a_process_that_was_there_before_is_left_alone() {
 fn only_orphans_of_the_program_are_killed() {
     let folder = tempfile::tempdir().unwrap();
     // `marble` inherits the first subshell as a child, through `exec`. Once the check is under way,
-    // that subshell leaves an orphan, which is not `marble`'s to kill.
+    // that subshell leaves an orphan, which is not `marble`'s to kill. The subshell's wait is
+    // bounded, because it holds the test's pipes open even if `marble` fails.
     let script = r#"
-        (until [ -s ours ]; do sleep 0.01; done; (setsid sleep 60 >/dev/null 2>&1 & echo $! >theirs)) &
+        (for _ in {1..6000}; do [ -s ours ] && break; sleep 0.01; done
+         (setsid sleep 60 >/dev/null 2>&1 & echo $! >theirs)) &
         exec $0 check --timeout 60 -- bash -c '
             setsid sleep 60 & echo $! >>ours; until [ -s theirs ]; do sleep 0.01; done; sleep 0.1; exit 1'"#;
     assert_eq!(shell(folder.path(), script).code, Some(1));

@@ -129,9 +129,18 @@ fn a_device_without_this_firmware_gets_one_line_of_advice() {
 #[test]
 fn another_reader_of_the_port_causes_no_hang() {
     let port = device(1024, |_, _| true);
-    let cat = || Running::start(Command::new("cat").arg(&port.path).stdout(Stdio::null()));
+    let cat = || {
+        let mut sh = Command::new("sh");
+        sh.args([
+            "-c",
+            r#"exec <"$0"; echo open; exec cat >/dev/null"#,
+            &port.path,
+        ]);
+        let mut reader = Running::start(sh.stdout(Stdio::piped()));
+        assert_eq!(reader.read_line(), "open");
+        reader
+    };
     let _other_readers = [cat(), cat()];
-    std::thread::sleep(Duration::from_millis(300));
     // Which reader gets each byte is down to chance. The test can only require that the command
     // ends, and prints no wrong answer.
     let ran = marble_on(&EASY.repeat(3), &["send", "--port", &port.path]);

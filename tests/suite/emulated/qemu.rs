@@ -173,7 +173,7 @@ fn the_emulator_never_outlives_the_command() {
 fn the_command_never_outlives_the_emulator() {
     let mut dev_board = Emulated::in_qemu(&[]);
     signal("KILL", qemu_of(&dev_board).parse().unwrap());
-    assert_eq!(dev_board.process.0.wait().unwrap().code(), Some(3));
+    assert_eq!(dev_board.process.exit_code(), Some(3));
 }
 
 #[test]

@@ -141,6 +141,11 @@ impl Running {
         read_line(self.0.id(), self.0.stderr.as_mut().unwrap())
     }
 
+    /// Waits for the process to end, and returns its exit code. Its output is left unread.
+    pub fn exit_code(&mut self) -> Option<i32> {
+        with_watchdog(self.0.id(), || self.0.wait().unwrap().code())
+    }
+
     /// Waits for the process to end, and collects the rest of its output.
     pub fn finish(mut self) -> Ran {
         fn text(pipe: Option<impl Read>) -> String {
