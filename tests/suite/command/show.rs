@@ -98,7 +98,7 @@ fn the_svg_is_whole_and_rolls_red_into_the_hole() {
             .map(str::to_owned)
             .collect()
     };
-    // A browser drops an animation that breaks any of these.
+    // A browser ignores an animation unless it has one time for each value, rising from 0 to 1.
     for animation in svg
         .descendants()
         .filter(|node| node.has_attribute("keyTimes"))

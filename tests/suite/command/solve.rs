@@ -1,7 +1,7 @@
 //! `marble solve`, and what all commands share.
 
 use std::fs;
-use std::io::{Read, Write};
+use std::io::Write;
 
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use serde_json::{Value, json};
@@ -205,18 +205,8 @@ fn a_closed_pipe_ends_a_command_quietly() {
         let mut running = Running::start(&mut command(arguments));
         assert_ne!(running.read_line(), "");
         drop(running.0.stdout.take());
-        let mut messages = String::new();
-        running
-            .0
-            .stderr
-            .as_mut()
-            .unwrap()
-            .read_to_string(&mut messages)
-            .unwrap();
-        assert_eq!(
-            (running.0.wait().unwrap().code(), messages.as_str()),
-            (Some(0), "")
-        );
+        let ran = running.finish();
+        assert_eq!((ran.code, ran.err.as_str()), (Some(0), ""));
     }
 }
 
