@@ -45,6 +45,10 @@ impl Run {
         self.costs[job as usize].instructions
     }
 
+    pub fn stack(&self, job: Job) -> u32 {
+        self.costs[job as usize].stack
+    }
+
     pub fn peak_stack(&self) -> u32 {
         self.costs.iter().map(|cost| cost.stack).max().unwrap()
     }

@@ -1,4 +1,5 @@
-//! An upper bound on the instructions of `min_tilts` with a limit of 10, for any valid board.
+//! Upper bounds for any valid board: on the stack, and on the instructions of `min_tilts` with a
+//! limit of 10.
 //!
 //! The set-up, a step of the search, a level of the sweep and a step of the sweep are each measured
 //! on many boards. The bound multiplies the highest cost of each by the most times that it can run,
@@ -23,6 +24,15 @@ pub fn extreme_layouts() -> [String; 2] {
     let mut chequered: [u8; 64] = std::array::from_fn(|cell| b".#"[(cell / 8 + cell) % 2]);
     (chequered[0], chequered[2], chequered[4]) = (b'O', b'R', b'B');
     [open, chequered].map(|inside| boards::walled(&inside, 8))
+}
+
+/// The most stack that any job can need. Any search may turn into a sweep, also the one that is
+/// deepest in the calls of a path, so whatever the sweep needs beyond the search is added.
+pub fn stack(runs: &[Run]) -> u32 {
+    let deepest = |job| runs.iter().map(|run| run.stack(job)).max().unwrap();
+    let (search, sweep) = (deepest(Job::CountAll), deepest(Job::SweepAll));
+    println!("\nA count takes {search} bytes of stack with the queue, and {sweep} as a sweep.");
+    runs.iter().map(Run::peak_stack).max().unwrap() + sweep.saturating_sub(search)
 }
 
 /// Prints the highest measured cost of each part, and returns the bound that follows from those

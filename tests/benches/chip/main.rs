@@ -81,7 +81,7 @@ fn main() -> ExitCode {
     }
     all_runs.extend(bound::extreme_layouts().map(|text| chip.run(&text, None)));
     let (_, worst) = mean_and_worst(&all_runs, Job::CountTen);
-    let stack = all_runs.iter().map(Run::peak_stack).max().unwrap();
+    let stack = bound::stack(&all_runs);
     let bound = bound::instructions(&all_runs);
 
     println!(
