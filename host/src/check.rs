@@ -14,6 +14,6 @@ mod shrink;
 pub mod suite;
 
 pub use input_file::InputFile;
-pub use judge::{Encoding, Fault, Judge, SolverUnderTest};
+pub use judge::{Fault, Judge, SolverUnderTest};
 pub use program::Program;
 pub use shrink::shrink;

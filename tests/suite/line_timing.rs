@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use marble_core::{Limit, Problem, Question};
 use marble_firmware::Inbox;
-use marble_host::__private::{Client, LinkError};
+use marble_host::__private::{Client, Encoding, LinkError};
 use marble_tests::boards::{self, answer_13460};
 use marble_tests::costs::{RANDOM_BOARD, SLOWEST_PATH};
 use marble_tests::timed_line::{HostEnd, TimedLine};
 
-use crate::support::client::{Encoding, ask_all_as};
+use crate::support::client::ask_all;
 
 fn texts(set: &str) -> Vec<String> {
     boards::set(set).into_iter().map(|(text, _)| text).collect()
@@ -32,7 +32,7 @@ fn send(question: Question, texts: &[String], encoding: Encoding, line: TimedLin
     let line = RefCell::new(line);
     let mut client = Client::connect(HostEnd(&line), 500_000_000).unwrap();
     let asked = texts.iter().map(|text| (question, text.parse().unwrap()));
-    ask_all_as(&mut client, asked, encoding).unwrap();
+    ask_all(&mut client, asked, encoding).unwrap();
     line.into_inner()
 }
 

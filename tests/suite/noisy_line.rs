@@ -10,12 +10,12 @@ use std::time::Duration;
 use fastrand::Rng;
 use marble_core::{Board, Limit};
 use marble_firmware::{Inbox, Problem, Question};
-use marble_host::__private::{Client, LinkError, Wire};
+use marble_host::__private::{Client, Encoding, LinkError, Wire};
 use marble_tests::boards::{self, EASY};
 use marble_tests::mock::Device;
 use marble_tests::timed_line::BYTE_TIME;
 
-use crate::support::client::{Encoding, ask_all_as};
+use crate::support::client::ask_all;
 
 const ENCODINGS: [Encoding; 2] = [Encoding::Shortest, Encoding::Text];
 
@@ -133,7 +133,7 @@ fn ask(
         };
         (question.with_limit(limit), board)
     });
-    ask_all_as(client, asked, encoding)
+    ask_all(client, asked, encoding)
 }
 
 fn answers_every_board(count: u32) {
@@ -204,7 +204,11 @@ fn the_client_gets_in_step_at_once_whatever_came_before() {
         wire.0.borrow_mut().device.reply_to(typed);
         wire.0.borrow_mut().to_host.extend(stale.bytes());
         let mut client = Client::connect(wire.clone(), 0).unwrap();
-        client.submit(Question::default(), &EASY.parse().unwrap());
+        client.submit(
+            Question::default(),
+            &EASY.parse().unwrap(),
+            Encoding::Shortest,
+        );
         assert_eq!(client.next_answer().unwrap().unwrap(), "1");
         wire.0.borrow().sent
     };

@@ -15,10 +15,11 @@ use std::time::{Duration, SystemTime};
 
 use marble_core::Problem;
 
-use super::judge::{Encoding, Fault, Judge, Verdict};
+use super::judge::{Fault, Judge, Verdict};
 use super::suite;
 use crate::base::failure::Result;
 use crate::base::shell::{HERE, PYTHON, quote};
+use crate::device::link::Encoding;
 use crate::puzzle::answer;
 
 /// The extensions of source files that have to be compiled.

@@ -9,23 +9,14 @@ use std::time::Duration;
 use marble_core::{Board, Problem, Question, Solver};
 
 use crate::base::failure::Result;
-use crate::device::link::Device;
+use crate::device::link::{Device, Encoding};
 use crate::puzzle::answer::{self, Answer, ReadError};
 use crate::puzzle::replay::Replay;
-
-/// The form in which a board is sent to a device. A program always gets text.
-#[derive(Clone, Copy)]
-pub enum Encoding {
-    /// Packed if the device offers that, and otherwise text.
-    Shortest,
-    /// Text, whatever the device offers.
-    Text,
-}
 
 /// A program or a device that answers boards. The provided methods suit a solver that takes one
 /// board at a time, and does all its work in [`response`](Self::response).
 pub trait SolverUnderTest {
-    /// Sends a board ahead, without waiting for its response.
+    /// Sends a board ahead, without waiting for its response. A program always gets text.
     fn submit(&mut self, _: Question, _: &Board, _: Encoding) {}
 
     /// Whether a response has to be taken before another board is submitted.
@@ -40,10 +31,7 @@ pub trait SolverUnderTest {
 
 impl SolverUnderTest for Device {
     fn submit(&mut self, question: Question, board: &Board, encoding: Encoding) {
-        match encoding {
-            Encoding::Shortest => Device::submit(self, question, board),
-            Encoding::Text => self.submit_as_text(question, board),
-        }
+        Device::submit(self, question, board, encoding);
     }
 
     fn is_full(&self) -> bool {

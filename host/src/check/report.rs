@@ -6,8 +6,9 @@ use std::io::{self, Write};
 use marble_core::{Board, Direction, Limit, Outcome, Question};
 use unicode_width::UnicodeWidthChar;
 
-use super::judge::{Encoding, Fault, Verdict};
+use super::judge::{Fault, Verdict};
 use crate::base::terminal::count;
+use crate::device::link::Encoding;
 use crate::puzzle::answer;
 use crate::puzzle::picture::text;
 use crate::puzzle::replay::Replay;

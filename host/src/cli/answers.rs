@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
-use crate::device::link::Device;
+use crate::device::link::{Device, Encoding};
 use crate::input::files::{Inputs, Place, Visitor};
 use crate::input::reader::Complaint;
 use crate::puzzle::answer::{self, Answer};
@@ -153,7 +153,8 @@ impl Visitor for Remote {
         if self.device.is_full() {
             self.print_oldest()?;
         }
-        self.device.submit(self.printer.question, board);
+        self.device
+            .submit(self.printer.question, board, Encoding::Shortest);
         self.asked.push_back(format!("{file}:{line}"));
         Ok(())
     }

@@ -10,6 +10,6 @@ pub mod ports;
 mod serial;
 mod wire;
 
-pub use client::Client;
+pub use client::{Client, Encoding};
 pub use device::Device;
 pub use wire::{LinkError, Wire};

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use marble_core::{Limit, Problem, Question};
-use marble_host::__private::{Client, Wire};
+use marble_host::__private::{Client, Encoding, Wire};
 use marble_tests::boards::{self, TWO_TILTS, answer_13460};
 use rig::{BYTE_TIME, Chip, Renode};
 
@@ -54,7 +54,7 @@ fn assert_serves_the_client(chip: &mut Chip) {
         .iter()
         .map(|(text, _)| (question, text.parse().unwrap()));
     let mut client = Client::connect(&mut *chip, 1).unwrap();
-    ask_all(&mut client, asked).unwrap();
+    ask_all(&mut client, asked, Encoding::Shortest).unwrap();
     assert_eq!(chip.number("uart Overruns"), 0);
 }
 
@@ -161,7 +161,7 @@ fn send_answers_at_least_170_random_boards_a_second() {
 
     let start = chip.now();
     let mut client = Client::connect(&mut *chip, 500_000_000).unwrap();
-    ask_all(&mut client, asked).unwrap();
+    ask_all(&mut client, asked, Encoding::Shortest).unwrap();
     let rate = boards.len() as f64 / (chip.now() - start).as_secs_f64();
     println!("{rate:.1} boards a second");
     assert!(rate >= 170.0, "{rate:.1} boards a second");

@@ -8,12 +8,12 @@ use fastrand::Rng;
 use marble_core::Question;
 use marble_firmware::Inbox;
 use marble_firmware::protocol::{Frame, Request};
-use marble_host::__private::{Client, Wire};
+use marble_host::__private::{Client, Encoding, Wire};
 use marble_tests::boards::{self, TWO_TILTS};
 use marble_tests::invariants::{packed_request_is_sound, unpacked};
 use marble_tests::mock::{Device, with_crc};
 
-use crate::support::client::{Encoding, ask_all_as};
+use crate::support::client::ask_all;
 
 const PAGE: &str = include_str!("../../../docs/protocol.md");
 
@@ -105,7 +105,7 @@ fn the_client_packs_boards_only_for_a_device_that_offers_it() {
         };
         let mut client = Client::connect(&mut recorder, 0).unwrap();
         let asked = [(Question::default(), TWO_TILTS.parse().unwrap())];
-        ask_all_as(&mut client, asked.into_iter(), Encoding::Shortest).unwrap();
+        ask_all(&mut client, asked.into_iter(), Encoding::Shortest).unwrap();
         assert_eq!(recorder.received.contains(" packed "), makes_offer);
     }
 }

@@ -15,9 +15,10 @@ use crate::base::output::{self, Output};
 use crate::base::terminal::{self, count};
 use crate::check::estimate::{DEFAULT_COUNT, DEFAULT_TIME, Remaining};
 use crate::check::{
-    Encoding, Fault, InputFile, Judge, Program, SolverUnderTest, hint, report, shrink, suite,
+    Fault, InputFile, Judge, Program, SolverUnderTest, hint, report, shrink, suite,
 };
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
+use crate::device::link::Encoding;
 use crate::input::files::{Inputs, Place, Visitor};
 
 /// A device gets one board in this many as text, since it has to read both forms of a request.

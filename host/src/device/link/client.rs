@@ -46,6 +46,15 @@ const MAX_WRITE: usize = 64;
 /// A larger window would gain nothing, whatever a device offers.
 const MAX_WINDOW: u32 = 16;
 
+/// The form in which a request carries its board.
+#[derive(Clone, Copy, Debug)]
+pub enum Encoding {
+    /// Packed if the device offers that, and otherwise text.
+    Shortest,
+    /// Text, whatever the device offers.
+    Text,
+}
+
 /// A conversation with the firmware.
 pub struct Client<W> {
     wire: W,
@@ -101,21 +110,11 @@ impl<W: Wire> Client<W> {
         self.pending.len() >= self.window
     }
 
-    /// Asks a question, and does not wait. A failure shows when the answer is taken. The board is
-    /// packed if the device offers that.
-    pub fn submit(&mut self, question: Question, board: &Board) {
-        self.enqueue(Request::Solve(question, *board), self.offers_packed);
-    }
-
-    /// Like [`Self::submit`], but with the board as text whatever the device offers.
-    pub fn submit_as_text(&mut self, question: Question, board: &Board) {
-        self.enqueue(Request::Solve(question, *board), false);
-    }
-
-    fn enqueue(&mut self, request: Request, is_packed: bool) {
+    /// Asks a question, and does not wait. A failure shows when the answer is taken.
+    pub fn submit(&mut self, question: Question, board: &Board, encoding: Encoding) {
         self.pending.push_back(Pending {
-            request,
-            is_packed,
+            request: Request::Solve(question, *board),
+            is_packed: self.offers_packed && matches!(encoding, Encoding::Shortest),
             attempts: Vec::new(),
             reply: None,
         });

@@ -4,7 +4,7 @@
 use marble_core::{Board, Problem, Question};
 
 use super::serial::Serial;
-use super::{Client, LinkError};
+use super::{Client, Encoding, LinkError};
 use crate::base::failure::{Failure, Result};
 use crate::device::emulator::Emulator;
 use crate::puzzle::answer::{self, Answer};
@@ -65,13 +65,8 @@ impl Device {
     }
 
     /// Asks a question, and does not wait for the answer.
-    pub fn submit(&mut self, question: Question, board: &Board) {
-        self.client.submit(question, board);
-    }
-
-    /// Like [`Self::submit`], but never with a packed board.
-    pub fn submit_as_text(&mut self, question: Question, board: &Board) {
-        self.client.submit_as_text(question, board);
+    pub fn submit(&mut self, question: Question, board: &Board, encoding: Encoding) {
+        self.client.submit(question, board, encoding);
     }
 
     /// The device's reply to the oldest question, as text that may not be a valid answer.
