@@ -202,6 +202,28 @@ pub fn server_recovers(garbage: &[u8]) {
     }
 }
 
+/// Checks the `replies` to a paste of the first `boards` of the ladder, in which board K needs K
+/// tilts. Boards may be missing, but only where an error says so, and no answer may be wrong.
+pub fn no_board_is_lost_in_silence(replies: &[String], boards: usize) {
+    let (mut previous, mut was_warned) = (0, false);
+    for line in replies {
+        if let Ok(tilts) = line.parse::<usize>() {
+            assert!(
+                tilts == previous + 1 || tilts > previous && was_warned,
+                "{replies:#?}"
+            );
+            (previous, was_warned) = (tilts, false);
+        } else {
+            assert!(line.starts_with("error: "), "{replies:#?}");
+            was_warned = true;
+        }
+    }
+    assert!(
+        previous == boards || was_warned,
+        "the last boards were lost in silence: {replies:#?}"
+    );
+}
+
 /// Feeds the device its own `replies`, as a tty that echoes does, and asserts that it falls silent.
 /// Returns all that it sent meanwhile.
 pub fn assert_echo_loop_ends(device: &mut Device<'_>, replies: &str) -> String {

@@ -9,6 +9,7 @@ use marble_firmware::Inbox;
 use marble_host::__private::{Client, Encoding, LinkError};
 use marble_tests::boards::{self, answer_13460};
 use marble_tests::costs::{RANDOM_BOARD, SLOWEST_PATH};
+use marble_tests::invariants::no_board_is_lost_in_silence;
 use marble_tests::timed_line::{HostEnd, TimedLine};
 
 use crate::support::client::ask_all;
@@ -136,23 +137,7 @@ fn an_overflow_gives_errors_and_never_a_wrong_answer() {
         .collect();
     for instructions in (120_000..1_600_000).step_by(10_400) {
         let replies = paste(&format!("problem 15653\n{ladder}"), instructions);
-        let (mut last, mut was_warned) = (0, false);
-        for line in &replies[1..] {
-            if let Ok(tilts) = line.parse::<u16>() {
-                assert!(
-                    tilts == last + 1 || tilts > last && was_warned,
-                    "{replies:?}"
-                );
-                (last, was_warned) = (tilts, false);
-            } else {
-                assert!(line.starts_with("error: "), "{replies:?}");
-                was_warned = true;
-            }
-        }
-        assert!(
-            last == 60 || was_warned,
-            "the last boards were lost in silence: {replies:?}"
-        );
+        no_board_is_lost_in_silence(&replies[1..], 60);
         assert!(
             replies
                 .iter()

@@ -10,6 +10,7 @@ use std::time::Duration;
 use marble_core::{Limit, Problem, Question};
 use marble_host::__private::{Client, Encoding, Wire};
 use marble_tests::boards::{self, TWO_TILTS, answer_13460};
+use marble_tests::invariants::no_board_is_lost_in_silence;
 use rig::{BYTE_TIME, Chip, Renode};
 
 use crate::images::{image, saved};
@@ -102,20 +103,7 @@ fn assert_reports_lost_input(dev_board: &str, mips: u32) {
     chip.command("cpu PerformanceInMips 1");
     let text: String = ladder.iter().map(|(text, _)| text.as_str()).collect();
     let lines = paste(&mut chip, &text);
-    let (mut previous, mut was_warned) = (0, false);
-    for line in &lines {
-        if let Ok(tilts) = line.parse::<usize>() {
-            assert!(
-                tilts == previous + 1 || tilts > previous && was_warned,
-                "{lines:#?}"
-            );
-            (previous, was_warned) = (tilts, false);
-        } else {
-            assert!(line.starts_with("error: "), "{lines:#?}");
-            was_warned = true;
-        }
-    }
-    assert!(previous == ladder.len() || was_warned, "{lines:#?}");
+    no_board_is_lost_in_silence(&lines, ladder.len());
     assert!(
         lines.iter().any(|line| line.starts_with("error: ")),
         "{lines:#?}"
