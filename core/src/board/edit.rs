@@ -114,8 +114,8 @@ impl Board {
         }
     }
 
-    /// Not part of the API: how the firmware builds a board from a packed request, in a fifth of
-    /// the time that [`Self::from_fn`] would take.
+    /// Not part of the API: how the firmware builds a board from a packed request, in under a
+    /// third of the time that [`Self::from_fn`] would take.
     ///
     /// `walls` has a bit for each cell inside the border, row by row from the lowest bit. The
     /// `pieces` are the red marble, the blue one and the hole.

@@ -88,6 +88,7 @@ impl Request {
             return Err(RequestError::BadQuestion);
         };
         let question = Question::new(problem).with_limit(limit);
+        // Matching by reference avoids unaligned copies of the board, which are slow on a Cortex-M0.
         if is_packed {
             return match &packed::read(words.rest()) {
                 Ok(board) => Ok(Self::Solve(question, *board)),
@@ -122,7 +123,7 @@ impl Frame<Request> {
     }
 
     fn write(&self, is_packed: bool, out: &mut dyn Write) -> fmt::Result {
-        let mut line = OneLine(out, Checksum::new());
+        let mut line = FrameWriter(out, Checksum::new());
         match &self.body {
             Request::Hello => write_head(&mut line, Request::SIGN, self.sequence, HELLO)?,
             Request::Solve(Question { problem, limit, .. }, board) => {
@@ -136,7 +137,7 @@ impl Frame<Request> {
                 }
             }
         }
-        let OneLine(out, checksum) = line;
+        let FrameWriter(out, checksum) = line;
         write!(out, "{}", checksum.trailer().escape_ascii())
     }
 }
@@ -157,9 +158,9 @@ impl fmt::Display for Packed {
 }
 
 /// A writer that turns each line ending into [`ROW_END`], and computes the CRC of what it writes.
-struct OneLine<W>(W, Checksum);
+struct FrameWriter<W>(W, Checksum);
 
-impl<W: Write> Write for OneLine<W> {
+impl<W: Write> Write for FrameWriter<W> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         for (index, part) in text.split('\n').enumerate() {
             for piece in [if index > 0 { ROW_END } else { "" }, part] {

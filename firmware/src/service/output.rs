@@ -166,6 +166,7 @@ impl<'a> Output<'a> {
         verb: &str,
         write_text: impl FnOnce(&mut dyn Write) -> fmt::Result,
     ) {
+        // Every reply renews the echo's credit, if echo is on.
         self.set_echo(self.is_echo_on());
         self.checksum = sequence.map(|_| Checksum::new());
         self.format(|out| {
@@ -236,6 +237,7 @@ impl<'a> Output<'a> {
     }
 }
 
+/// The bytes of the current part of the output.
 struct Buffer(Vec<u8, CAPACITY>);
 
 impl Write for Buffer {
