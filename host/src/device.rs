@@ -1,5 +1,6 @@
 //! Dev boards, real or emulated: their images, their serial line, their drive and their debug probe.
 
+pub mod computer;
 pub mod dev_board;
 pub mod drive;
 pub mod emulator;

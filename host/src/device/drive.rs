@@ -4,16 +4,15 @@
 //! This file finds the drive, `identify` makes sure whose it is, and `copy` writes the file and
 //! finds out what came of it.
 
-mod computer;
 mod copy;
 mod identify;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub use super::computer::{Computer, DriveFile, ThisComputer, UnmountedDrive};
 use super::dev_board::DevBoard;
 use crate::base::failure::{Failure, Result};
-pub use computer::{Computer, DriveFile, ThisComputer, UnmountedDrive};
 pub use copy::{Progress, install};
 use identify::{Listing, Refusal};
 
