@@ -43,9 +43,9 @@ impl Child {
         system::take_pipes(&mut self.0)
     }
 
-    /// The child's exit status, if it has ended.
+    /// The child's exit status, if it has ended. What it started may still be running.
     pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
-        self.0.try_wait()
+        system::try_wait(&mut self.0)
     }
 }
 

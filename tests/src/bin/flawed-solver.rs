@@ -2,6 +2,7 @@
 //! input. Besides the flaws in the search, it can misbehave as a process.
 
 use std::io::{self, Write};
+use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, process, thread};
 
@@ -27,6 +28,12 @@ fn main() -> io::Result<()> {
         }
         "prints-debug-lines" => (0..100).for_each(|line| println!("debug {line}")),
         "takes-a-second" => thread::sleep(Duration::from_secs(1)),
+        "leaves-a-helper" => {
+            #[allow(clippy::zombie_processes)] // Not waiting for the helper is the flaw.
+            Command::new(&arguments[0])
+                .args([problem, "hangs"])
+                .spawn()?;
+        }
         "prints-a-bom" => print!("\u{feff}"),
         "stalls-once" if fs::File::create_new("stalled").is_ok() => {
             thread::sleep(Duration::from_secs(60));

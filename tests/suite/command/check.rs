@@ -171,6 +171,12 @@ fn misbehaviour_is_a_verdict() {
 }
 
 #[test]
+fn a_right_program_passes_though_it_leaves_a_helper_running() {
+    let ran = check("13460", "leaves-a-helper", &["--timeout=30", "--count=0"]);
+    assert!(ran.success().starts_with("passed"));
+}
+
+#[test]
 fn arguments_never_pass_through_a_shell() {
     marble(&["check", "--", "echo 1; true"]).assert_fails(2, "can't run echo 1; true");
     let ran = check("13460", "$(exit 1); `none` > *", &["--count", "0"]);

@@ -6,7 +6,7 @@
 //! crate, which serves on Windows, would let that process go.
 
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::sync::OnceLock;
 use std::{fs, io};
 
@@ -47,6 +47,10 @@ pub(super) fn spawn(mut command: Command) -> io::Result<Process> {
         });
     }
     command.spawn()
+}
+
+pub(super) fn try_wait(child: &mut Process) -> io::Result<Option<ExitStatus>> {
+    child.try_wait()
 }
 
 pub(super) fn take_pipes(child: &mut Process) -> Pipes {
