@@ -1,5 +1,6 @@
 //! What every part of the command needs: failures, messages, files, child processes and signals.
 
+pub mod cache;
 pub mod child;
 pub mod failure;
 pub mod no_clobber;

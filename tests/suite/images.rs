@@ -16,12 +16,14 @@ const BOOT2_CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_MPEG_2);
 /// The image that `marble` builds for the board.
 pub fn image(name: &str) -> &'static Image {
     static IMAGES: OnceLock<Vec<Image>> = OnceLock::new();
-    let build = || {
-        DEV_BOARDS
-            .iter()
-            .map(|dev_board| Image::for_dev_board(dev_board, None).unwrap())
-            .collect()
+    // The command builds them, and not this process, whose cache folder is the user's real one.
+    let build_one = |dev_board: &DevBoard| {
+        let folder = tempfile::tempdir().unwrap();
+        let elf = folder.path().join("image.elf");
+        marble(&["image", "--board", dev_board.name, elf.to_str().unwrap()]).success();
+        Image::read(&elf).unwrap()
     };
+    let build = || DEV_BOARDS.iter().map(build_one).collect();
     IMAGES
         .get_or_init(build)
         .iter()

@@ -27,16 +27,18 @@ const GRACE: Duration = Duration::from_millis(50);
 
 /// Creates the file `path`, whole or not at all. Fails with `AlreadyExists` if the name is taken.
 pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    rename(stage(path, bytes)?.path(), path)
+    rename(&stage(path, bytes)?, path)
 }
 
 /// Writes `bytes` to a hidden file beside `path`. It is removed on drop, unless it was renamed.
-pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+///
+/// The file is closed, because a virtual machine's shared folder refuses to rename an open one.
+pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     // `File::create_new` gives the usual permissions, where a temporary file would be private.
     let mut staged =
         tempfile::Builder::new().make_in(folder_of(path), |name| File::create_new(name))?;
     staged.as_file_mut().write_all(bytes)?;
-    Ok(staged)
+    Ok(staged.into_temp_path())
 }
 
 /// Renames `from`, a name that only `marble` uses. Fails with `AlreadyExists` if `to` is taken.
@@ -176,6 +178,21 @@ mod tests {
         );
         assert!(holds(&path, b"user") && holds(&other, b"ours"));
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_staged_file_is_closed() {
+        let folder = tempfile::tempdir().unwrap();
+        let staged = stage(&folder.path().join("a.txt"), b"ours").unwrap();
+        let is_open = || {
+            let descriptors = fs::read_dir("/proc/self/fd").unwrap().flatten();
+            let mut files = descriptors.filter_map(|it| fs::read_link(it.path()).ok());
+            files.any(|file| file == staged.canonicalize().unwrap())
+        };
+        assert!(!is_open());
+        let _file = File::open(&staged).unwrap();
+        assert!(is_open());
     }
 
     #[test]

@@ -22,7 +22,7 @@ use same_file::Handle;
 
 use super::failure::{Failure, Result};
 use super::no_clobber::{self, Removal};
-use super::{stop, terminal};
+use super::{cache, stop, terminal};
 
 /// How many bytes from the start of a file are enough to identify its kind.
 const HEAD_LENGTH: u64 = 4096;
@@ -141,7 +141,8 @@ fn replace(target: &Path, old: Option<&[u8]>, new: &[u8]) -> io::Result<()> {
     let staged = no_clobber::stage(target, new)?;
     let mut removal = None;
     if let Some(old) = old.filter(|old| no_clobber::holds(target, old)) {
-        (staged.as_file()).set_permissions(fs::metadata(target)?.permissions())?;
+        // A file system such as FAT gives every file the same mode, and may refuse to set one.
+        let _ = fs::set_permissions(&staged, fs::metadata(target)?.permissions());
         if old.is_empty() || old == new || has_receipt(target, old) {
             removal = Removal::start(target, old, no_clobber::folder_of(target))?;
         } else if let Some(kept) = no_clobber::keep_beside(target, target)? {
@@ -152,7 +153,7 @@ fn replace(target: &Path, old: Option<&[u8]>, new: &[u8]) -> io::Result<()> {
             ));
         }
     }
-    let placed = place(staged.path(), target).inspect(|()| leave_receipt(target, new));
+    let placed = place(&staged, target).inspect(|()| leave_receipt(target, new));
     removal.map_or(Ok(()), Removal::finish).and(placed)
 }
 
@@ -174,7 +175,7 @@ fn place(staged: &Path, target: &Path) -> io::Result<()> {
 fn receipt(path: &Path, bytes: &[u8]) -> Option<PathBuf> {
     let mut hasher = DefaultHasher::new();
     (path.canonicalize().ok()?, bytes).hash(&mut hasher);
-    let folder = dirs::cache_dir()?.join("marble").join("receipts");
+    let folder = cache::folder()?.join("receipts");
     Some(folder.join(format!("{:016x}", hasher.finish())))
 }
 

@@ -50,7 +50,7 @@ impl TestData {
             .map_err(|error| cant_write(&answer_path, &error))?;
         no_clobber::create(&board_path, board.as_bytes())
             .map_err(|error| cant_write(&board_path, &error))?;
-        if let Err(error) = no_clobber::rename(staged_answer.path(), &answer_path) {
+        if let Err(error) = no_clobber::rename(&staged_answer, &answer_path) {
             Removal::start(&board_path, board.as_bytes(), &self.folder)
                 .and_then(|removal| removal.map_or(Ok(()), Removal::finish))
                 .map_err(|error| cant_write(&board_path, &error))?;

@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use marble_tests::boards::{EASY, TWO_TILTS};
 
@@ -15,7 +14,8 @@ use crate::support::marble::{
 fn shell(folder: &Path, script: &str) -> Ran {
     run(
         program("bash")
-            .args(["-c", script, MARBLE])
+            // The path of the command may hold a space, at which `$0` must not be split.
+            .args(["-c", &format!("IFS=; {script}"), MARBLE])
             .current_dir(folder),
         "",
     )
@@ -252,6 +252,54 @@ fn a_write_that_fails_leaves_the_old_file_whole() {
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
 }
 
+/// Makes the kernel refuse to set any file's mode for this command, as it may on FAT.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn refuse_chmod(command: &mut std::process::Command) {
+    use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET};
+
+    let instruction = |code: u32, k: u32, skip_if_false| libc::sock_filter {
+        code: code as u16,
+        jt: 0,
+        jf: skip_if_false,
+        k,
+    };
+    let refusal = libc::SECCOMP_RET_ERRNO | libc::EPERM as u32;
+    let mut filter = vec![instruction(BPF_LD | BPF_ABS, 0, 0)];
+    for call in [libc::SYS_chmod, libc::SYS_fchmod, libc::SYS_fchmodat] {
+        filter.push(instruction(BPF_JMP | BPF_JEQ, call as u32, 1));
+        filter.push(instruction(BPF_RET, refusal, 0));
+    }
+    filter.push(instruction(BPF_RET, libc::SECCOMP_RET_ALLOW, 0));
+    // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(command, move || {
+            let program = libc::sock_fprog {
+                len: filter.len() as u16,
+                filter: filter.as_mut_ptr(),
+            };
+            libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+            libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER, &program);
+            Ok(())
+        });
+    }
+}
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn a_result_is_replaced_where_no_mode_can_be_set() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.svg"), "").unwrap();
+    let mut sh = program("sh");
+    sh.args([
+        "-c",
+        r#"! chmod 600 a.svg && "$0" show --svg a.svg"#,
+        MARBLE,
+    ]);
+    refuse_chmod(&mut sh);
+    run(sh.current_dir(&folder), EASY).success();
+    assert!(files_in(&folder)[0].1.starts_with("<svg"));
+}
+
 #[test]
 fn a_process_that_was_there_before_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
@@ -285,15 +333,13 @@ fn only_orphans_of_the_program_are_killed() {
 fn under_nohup_a_hang_up_does_not_end_it() {
     let folder = tempfile::tempdir().unwrap();
     let solver = "touch started; until [ -e go ]; do sleep 0.01; done; echo 7";
-    let mut nohup = Command::new("nohup");
-    nohup
-        .args([MARBLE, "check", "--timeout", "60", "--", "sh", "-c", solver])
-        .current_dir(&folder);
+    // This is what `nohup` does. The one on macOS also wants a console, which a test may not have.
+    let script = r#"trap '' HUP; exec "$0" check --timeout 60 -- sh -c "$1""#;
+    let mut nohup = program("sh");
     let check = Running::start(
         nohup
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped()),
+            .args(["-c", script, MARBLE, solver])
+            .current_dir(&folder),
     );
     wait_until("the program runs", || {
         folder.path().join("started").exists()
@@ -326,6 +372,7 @@ fn a_usage_error_passes_on_no_escape_sequence() {
 #[test]
 fn solving_any_input_stays_under_20_mb() {
     use std::io::Write;
+    use std::process::Stdio;
 
     let wide = [
         "#".repeat(60_000),

@@ -9,6 +9,7 @@ use std::{env, fs, io};
 
 use gix_sec::identity::is_path_owned_by_current_user;
 
+use crate::base::cache;
 use crate::base::failure::{Failure, Result};
 
 /// The name and the contents of each source file of the core and the firmware, as they were when
@@ -90,9 +91,8 @@ fn is_users_own(checkout: &Path) -> bool {
 
 /// The folder of the carried sources.
 fn carried() -> Result<PathBuf> {
-    let cache = dirs::cache_dir().map(|cache| cache.join("marble"));
-    let cache =
-        cache.ok_or_else(|| Failure::Device("no cache folder to build in; pass --elf".into()))?;
+    let cache = cache::folder()
+        .ok_or_else(|| Failure::Device("no cache folder to build in; pass --elf".into()))?;
     unpack(&cache).map_err(|error| {
         let cache = cache.display();
         Failure::Device(format!(
