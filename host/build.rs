@@ -35,6 +35,8 @@ fn carry(path: &Path, name: &str, list: &mut String) -> io::Result<()> {
         return writeln!(list, "({name:?}, include_bytes!({path:?})),").map_err(io::Error::other);
     }
     let mut entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
+    // A hidden file is no source. It may be a `.DS_Store`, or an editor's lock.
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     entries.sort_by_key(fs::DirEntry::file_name);
     entries.iter().try_for_each(|entry| {
         let name = format!("{name}/{}", entry.file_name().display());

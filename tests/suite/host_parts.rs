@@ -8,11 +8,12 @@ use marble_tests::boards::checkout;
 /// The top-level modules. Each may import only from those that follow it in this list.
 const PARTS: [&str; 6] = ["cli", "check", "device", "input", "puzzle", "base"];
 
-/// The text of a file, or of all the files in a folder.
+/// The text of a file, or of all the files in a folder. Only Rust sources count.
 fn text(path: &Path) -> String {
     match fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| text(&entry.unwrap().path())).collect(),
-        Err(_) => fs::read_to_string(path).unwrap(),
+        Err(_) if path.extension() == Some("rs".as_ref()) => fs::read_to_string(path).unwrap(),
+        Err(_) => String::new(),
     }
 }
 
