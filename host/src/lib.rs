@@ -37,6 +37,6 @@ pub mod __private {
     pub use crate::device::emulator::{Debugger, Machine, Pty};
     pub use crate::device::image::{Format, Image};
     pub use crate::device::link::ports::Port;
-    pub use crate::device::link::{Client, Encoding, LinkError, Wire};
+    pub use crate::device::link::{Client, Encoding, LinkError, Wire, port_settings};
     pub use crate::input::reader::{BoardReader, Entry};
 }

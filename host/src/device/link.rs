@@ -1,15 +1,17 @@
 //! The host's end of the serial line to a device.
 //!
 //! Commands use a [`Device`], which turns failures into advice. That wraps a [`Client`], which
-//! speaks the checked protocol over any [`Wire`]. `serial` is the wire of a real port, and `ports`
-//! finds the ports that lead to dev boards.
+//! speaks the checked protocol over any [`Wire`]. `serial` is the wire of a real port, `open` has
+//! the settings for opening one, and `ports` lists the ports.
 
 mod client;
 mod device;
+mod open;
 pub mod ports;
 mod serial;
 mod wire;
 
 pub use client::{Client, Encoding};
 pub use device::Device;
+pub use open::port_settings;
 pub use wire::{LinkError, Wire};

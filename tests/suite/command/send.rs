@@ -4,6 +4,8 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use marble_firmware::protocol::BAUD_RATE;
+use marble_host::__private::port_settings;
 use marble_tests::boards::{self, EASY};
 use marble_tests::mock::{Device, with_crc};
 use serialport::SerialPort;
@@ -165,7 +167,7 @@ fn a_port_that_cannot_be_used_gets_one_line_of_advice() {
         .assert_fails(3, "can't open /dev/null as a serial port");
 
     let port = device(1024, |_, _| true);
-    let _other_program = serialport::new(&port.path, 115_200).open().unwrap();
+    let _other_program = port_settings(&port.path, BAUD_RATE).open().unwrap();
     marble(&["send", "--port", &port.path]).assert_fails(3, "is busy");
 }
 

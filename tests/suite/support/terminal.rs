@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
+use marble_firmware::protocol::BAUD_RATE;
+use marble_host::__private::port_settings;
 use serialport::{SerialPort, TTYPort};
 
 use super::marble::PATIENCE;
@@ -17,7 +19,7 @@ impl Terminal {
     pub fn open(path: &str) -> Self {
         // The port is not locked, because a process that another test forks would inherit the lock
         // for a moment.
-        let port = serialport::new(path, 115_200)
+        let port = port_settings(path, BAUD_RATE)
             .exclusive(false)
             .timeout(PATIENCE);
         Self(BufReader::new(port.open().unwrap()))

@@ -103,7 +103,7 @@ impl Installer<'_> {
     /// Asks the firmware on `port` to restart into its bootloader. Returns the drive's folder.
     fn restart_as_drive(&self, port: &str) -> Result<PathBuf> {
         // The port may vanish while it is being opened, so an error matters only if no drive comes.
-        let why_absent = match serialport::new(port, BOOTSEL_BAUD_RATE).open() {
+        let why_absent = match crate::device::link::port_settings(port, BOOTSEL_BAUD_RATE).open() {
             Ok(_) => format!("{port} was sent to BOOTSEL, but no drive has come; {ELSEWHERE}"),
             Err(error) => format!(
                 "can't open {port} to restart the board as a drive ({error}); \

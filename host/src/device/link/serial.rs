@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use marble_firmware::protocol::BAUD_RATE;
 use serialport::{ClearBuffer, ErrorKind, SerialPort, SerialPortBuilder};
 
-use super::Wire;
+use super::{Wire, port_settings};
 use crate::base::failure::{Failure, Result};
 
 /// A write fails when it has waited this long for a device that sends nothing either.
@@ -20,6 +20,9 @@ const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The longest that a write blocks in the driver, and so goes without reading.
 const WRITE_SLICE: Duration = Duration::from_millis(100);
+
+/// Windows counts a time-out in whole milliseconds, and does not allow 0.
+const MIN_READ_TIMEOUT: Duration = Duration::from_millis(1);
 
 /// How often a write checks whether its bytes have left.
 const POLL_INTERVAL: Duration = Duration::from_micros(200);
@@ -38,8 +41,7 @@ pub struct Serial {
 
 impl Serial {
     pub fn open(path: &str) -> Result<Self> {
-        // Some bridges pass nothing until DTR is set.
-        let port = open_without_blocking(serialport::new(path, BAUD_RATE).dtr_on_open(true));
+        let port = open_without_blocking(port_settings(path, BAUD_RATE));
         Ok(Self {
             port: Some(port.map_err(|error| Failure::Device(advice(path, &error)))?),
             backlog: VecDeque::new(),
@@ -148,7 +150,7 @@ impl Wire for Serial {
             return self.backlog.read(buffer);
         }
         let port = self.port()?;
-        port.set_timeout(timeout)?;
+        port.set_timeout(timeout.max(MIN_READ_TIMEOUT))?;
         match port.read(buffer) {
             Ok(0) => Err(io::ErrorKind::UnexpectedEof.into()),
             result => nothing_yet(result),
@@ -214,6 +216,14 @@ mod tests {
         let mut serial = Serial::open(&port.name().unwrap()).unwrap();
         fill(serial.port().unwrap().as_mut(), b'.');
         (device, serial)
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn no_read_time_out_rounds_to_zero_milliseconds() {
+        let (_device, mut serial) = blocked_line();
+        assert_eq!(serial.read(&mut [0], Duration::from_micros(1)).unwrap(), 0);
+        assert_eq!(serial.port().unwrap().timeout().as_millis(), 1);
     }
 
     #[test]
