@@ -1,5 +1,6 @@
 //! Dev boards, real or emulated: their images, their serial line, their drive and their debug probe.
 
+pub mod chooser;
 pub mod computer;
 pub mod dev_board;
 pub mod drive;
@@ -10,3 +11,4 @@ pub mod link;
 mod log_decoder;
 #[cfg(feature = "flash")]
 pub mod probe;
+pub mod probe_id;

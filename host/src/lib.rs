@@ -31,12 +31,15 @@ pub fn main() -> ExitCode {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::base::failure::Failure;
+    pub use crate::device::chooser::{Chooser, Route};
+    pub use crate::device::computer::{Computer, DriveFile, ThisComputer};
     pub use crate::device::dev_board::{DEV_BOARDS, DevBoard, DriveKind, Qemu};
-    pub use crate::device::drive::{Computer, Drive, DriveFile, Progress, UnmountedDrive, install};
+    pub use crate::device::drive::{Drive, Progress, Volume, install};
     #[cfg(unix)]
     pub use crate::device::emulator::{Debugger, Machine, Pty};
     pub use crate::device::image::{Format, Image};
     pub use crate::device::link::ports::Port;
     pub use crate::device::link::{Client, Encoding, LinkError, Wire, port_settings};
+    pub use crate::device::probe_id::ProbeId;
     pub use crate::input::reader::{BoardReader, Entry};
 }

@@ -1,7 +1,5 @@
 //! `marble image`, and `marble flash` through a dev board's drive.
 
-#![cfg(unix)]
-
 mod decode;
 mod mock_computer;
 
@@ -9,40 +7,13 @@ use std::path::Path;
 use std::{fs, thread};
 
 use marble_host::__private::{DEV_BOARDS, DevBoard, Drive, Format, Image, Port, Progress, install};
-use serialport::SerialPort;
-use tempfile::TempDir;
 
 use crate::images::{foreign_elf, foreign_flash, image, saved};
+use crate::support::drive_files::{
+    FIRST_V1, File, NUCLEO, OTHER_NUCLEO, PICO, PICO_2, PROBE_UPDATE, V1, V2, drive,
+};
 use crate::support::marble::{marble, wait_until};
-use crate::support::terminal::pty;
-use mock_computer::{Fault, MockComputer, Mounter};
-
-/// The name and the text of a file on a drive.
-type File = (&'static str, &'static str);
-
-const PICO: &[File] = &[(
-    "INFO_UF2.TXT",
-    "UF2 Bootloader v3.0\nModel: Raspberry Pi RP2\nBoard-ID: RPI-RP2\n",
-)];
-const PICO_2: &[File] = &[("INFO_UF2.TXT", "UF2 Bootloader v1.0\nBoard-ID: RP2350\n")];
-const FIRST_V1: &[File] = &[
-    ("DETAILS.TXT", "Version: 0234\r\n"),
-    ("MICROBIT.HTM", "replace(\"/device?mbedcode=99000234\");"),
-];
-const V1: &[File] = &[(
-    "DETAILS.TXT",
-    "# DAPLink\r\nUnique ID: 99000000\r\nDaplink Mode: Interface\r\n",
-)];
-const V2: &[File] = &[(
-    "details.txt",
-    "# DAPLink\r\nUnique ID: 99063602\r\nDaplink Mode: Interface\r\n",
-)];
-const PROBE_UPDATE: &[File] = &[(
-    "DETAILS.TXT",
-    "# DAPLink\r\nUnique ID: 99063602\r\nDaplink Mode: Bootloader\r\n",
-)];
-const NUCLEO: &[File] = &[("MBED.HTM", "url=/device/?code=07200221")];
-const OTHER_NUCLEO: &[File] = &[("MBED.HTM", "url=/device/?code=07400221")];
+use mock_computer::{Fault, MockComputer, Mounter, Obstacle};
 
 const DRIVES: [(&str, &[File]); 5] = [
     ("microbit-v1", FIRST_V1),
@@ -51,15 +22,6 @@ const DRIVES: [(&str, &[File]); 5] = [
     ("nucleo-f401re", NUCLEO),
     ("pico", PICO),
 ];
-
-/// A plain folder with these files.
-fn drive(files: &[File]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    folder
-}
 
 fn names(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
@@ -176,12 +138,113 @@ fn with_no_probe_and_no_drive_it_says_how_to_get_there() {
     }
     assert_says(&refusal(PROBE_UPDATE), "update drive");
     assert_says(&refusal(PICO_2), "Add a board");
+}
 
-    let (mut computer, other) = (MockComputer::unmounted("pico", PICO), drive(V2));
-    computer.other_drives.push(other.path().into());
-    let refusal = computer.flash(&firmware("pico")).unwrap_err();
-    assert_says(&refusal, "several boards found");
-    assert_says(&refusal, "(microbit-v2), /dev/sdb1 (pico)");
+#[test]
+fn a_path_that_is_no_drive_gets_its_cause() {
+    let flash = |path| marble(&["flash", "--drive", path]);
+    flash("absent").assert_fails(2, "absent does not exist; check the path");
+    flash("ladder.txt").assert_fails(2, "ladder.txt is not a folder");
+}
+
+#[test]
+fn a_drive_that_refuses_gets_its_cause_and_its_remedy() {
+    for (system, obstacle, words) in [
+        (
+            "macos",
+            Obstacle::Privacy,
+            "Privacy & Security, Files and Folders",
+        ),
+        (
+            "macos",
+            Obstacle::Unreadable,
+            "\"permission denied\"; mount it",
+        ),
+        ("linux", Obstacle::Unreadable, "`mount -o uid=$(id -u)`"),
+        ("linux", Obstacle::Unwritable, "`mount -o uid=$(id -u)`"),
+        ("linux", Obstacle::ReadOnly, "is read-only; unmount it"),
+        ("windows", Obstacle::Unwritable, "to allow removable drives"),
+    ] {
+        for (name, files) in DRIVES {
+            // A Pico that runs marble shows its drive only in the middle of the command.
+            let running = (name == "pico").then(|| MockComputer::running(name, files));
+            for mut computer in running
+                .into_iter()
+                .chain([MockComputer::mounted(name, files)])
+            {
+                (computer.system, computer.obstacle) = (system, Some(obstacle));
+                let refusal = computer.flash(&firmware(name)).unwrap_err();
+                assert_says(&refusal, words);
+                assert!(
+                    !refusal.contains("plug") && !refusal.contains("cable"),
+                    "{refusal}"
+                );
+            }
+        }
+    }
+}
+
+/// The kernel itself refuses here. Root gives up its right to read and write any file first.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_drive_whose_modes_forbid_the_user_says_so() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
+
+    use crate::support::marble::{command, run};
+
+    const CAP_DAC_OVERRIDE: libc::c_ulong = 1;
+    const CAP_DAC_READ_SEARCH: libc::c_ulong = 2;
+
+    let elf = saved(&firmware("pico").elf);
+    for (name, mode, code) in [(".", 0o300, 2), ("INFO_UF2.TXT", 0o200, 2), (".", 0o500, 3)] {
+        let folder = drive(PICO);
+        let path = folder.path().join(name);
+        let set_mode = |mode| fs::set_permissions(&path, PermissionsExt::from_mode(mode)).unwrap();
+        let mut flash = command(&["flash", "--board", "pico", "--elf"]);
+        flash.arg(elf.path()).arg("--drive").arg(folder.path());
+        // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
+        unsafe {
+            flash.pre_exec(|| {
+                libc::prctl(libc::PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
+                libc::prctl(libc::PR_CAPBSET_DROP, CAP_DAC_READ_SEARCH);
+                Ok(())
+            });
+        }
+        set_mode(mode);
+        let ran = run(&mut flash, "");
+        set_mode(0o700);
+        ran.assert_fails(code, "gives \"permission denied\"; mount it again");
+    }
+}
+
+#[test]
+fn under_wsl_it_asks_for_the_stale_drive_to_be_mounted_again() {
+    for (name, files) in DRIVES {
+        let mut computer = MockComputer::mounted(name, files);
+        (computer.system, computer.mounter) = ("wsl", Mounter::User(15.0));
+        let folder = computer.folder();
+        assert_says(
+            &computer.flash(&firmware(name)).unwrap(),
+            "firmware answers",
+        );
+        // A Pico's drive does not come back, so there is nothing to mount.
+        let requests = computer.requests();
+        assert_eq!(requests.len(), usize::from(name != "pico"));
+        for request in requests {
+            assert_says(&request, &format!("{} is stale", folder.display()));
+            assert_says(&request, "; sudo mount -t drvfs E: ");
+        }
+    }
+}
+
+#[test]
+fn under_wsl_a_drive_that_is_stale_from_before_is_not_blamed_on_the_cable() {
+    let mut computer = MockComputer::mounted("microbit-v2", V2);
+    (computer.system, computer.mounter) = ("wsl", Mounter::Nobody);
+    let flash = || computer.flash(&firmware("microbit-v2")).unwrap_err();
+    assert_says(&flash(), "`, and look for a FAIL.TXT");
+    assert_says(&flash(), "sudo mount -t drvfs E: ");
 }
 
 #[test]
@@ -191,7 +254,10 @@ fn each_drive_receives_its_image_whole_and_the_wait_ends_with_the_outcome() {
         // A report from an earlier copy stays until the drive restarts.
         fs::write(computer.folder().join("FAIL.TXT"), "error: old").unwrap();
         let outcome = computer.flash(&firmware(name)).unwrap();
-        assert_says(&outcome, "; the firmware answers on");
+        assert_says(
+            &outcome,
+            "; the firmware answers; now try `marble send --port",
+        );
         assert!(
             computer.seconds() < 4.5,
             "{name} took {}",
@@ -251,7 +317,7 @@ fn a_second_boards_clean_drive_is_not_taken_for_the_first_ones() {
     let (mut computer, second) = (MockComputer::mounted("microbit-v2", V2), drive(V2));
     computer.fault = Some(Fault::FailsAfter(5.0));
     computer.other_drives.push(second.path().into());
-    let first = Drive::at(&computer.folder(), None).unwrap();
+    let first = Drive::at(&computer, &computer.folder(), None).unwrap();
     let failure = install(&computer, &first, &firmware("microbit-v2"), &drop).unwrap_err();
     assert_says(&failure.into_message(), "the board refused the image");
 }
@@ -295,7 +361,7 @@ fn a_drive_that_nobody_mounts_is_named_in_the_error() {
         (
             MockComputer::running("pico", PICO),
             "pico",
-            "run `marble flash`",
+            "run the same command again",
         ),
         (
             MockComputer::mounted("microbit-v2", V2),
@@ -321,19 +387,13 @@ fn a_drive_that_turns_out_to_be_another_boards_is_refused_at_once() {
 
 #[test]
 fn a_pico_that_runs_marble_needs_no_button_and_no_other_device_is_touched() {
-    let (mut computer, others) = (MockComputer::running("pico", PICO), [pty(), pty()]);
-    let devices = [(0x000a, "Pico"), (0x000c, "Debug Probe")];
-    for ((_, port), (id, product)) in others.iter().zip(devices) {
-        let port = Port::on_usb(port.name().unwrap(), (0x2e8a, id), Some(product), None);
+    let mut computer = MockComputer::running("pico", PICO);
+    for (path, id, product) in [("COM3", 0x000a, "Pico"), ("COM4", 0x000c, "Debug Probe")] {
+        let port = Port::on_usb(path.into(), (0x2e8a, id), Some(product), None);
         computer.other_ports.push(port);
     }
-    assert_says(
-        &computer.flash(&firmware("pico")).unwrap(),
-        "firmware answers",
-    );
-    for (_, port) in others {
-        assert_ne!(port.baud_rate().unwrap(), 1200);
-    }
+    let outcome = computer.flash(&firmware("pico")).unwrap();
+    assert_says(&outcome, "`marble send --port COM7 FILE`");
 }
 
 /// The one test here with a real file system and a real clock, through the command itself.

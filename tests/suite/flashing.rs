@@ -284,7 +284,7 @@ fn a_locked_microbit_v2_is_refused_until_it_may_be_erased() {
     target.rig("lock");
     target
         .flash(&[])
-        .assert_fails(3, "is locked; `marble flash --erase-locked`");
+        .assert_fails(3, "swd --board microbit-v2 --erase-locked` unlocks it");
     target.failed_logs(&[]).assert_fails(3, "is locked");
     assert_eq!(target.rig("peek 70000"), "12345678");
 
@@ -399,7 +399,8 @@ fn a_missing_log_gets_our_own_advice() {
         image(target.name).symbol("_SEGGER_RTT").unwrap()
     ));
     let ran = target.failed_logs(&[]);
-    let advice = "the firmware has not started its log; reset the board, or run `marble flash`";
+    let advice = "the firmware has not started its log; reset the board, \
+        or run `marble flash --probe 0d28:0204:unix:swd --board microbit-v1`";
     assert_eq!((ran.code, ran.err), (Some(3), format!("error: {advice}\n")));
 }
 

@@ -6,6 +6,7 @@
 mod command;
 mod support;
 
+mod choosing;
 mod drives;
 mod editing;
 mod emulated;

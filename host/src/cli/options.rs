@@ -9,12 +9,12 @@ use clap::{Arg, Args, Command};
 use marble_core::{Limit, Problem, Question};
 
 use crate::base::failure::{Failure, Result};
+use crate::device::chooser::Chooser;
+use crate::device::computer::ThisComputer;
 use crate::device::dev_board::{self, DEV_BOARDS, DevBoard, UNKNOWN_DEV_BOARD};
 use crate::device::emulator::Emulator;
 use crate::device::image::Image;
-use crate::device::link::{Device, ports};
-#[cfg(feature = "flash")]
-use crate::device::probe;
+use crate::device::link::Device;
 
 #[derive(Args)]
 pub struct ProblemOption {
@@ -49,7 +49,7 @@ impl AnswerOptions {
 /// Which image to run or to flash.
 #[derive(Args)]
 pub struct FirmwareOptions {
-    /// The dev board
+    /// The dev board; it also chooses one where several are plugged in
     #[arg(long = "board", value_name = "BOARD", value_parser = DevBoardParser)]
     pub dev_board: Option<&'static DevBoard>,
 
@@ -85,6 +85,16 @@ impl FirmwareOptions {
     /// The wanted dev board, or else the default one. It is for runs with no hardware to identify.
     pub fn assumed_dev_board(&self, given: Option<&Image>) -> &'static DevBoard {
         self.wanted_dev_board(given).unwrap_or(&DEV_BOARDS[0])
+    }
+
+    /// Chooses among the dev boards that are plugged in, by `--board` or by the `given` image.
+    fn chooser(&self, given: Option<&Image>) -> Chooser<'_> {
+        Chooser {
+            computer: &ThisComputer,
+            named: self.dev_board,
+            images_board: given.and_then(|image| image.dev_board),
+            selector: None,
+        }
     }
 
     /// Starts QEMU with the chosen image, which is built first unless `--elf` names one.
@@ -127,13 +137,13 @@ impl DeviceOptions {
     pub fn connect(&self, shows_logs: bool) -> Result<Device> {
         if !self.emulate && self.firmware.elf.is_some() {
             return Err(Failure::Usage(
-                "--elf needs --emulate; `marble flash` puts it on a board".into(),
+                "--elf needs --emulate; `marble flash --elf` puts it on a board".into(),
             ));
         }
         match &self.port {
             Some(path) => Device::on_port(path),
             None if self.emulate => Device::in_emulator(self.firmware.emulate(shows_logs)?),
-            None => Device::on_port(&ports::choose(&ports::list(), self.firmware.dev_board)?),
+            None => Device::on_port(&self.firmware.chooser(None).port()?),
         }
     }
 }
@@ -149,21 +159,20 @@ pub struct ProbeOptions {
     pub probe: Option<String>,
 }
 
-#[cfg(feature = "flash")]
 impl ProbeOptions {
-    /// Finds the probe, and works out which dev board is behind it.
-    pub fn find(&self, given: Option<&Image>) -> Result<probe::Target, probe::NoTarget> {
-        let images_board = given.and_then(|image| image.dev_board);
-        probe::Target::find(self.probe.as_deref(), self.firmware.dev_board, images_board)
+    /// Chooses among the dev boards that are plugged in, by these options or by the `given` image.
+    pub fn chooser(&self, given: Option<&Image>) -> Chooser<'_> {
+        Chooser {
+            selector: self.probe.as_deref(),
+            ..self.firmware.chooser(given)
+        }
     }
 }
 
-/// The error for whatever needs a probe, in a build that has no support for one.
+/// The error for an option or a command that needs a probe, in a build with no support for one.
 #[cfg(not(feature = "flash"))]
 pub fn without_probe_rs() -> Failure {
-    Failure::Usage(
-        "this marble was built without probe-rs; install it with its `flash` feature".into(),
-    )
+    Failure::Usage(crate::device::computer::WITHOUT_PROBE_RS.into())
 }
 
 /// Parses the value of an option that takes a number of tilts, or `none`.

@@ -1,20 +1,23 @@
 //! Flashing with no probe: a dev board shows up as a USB drive, and programs its chip from a file
 //! that is copied there.
 //!
-//! This file finds the drive, `identify` makes sure whose it is, and `copy` writes the file and
-//! finds out what came of it.
+//! `volume` asks the system for its drives, and `identify` makes sure whose each one is. `copy`
+//! writes the file and finds out what came of it, and `obstacle` explains a drive that refuses.
 
 mod copy;
 mod identify;
+mod obstacle;
+pub mod volume;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-pub use super::computer::{Computer, DriveFile, ThisComputer, UnmountedDrive};
-use super::dev_board::DevBoard;
+use super::computer::Computer;
+use super::dev_board::{DEV_BOARDS, DevBoard};
 use crate::base::failure::{Failure, Result};
 pub use copy::{Progress, install};
-use identify::{Listing, Refusal};
+use identify::{Listing, Refusal, has_label_of};
+pub use volume::Volume;
 
 /// Advice for a drive that exists, but in a place where it is not looked for.
 const ELSEWHERE: &str = "if the drive shows only outside Linux, as under WSL or ChromeOS, \
@@ -39,9 +42,9 @@ enum State {
 impl Drive {
     /// The drive that is mounted on `folder`. It must be a known dev board's, and the `wanted`
     /// one's if the user has named one.
-    pub fn at(folder: &Path, wanted: Option<&DevBoard>) -> Result<Self> {
+    pub fn at(computer: &dyn Computer, folder: &Path, wanted: Option<&DevBoard>) -> Result<Self> {
         let refuse = |reason: String| Failure::Usage(format!("{} {reason}", folder.display()));
-        let dev_board = Listing::of(folder).dev_board();
+        let dev_board = Listing::of(computer, folder).dev_board();
         let dev_board = dev_board.map_err(|refusal| refuse(refusal.to_string()))?;
         match wanted.filter(|&wanted| wanted != dev_board) {
             Some(wanted) => Err(refuse(format!(
@@ -55,49 +58,42 @@ impl Drive {
         }
     }
 
-    /// Finds the only dev board, or the only `wanted` one, that has a drive or can restart as one.
-    /// If there is none, the error starts with `why_no_probe`.
-    pub fn find(
-        computer: &dyn Computer,
-        wanted: Option<&DevBoard>,
-        why_no_probe: &str,
-    ) -> Result<Self> {
-        let folders = computer.mounted_drives();
-        let mounted = folders.iter().filter_map(|it| Self::at(it, None).ok());
-        let unmounted = computer.unmounted_drives().into_iter().map(|drive| Self {
-            dev_board: drive.dev_board,
-            state: State::Unmounted(drive.device),
+    /// Every known dev board that has a drive, or that can restart as one.
+    pub(super) fn all(computer: &dyn Computer) -> Vec<Self> {
+        let present = computer.volumes().into_iter().filter_map(|volume| {
+            if let Some(folder) = &volume.folder {
+                return Self::at(computer, folder, None).ok();
+            }
+            let (dev_board, device) = volume.usb?;
+            let state = State::Unmounted(device);
+            Some(Self { dev_board, state })
         });
         let running = computer.ports().into_iter().filter_map(|port| {
             let dev_board = port.dev_board.filter(|it| it.drive.is_some())?;
             let state = State::BehindPort(port.path);
             port.is_native_usb.then_some(Self { dev_board, state })
         });
-        let mut found: Vec<_> = mounted.chain(unmounted).chain(running).collect();
-        found.retain(|drive| wanted.is_none_or(|wanted| wanted == drive.dev_board));
+        present.chain(running).collect()
+    }
 
-        if found.len() > 1 {
-            let names: Vec<_> = found.iter().map(Self::to_string).collect();
-            return Err(Failure::Device(format!(
-                "several boards found; unplug all but one, or pass --board or --drive: {}",
-                names.join(", ")
-            )));
+    /// Says why there is no drive of the `wanted` dev board, or of any, and what to do.
+    pub(super) fn why_none(computer: &dyn Computer, wanted: Option<&DevBoard>) -> String {
+        if let Some(dev_board) = wanted.filter(|it| it.drive.is_none()) {
+            return format!("a {} has no drive, so it needs a probe", dev_board.name);
         }
-        found.pop().ok_or_else(|| {
-            let advice = match wanted {
-                Some(dev_board) if dev_board.drive.is_none() => {
-                    format!("a {} has no drive, so it needs a probe", dev_board.name)
-                }
-                _ => folders
-                    .iter()
-                    .find_map(|it| unusable(it))
-                    .unwrap_or(format!(
-                        "no board's drive either: use a cable that carries data; \
-                     for a Pico, hold BOOTSEL while you plug it in; {ELSEWHERE}"
-                    )),
-            };
-            Failure::Device(format!("{why_no_probe}; {advice}"))
-        })
+        let explain = |volume: &Volume| {
+            let mut dev_boards = DEV_BOARDS
+                .iter()
+                .filter(|&it| wanted.is_none_or(|w| w == it));
+            let blocked = dev_boards.find_map(|it| blocked(computer, volume, it));
+            blocked.or_else(|| not_for_marble(computer, volume.folder.as_ref()?))
+        };
+        let whose = wanted.map_or("board", |dev_board| dev_board.name);
+        let reason = computer.volumes().iter().find_map(explain);
+        reason.unwrap_or(format!(
+            "no {whose}'s drive either: use a cable that carries data; \
+             for a Pico, hold BOOTSEL while you plug it in; {ELSEWHERE}"
+        ))
     }
 }
 
@@ -112,7 +108,31 @@ impl fmt::Display for Drive {
 }
 
 /// Says why `folder` can't be used, if it is the drive of some dev board or probe all the same.
-fn unusable(folder: &Path) -> Option<String> {
-    let refusal = Listing::of(folder).dev_board().err()?;
-    (refusal != Refusal::NotADevBoard).then(|| format!("{} {refusal}", folder.display()))
+fn not_for_marble(computer: &dyn Computer, folder: &Path) -> Option<String> {
+    let refusal = Listing::of(computer, folder).dev_board().err()?;
+    matches!(refusal, Refusal::UnknownDevBoard | Refusal::ProbeUpdate)
+        .then(|| format!("{} {refusal}", folder.display()))
+}
+
+/// Says what the user has to do before `volume` can be read, if it may be the drive of `dev_board`.
+///
+/// An unreadable drive is blamed only with some sign that it is this one. Most Linux computers have
+/// a FAT partition that only root may read, `/boot/efi`.
+fn blocked(computer: &dyn Computer, volume: &Volume, dev_board: &DevBoard) -> Option<String> {
+    let usb = volume.usb.as_ref().filter(|(owner, _)| *owner == dev_board);
+    let Some(folder) = &volume.folder else {
+        let (name, device) = (dev_board.name, usb?.1.display());
+        return Some(format!(
+            "the {name}'s drive, {device}, is not mounted; \
+             mount it with `udisksctl mount -b {device}`"
+        ));
+    };
+    // WSL shows neither the USB ids nor the label, so any Windows drive may be the one.
+    if usb.is_none() && volume.windows_letter.is_none() && !has_label_of(dev_board, folder) {
+        return None;
+    }
+    match Listing::of(computer, folder).dev_board() {
+        Err(Refusal::Blocked(obstacle)) => Some(format!("{} {obstacle}", folder.display())),
+        _ => None,
+    }
 }

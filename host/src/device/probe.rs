@@ -1,21 +1,21 @@
 //! Flashing and logging through a debug probe, with the probe-rs library.
 //!
-//! [`Target::find`] picks the probe and works out which dev board is behind it. [`flash()`] and
-//! [`follow_logs`] then attach to that board's chip, and [`dry_run()`] needs no probe at all.
+//! A [`Target`] is the chosen probe with the dev board behind it. [`flash()`] and [`follow_logs`]
+//! attach to that board's chip, and [`dry_run()`] needs no probe at all.
 
 mod advice;
-mod choice;
 mod dry_run;
 mod flash;
+mod listing;
 mod logs;
 mod stamp;
 mod stm32;
 mod target;
 mod watchdog;
 
-pub use choice::NoTarget;
 pub use dry_run::dry_run;
 pub use flash::flash;
+pub use listing::{list, try_open};
 pub use logs::follow_logs;
 pub use target::Target;
 

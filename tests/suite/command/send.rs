@@ -117,10 +117,13 @@ fn a_device_without_this_firmware_gets_one_line_of_advice() {
     for (port, words) in [
         (
             silent,
-            "does not answer, or another program is reading the port; check the port and the wiring, or run `marble flash`",
+            "does not answer, or another program is reading the port; check the port and the wiring, or run `marble flash --board NAME`",
         ),
         (echoing, "a loopback; check that TX is not wired to RX"),
-        (chatty, "if it runs other firmware, run `marble flash`"),
+        (
+            chatty,
+            "if it runs other firmware, run `marble flash --board NAME`",
+        ),
     ] {
         let ran = marble_on(EASY, &["send", "--port", &port.path]);
         ran.assert_fails(3, words);

@@ -5,22 +5,30 @@
 //! does. More than one page of unsynced data reaches DAPLink out of order, as on macOS. A UF2
 //! bootloader vanishes under its last write. A probe is busy for a while, stays away for 2.5
 //! seconds, and comes back unmounted. The old firmware answers on a probe's port throughout.
+//! Under WSL, the mount of a drive that has left stays, and is dead.
 
 use std::cell::{Cell, RefCell};
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use marble_host::__private::{
-    Computer, DevBoard, Drive, DriveFile, DriveKind, Failure, Image, Port, Progress,
-    UnmountedDrive, install,
+    Chooser, Computer, DevBoard, DriveFile, DriveKind, Failure, Image, Port, ProbeId, Progress,
+    Route, ThisComputer, Volume, install,
 };
-use serialport::{SerialPort, TTYPort};
 use tempfile::TempDir;
 
-use super::{File, decode};
-use crate::support::terminal::pty;
+use super::decode;
+use crate::support::drive_files::File;
+
+/// The dev board's serial port.
+const PORT: &str = "COM7";
+
+/// Error numbers, which are the same on Linux and macOS.
+const EPERM: i32 = 1;
+const ENODEV: i32 = 19;
 
 const SECTOR: usize = 512;
 const PAGE: usize = 4096;
@@ -50,6 +58,16 @@ pub enum Fault {
     Full,
 }
 
+/// What keeps the user from a drive that is mounted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Obstacle {
+    /// The terminal may not use removable volumes, on macOS.
+    Privacy,
+    Unreadable,
+    Unwritable,
+    ReadOnly,
+}
+
 #[derive(Clone, Copy)]
 enum Event {
     Leave,
@@ -59,7 +77,10 @@ enum Event {
 }
 
 pub struct MockComputer {
+    /// The operating system as Rust names it, or `wsl`.
+    pub system: &'static str,
     pub mounter: Mounter,
+    pub obstacle: Option<Obstacle>,
     pub fault: Option<Fault>,
     /// Whether the new firmware answers on its serial port, or `None` if it has no port at all.
     pub answers: Option<bool>,
@@ -73,10 +94,12 @@ pub struct MockComputer {
     files: &'static [File],
     root: TempDir,
     folder: RefCell<Option<PathBuf>>,
+    /// The folder that the drive was mounted on when it last left.
+    old_folder: RefCell<Option<PathBuf>>,
     is_present: Cell<bool>,
     failure: Cell<Option<&'static str>>,
-    /// The chip's own USB port, while marble's firmware provides one.
-    native_port: RefCell<Option<(TTYPort, TTYPort)>>,
+    /// Whether marble's firmware provides a port on the chip's own USB.
+    has_native_port: Cell<bool>,
     received: RefCell<Vec<u8>>,
     start: Instant,
     seconds: Cell<f64>,
@@ -87,7 +110,9 @@ impl MockComputer {
     /// The board has just been plugged in, and its drive, which holds `files`, is not yet mounted.
     pub fn unmounted(name: &str, files: &'static [File]) -> Self {
         Self {
+            system: "linux",
             mounter: Mounter::Desktop(1.0),
+            obstacle: None,
             fault: None,
             answers: Some(true),
             other_drives: Vec::new(),
@@ -97,9 +122,10 @@ impl MockComputer {
             files,
             root: tempfile::tempdir().unwrap(),
             folder: RefCell::default(),
+            old_folder: RefCell::default(),
             is_present: Cell::new(true),
             failure: Cell::default(),
-            native_port: RefCell::default(),
+            has_native_port: Cell::default(),
             received: RefCell::default(),
             start: Instant::now(),
             seconds: Cell::default(),
@@ -138,8 +164,16 @@ impl MockComputer {
             }
             self.shown.borrow_mut().push(progress);
         };
-        let drive = Drive::find(self, None, "no probe");
-        let outcome = drive.and_then(|drive| install(self, &drive, image, &show));
+        let chooser = Chooser {
+            computer: self,
+            named: None,
+            images_board: None,
+            selector: None,
+        };
+        let outcome = chooser.probe_or_drive().and_then(|route| match route {
+            Route::Drive(drive) => install(self, &drive, image, &show),
+            Route::Probe(_) => unreachable!("this computer has no probe"),
+        });
         if outcome.is_ok() {
             decode::assert_holds(self.dev_board, &self.received.borrow(), image);
         }
@@ -159,6 +193,14 @@ impl MockComputer {
         requests.collect()
     }
 
+    fn label(&self) -> &'static str {
+        match self.dev_board.drive.unwrap() {
+            DriveKind::Uf2 { .. } => "RPI-RP2",
+            DriveKind::DapLink => "MICROBIT",
+            DriveKind::StLink { .. } => "NOD_F401RE",
+        }
+    }
+
     fn schedule(&self, delay: f64, event: Event) {
         let due = self.seconds() + delay;
         self.events.borrow_mut().push((due, event));
@@ -169,7 +211,8 @@ impl MockComputer {
             Event::Leave => {
                 self.is_present.set(false);
                 if let Some(folder) = self.folder.take() {
-                    fs::remove_dir_all(folder).unwrap();
+                    fs::remove_dir_all(&folder).unwrap();
+                    self.old_folder.replace(Some(folder));
                 }
             }
             Event::Appear => {
@@ -179,16 +222,22 @@ impl MockComputer {
                 }
             }
             Event::Mount => {
-                // Desktops often pick a new folder, as in MICROBIT and MICROBIT1.
-                let folder = self.root.path().join(format!("DRIVE{:.0}", self.seconds()));
-                fs::create_dir(&folder).unwrap();
+                // Desktops often pick a new folder.
+                let folder = match self.old_folder.take() {
+                    Some(same) if self.system == "wsl" => same,
+                    _ => self
+                        .root
+                        .path()
+                        .join(format!("{:.0}/{}", self.seconds(), self.label())),
+                };
+                fs::create_dir_all(&folder).unwrap();
                 let failure = self.failure.get().map(|text| ("FAIL.TXT", text));
                 for (name, text) in self.files.iter().chain(&failure) {
                     fs::write(folder.join(name), text).unwrap();
                 }
                 self.folder.replace(Some(folder));
             }
-            Event::Boot => drop(self.native_port.replace(Some(pty()))),
+            Event::Boot => self.has_native_port.set(true),
         }
     }
 
@@ -241,35 +290,83 @@ impl MockComputer {
 }
 
 impl Computer for MockComputer {
-    fn mounted_drives(&self) -> Vec<PathBuf> {
-        let others = self.other_drives.iter().cloned();
-        others.chain(self.folder.borrow().clone()).collect()
+    fn system(&self) -> &'static str {
+        match self.system {
+            "wsl" => "linux",
+            system => system,
+        }
     }
 
-    fn unmounted_drives(&self) -> Vec<UnmountedDrive> {
-        let is_unmounted = self.is_present.get() && self.folder.borrow().is_none();
-        Vec::from_iter(is_unmounted.then(|| UnmountedDrive {
-            device: "/dev/sdb1".into(),
-            dev_board: self.dev_board,
-        }))
+    fn probes(&self) -> Result<Vec<ProbeId>, String> {
+        Ok(Vec::new())
+    }
+
+    fn try_probe(&self, _: &ProbeId) -> Result<(), String> {
+        unreachable!("this computer has no probe")
+    }
+
+    fn volumes(&self) -> Vec<Volume> {
+        let folder = self.folder.borrow().clone();
+        let own = match self.system {
+            "linux" => self.is_present.get().then(|| Volume {
+                folder,
+                usb: Some((self.dev_board, "/dev/sdb1".into())),
+                windows_letter: None,
+            }),
+            "wsl" => Some(Volume {
+                folder: folder.or(self.old_folder.borrow().clone()),
+                usb: None,
+                windows_letter: Some('E'),
+            }),
+            _ => folder.map(Volume::at),
+        };
+        self.other_drives
+            .iter()
+            .map(Volume::at)
+            .chain(own)
+            .collect()
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        match self.obstacle {
+            _ if self.system == "wsl" && !folder.exists() => {
+                Err(io::Error::from_raw_os_error(ENODEV))
+            }
+            Some(Obstacle::Privacy) => Err(io::Error::from_raw_os_error(EPERM)),
+            Some(Obstacle::Unreadable) => Err(ErrorKind::PermissionDenied.into()),
+            _ => ThisComputer.list(folder),
+        }
     }
 
     fn ports(&self) -> Vec<Port> {
         let own = match self.dev_board.native_usb_ids {
-            Some(ids) => self.native_port.borrow().as_ref().map(|(_, port)| {
-                Port::on_usb(port.name().unwrap(), ids, Some("marble"), Some("marble"))
-            }),
+            Some(ids) => (self.has_native_port.get())
+                .then(|| Port::on_usb(PORT.into(), ids, Some("marble"), Some("marble"))),
             None => {
                 let serial_number = self.dev_board.probe_serial_prefixes.first().copied();
                 let ids = self.dev_board.probe_usb_ids[0];
-                Some(Port::on_usb("COM7".into(), ids, None, serial_number))
+                Some(Port::on_usb(PORT.into(), ids, None, serial_number))
             }
         };
         let own = own.filter(|_| self.answers.is_some());
         self.other_ports.iter().cloned().chain(own).collect()
     }
 
+    fn request_bootloader(&self, path: &str) -> io::Result<()> {
+        assert!(
+            path == PORT && self.has_native_port.take(),
+            "{path} is another device's"
+        );
+        self.schedule(1.0, Event::Appear);
+        Ok(())
+    }
+
     fn create(&self, path: &Path) -> io::Result<Box<dyn DriveFile + '_>> {
+        match self.obstacle {
+            Some(Obstacle::ReadOnly) => return Err(ErrorKind::ReadOnlyFilesystem.into()),
+            Some(_) => return Err(ErrorKind::PermissionDenied.into()),
+            None => {}
+        }
         fs::write(path, "")?;
         Ok(Box::new(OpenFile {
             computer: self,
@@ -293,12 +390,6 @@ impl Computer for MockComputer {
     fn sleep(&self, time: Duration) {
         self.seconds.set(self.seconds() + time.as_secs_f64());
         assert!(self.seconds() < 120.0, "it waits for ever");
-
-        let is_at_1200_baud = |(_, port): &mut (_, TTYPort)| port.baud_rate().unwrap() == 1200;
-        let touched = self.native_port.borrow_mut().take_if(is_at_1200_baud);
-        if touched.is_some() {
-            self.schedule(1.0, Event::Appear);
-        }
         for (due, event) in self.events.take() {
             if due <= self.seconds() {
                 self.handle(event);

@@ -11,7 +11,11 @@ const FLASH: &str = "marble flash --elf pico.elf";
 
 #[track_caller]
 fn assert_flashed(ran: Ran) {
-    assert!(ran.err.contains("answers on /dev/ttyACM"), "{ran:#?}");
+    assert!(
+        ran.err
+            .contains("answers; now try `marble send --port /dev/ttyACM"),
+        "{ran:#?}"
+    );
     ran.success();
 }
 

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use crate::base::failure::Result;
 use crate::base::terminal;
 use crate::cli::options::ProbeOptions;
+use crate::device::chooser::{ChosenProbe, Route};
+use crate::device::computer::ThisComputer;
 use crate::device::dev_board::DevBoard;
-use crate::device::drive::{self, Drive, Progress, ThisComputer};
+use crate::device::drive::{self, Drive, Progress};
 use crate::device::image::Image;
 
 #[derive(clap::Args)]
@@ -31,43 +33,49 @@ pub struct Flash {
 impl Flash {
     pub fn run(self) -> Result {
         let given = self.target.firmware.image_to_flash()?;
-        match &self.drive {
-            Some(folder) => copy(&Drive::at(folder, self.target.firmware.dev_board)?, given),
-            None => self.through_probe(given),
+        #[cfg(not(feature = "flash"))]
+        if self.target.probe.is_some() || self.erase_locked || self.dry_run {
+            return Err(crate::cli::options::without_probe_rs());
+        }
+        #[cfg(feature = "flash")]
+        if self.dry_run {
+            let dev_board = self.target.firmware.assumed_dev_board(given.as_ref());
+            let image = Image::for_dev_board(dev_board, given)?;
+            crate::device::probe::dry_run(dev_board, &image)?;
+            report(dev_board, &image, "would load; nothing was written");
+            return Ok(());
+        }
+        let chooser = self.target.chooser(given.as_ref());
+        let route = match &self.drive {
+            Some(folder) => Route::Drive(Drive::at(&ThisComputer, folder, chooser.named)?),
+            None if self.erase_locked => Route::Probe(chooser.probe()?),
+            None => chooser.probe_or_drive()?,
+        };
+        match route {
+            Route::Probe(probe) => self.through_probe(probe, given),
+            Route::Drive(drive) => copy(&drive, given),
         }
     }
 
     #[cfg(feature = "flash")]
-    fn through_probe(&self, given: Option<Image>) -> Result {
+    fn through_probe(&self, chosen: ChosenProbe, given: Option<Image>) -> Result {
         use crate::base::{failure::Failure, stop};
-        use crate::device::probe::{self, NoTarget};
+        use crate::device::probe::{self, Target};
 
-        if self.dry_run {
-            let dev_board = self.target.firmware.assumed_dev_board(given.as_ref());
-            let image = Image::for_dev_board(dev_board, given)?;
-            probe::dry_run(dev_board, &image)?;
-            report(dev_board, &image, "would load; nothing was written");
-            return Ok(());
-        }
-        let target = match self.target.find(given.as_ref()) {
-            Err(NoTarget::NoUsableProbe(reason)) => {
-                return self.without_probe(Failure::Device(reason), given);
-            }
-            found => found?,
-        };
-        let (dev_board, name) = (target.dev_board, target.dev_board.name);
+        let (dev_board, name) = (chosen.dev_board, chosen.dev_board.name);
         let image = Image::for_dev_board(dev_board, given)?;
         if self.erase_locked && !dev_board.can_unlock {
             terminal::note(&format!(
                 "--erase-locked can't unlock a {name}; flashing as usual"
             ));
         }
-        probe::flash(&target, &image, self.erase_locked)?;
-        let outcome = match image.dev_board {
-            Some(_) => "flashed and verified; now try `marble send FILE`",
-            None => "flashed and verified",
+        probe::flash(&Target::new(chosen)?, &image, self.erase_locked)?;
+        let next = match (image.dev_board, self.target.firmware.dev_board) {
+            (None, _) => String::new(),
+            (_, None) => "; now try `marble send FILE`".into(),
+            (_, Some(_)) => format!("; now try `marble send --board {name} FILE`"),
         };
-        report(dev_board, &image, outcome);
+        report(dev_board, &image, &format!("flashed and verified{next}"));
         if stop::is_requested() {
             return Err(Failure::Interrupted);
         }
@@ -75,21 +83,8 @@ impl Flash {
     }
 
     #[cfg(not(feature = "flash"))]
-    fn through_probe(&self, given: Option<Image>) -> Result {
-        self.without_probe(crate::cli::options::without_probe_rs(), given)
-    }
-
-    /// Flashes through a drive, because no probe can be used for the reason `why`. That reason is
-    /// the error if the options ask for something that only a probe can do.
-    fn without_probe(&self, why: crate::base::failure::Failure, given: Option<Image>) -> Result {
-        if self.target.probe.is_some() || self.erase_locked || self.dry_run {
-            return Err(why);
-        }
-        let wanted = self.target.firmware.wanted_dev_board(given.as_ref());
-        copy(
-            &Drive::find(&ThisComputer, wanted, &why.into_message())?,
-            given,
-        )
+    fn through_probe(&self, _: ChosenProbe, _: Option<Image>) -> Result {
+        Err(crate::cli::options::without_probe_rs())
     }
 }
 

@@ -16,8 +16,9 @@ impl Logs {
         use crate::device::probe;
 
         let given = self.target.firmware.given_image()?;
-        let target = self.target.find(given.as_ref())?;
-        probe::follow_logs(&target, &Image::for_dev_board(target.dev_board, given)?)
+        let chosen = self.target.chooser(given.as_ref()).probe()?;
+        let image = Image::for_dev_board(chosen.dev_board, given)?;
+        probe::follow_logs(&probe::Target::new(chosen)?, &image)
     }
 
     #[cfg(not(feature = "flash"))]

@@ -15,11 +15,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use marble_firmware::__private::BOOTSEL_BAUD_RATE;
-
-use super::identify::Listing;
-use super::{Computer, Drive, DriveFile, ELSEWHERE, State, unusable};
+use super::identify::{Listing, Refusal};
+use super::{Drive, ELSEWHERE, State, blocked, not_for_marble, obstacle};
 use crate::base::failure::{Failure, Result};
+use crate::device::computer::{Computer, DriveFile};
 use crate::device::dev_board::{DevBoard, DriveKind};
 use crate::device::image::{Format, Image};
 
@@ -76,15 +75,28 @@ pub fn install(
         return Ok(copied);
     }
     Ok(match installer.greet_firmware() {
-        Ok(port) => format!("{copied}; the firmware answers on {port}; now try `marble send FILE`"),
+        Ok(port) => {
+            format!("{copied}; the firmware answers; now try `marble send --port {port} FILE`")
+        }
         Err(reason) => format!("{copied}; not verified: {reason}"),
     })
 }
 
-/// The mounted drives that belong to other dev boards than `drive` does.
+/// The folders on which drives are mounted.
+fn mounted_folders(computer: &dyn Computer) -> impl Iterator<Item = PathBuf> + use<> {
+    computer.volumes().into_iter().filter_map(|it| it.folder)
+}
+
+/// The mounted drives that belong, or may belong, to other dev boards than `drive` does.
 fn other_drives(computer: &dyn Computer, drive: &Drive) -> Vec<PathBuf> {
-    let mut folders = computer.mounted_drives();
-    folders.retain(|folder| Listing::of(folder).dev_board().is_ok() || unusable(folder).is_some());
+    let is_taken = |folder: &PathBuf| {
+        let dev_board = Listing::of(computer, folder).dev_board();
+        !matches!(
+            dev_board,
+            Err(Refusal::NotADevBoard | Refusal::Unreadable(_))
+        )
+    };
+    let mut folders = Vec::from_iter(mounted_folders(computer).filter(is_taken));
     if let State::Mounted(own) = &drive.state {
         folders.retain(|folder| !same_file::is_same_file(folder, own).unwrap_or(false));
     }
@@ -103,8 +115,8 @@ impl Installer<'_> {
     /// Asks the firmware on `port` to restart into its bootloader. Returns the drive's folder.
     fn restart_as_drive(&self, port: &str) -> Result<PathBuf> {
         // The port may vanish while it is being opened, so an error matters only if no drive comes.
-        let why_absent = match crate::device::link::port_settings(port, BOOTSEL_BAUD_RATE).open() {
-            Ok(_) => format!("{port} was sent to BOOTSEL, but no drive has come; {ELSEWHERE}"),
+        let why_absent = match self.computer.request_bootloader(port) {
+            Ok(()) => format!("{port} was sent to BOOTSEL, but no drive has come; {ELSEWHERE}"),
             Err(error) => format!(
                 "can't open {port} to restart the board as a drive ({error}); \
                  hold BOOTSEL while you plug it in"
@@ -117,16 +129,16 @@ impl Installer<'_> {
     fn wait_until_mounted(&self, why_absent: &str) -> Result<PathBuf> {
         let found = self.wait_for_drive("to be mounted", || {
             self.candidate_folders().find_map(|folder| {
-                if Listing::of(&folder).dev_board() == Ok(self.dev_board) {
+                if self.list(&folder).dev_board() == Ok(self.dev_board) {
                     return Some(Ok(folder));
                 }
                 // Every Nucleo has the same USB ids, so a drive can turn out to be another's.
-                unusable(&folder).map(Err)
+                not_for_marble(self.computer, &folder).map(Err)
             })
         });
         let outcome = found.unwrap_or_else(|| {
-            Err(match self.mount_request() {
-                Some(request) => format!("{request}, and run `marble flash` again"),
+            Err(match self.request() {
+                Some(request) => format!("{request}, and run the same command again"),
                 None => why_absent.into(),
             })
         });
@@ -139,19 +151,27 @@ impl Installer<'_> {
         let format = Format::for_drive(kind);
         let name = format!("marble.{}", format.extension());
         let is_uf2 = matches!(kind, DriveKind::Uf2 { .. });
-        let is_gone = || Listing::of(folder).dev_board().is_err();
+        let is_gone = || self.list(folder).dev_board().is_err();
 
         (self.report)(Progress::Step(format!("copying to {}", folder.display())));
         let file = self.computer.create(&folder.join(&name));
         let written = file.and_then(|mut file| write(&mut *file, &format.encode(image), kind));
         if let Err(error) = written {
+            if !is_gone()
+                && let Some(obstacle) = obstacle::behind(self.computer, folder, &error)
+            {
+                let folder = folder.display();
+                return Err(Failure::Device(format!(
+                    "can't copy, because {folder} {obstacle}"
+                )));
+            }
             // A probe that refuses an image half way restarts its drive at once, and says why.
             let listing = if !is_uf2 && is_gone() {
                 self.wait_for_restart(folder, &name)
             } else {
-                Some(Listing::of(folder))
+                Some(self.list(folder))
             };
-            let reason = match listing.and_then(|it| it.text(FAILURE_REPORT)) {
+            let reason = match listing.and_then(|it| it.text(FAILURE_REPORT).ok()?) {
                 Some(report) => format!("{error}; its {FAILURE_REPORT} says: {report}"),
                 None => error.to_string(),
             };
@@ -171,25 +191,29 @@ impl Installer<'_> {
             None => Ok(()),
             Some(_) => Err(Failure::Device(format!(
                 "the board refused the image; its {FAILURE_REPORT} says: {}",
-                listing.text(FAILURE_REPORT).unwrap_or_default()
+                listing
+                    .text(FAILURE_REPORT)
+                    .ok()
+                    .flatten()
+                    .unwrap_or_default()
             ))),
         }
     }
 
     /// Waits until a probe's drive is back without the file `name`, and lists it. A report of a
     /// failure that is seen beside that file is left over from an earlier copy.
-    fn wait_for_restart(&self, folder: &Path, name: &str) -> Option<Listing> {
+    fn wait_for_restart(&self, folder: &Path, name: &str) -> Option<Listing<'_>> {
         self.wait_for_drive("to take the image and come back", || {
             // The drive may come back on another folder, or under another letter.
             let folders = [folder.into()].into_iter().chain(self.candidate_folders());
-            let mut listings = folders.map(|folder| Listing::of(&folder));
+            let mut listings = folders.map(|folder| self.list(&folder));
             listings.find(|it| it.dev_board() == Ok(self.dev_board) && it.find(name).is_none())
         })
     }
 
     /// The error for a drive that has not shown what became of the image.
     fn unconfirmed(&self, folder: &Path, symptom: &str) -> Failure {
-        let advice = match self.mount_request() {
+        let advice = match self.request() {
             Some(request) => format!("{request}, and look for a {FAILURE_REPORT}"),
             None => "eject the drive, plug the board in again, and retry".into(),
         };
@@ -224,32 +248,36 @@ impl Installer<'_> {
         outcome
     }
 
+    fn list(&self, folder: &Path) -> Listing<'_> {
+        Listing::of(self.computer, folder)
+    }
+
     /// The mounted folders on which this dev board's drive could have appeared.
     fn candidate_folders(&self) -> impl Iterator<Item = PathBuf> {
-        let folders = self.computer.mounted_drives().into_iter();
-        folders.filter(|folder| !self.other_drives.contains(folder))
+        mounted_folders(self.computer).filter(|folder| !self.other_drives.contains(folder))
     }
 
-    /// Asks the user to mount the dev board's drive, if it is there and not mounted.
-    fn mount_request(&self) -> Option<String> {
-        let mut drives = self.computer.unmounted_drives().into_iter();
-        let drive = drives.find(|drive| drive.dev_board == self.dev_board)?;
-        let (name, device) = (self.dev_board.name, drive.device.display());
-        Some(format!(
-            "the {name}'s drive, {device}, is not mounted; \
-             mount it with `udisksctl mount -b {device}`"
-        ))
+    /// Says what the user has to do, if the dev board's drive is there and can't be read yet.
+    fn request(&self) -> Option<String> {
+        let mut volumes = self.computer.volumes();
+        volumes.retain(|it| {
+            it.folder
+                .as_ref()
+                .is_none_or(|it| !self.other_drives.contains(it))
+        });
+        let mut volumes = volumes.iter();
+        volumes.find_map(|volume| blocked(self.computer, volume, self.dev_board))
     }
 
-    /// Polls `look` as [`Self::wait`] does, and meanwhile asks once for the drive to be mounted if
-    /// nothing else mounts it.
+    /// Polls `look` as [`Self::wait`] does. Meanwhile it shows any [request](Self::request) once,
+    /// unless the desktop sees to it first.
     fn wait_for_drive<T>(&self, event: &str, mut look: impl FnMut() -> Option<T>) -> Option<T> {
-        let (mut unmounted_since, mut has_asked) = (None, false);
+        let (mut blocked_since, mut has_asked) = (None, false);
         let what = format!("the {}'s drive {event}", self.dev_board.name);
         self.wait(&what, DRIVE_TIMEOUT, || {
-            if !has_asked && let Some(request) = self.mount_request() {
+            if !has_asked && let Some(request) = self.request() {
                 let now = self.computer.now();
-                has_asked = now - *unmounted_since.get_or_insert(now) >= AUTOMOUNT_TIME;
+                has_asked = now - *blocked_since.get_or_insert(now) >= AUTOMOUNT_TIME;
                 if has_asked {
                     (self.report)(Progress::Request(format!("{request}, and this will go on")));
                 }

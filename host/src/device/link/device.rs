@@ -9,6 +9,9 @@ use crate::base::failure::{Failure, Result};
 use crate::device::emulator::Emulator;
 use crate::puzzle::answer::{self, Answer};
 
+/// The advice names `--board`, because a bare `marble flash` may choose another of the user's boards.
+const FLASH: &str = "run `marble flash --board NAME`";
+
 /// A connected device. Several questions may be in flight, and answers come in the order of their
 /// questions.
 pub struct Device {
@@ -40,16 +43,16 @@ impl Device {
             Failure::Device(match error {
                 LinkError::Gone(_) => format!("{name} {error}; plug it in again"),
                 LinkError::Silent => {
-                    format!("{name} {error}; check the port and the wiring, or run `marble flash`")
+                    format!("{name} {error}; check the port and the wiring, or {FLASH}")
                 }
                 LinkError::Loopback => {
                     format!("{name} {error}: a loopback; check that TX is not wired to RX")
                 }
                 LinkError::Talking => format!(
-                    "{name} {error}; let a long paste end, or if it runs other firmware, run `marble flash`"
+                    "{name} {error}; let a long paste end, or if it runs other firmware, {FLASH}"
                 ),
-                LinkError::Garbled => format!("{name} {error}; if it runs other firmware, run `marble flash`"),
-                _ => format!("{name} seems to run other firmware; run `marble flash`"),
+                LinkError::Garbled => format!("{name} {error}; if it runs other firmware, {FLASH}"),
+                _ => format!("{name} seems to run other firmware; {FLASH}"),
             })
         })?;
         Ok(Self {

@@ -1,9 +1,10 @@
 //! The serial ports of this computer, and which of them lead to known boards.
 
+use std::fmt;
+
 use marble_firmware::__private::USB_NAME;
 use serialport::{SerialPortInfo, SerialPortType};
 
-use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::{DEV_BOARDS, DevBoard, UsbIds};
 
 /// A serial port.
@@ -40,6 +41,15 @@ impl Port {
             dev_board: native.or_else(|| DevBoard::behind_probe(ids, serial_number)),
             is_native_usb: native.is_some(),
             usb: Some(format!("{vendor:04x}:{id:04x} {name}")),
+        }
+    }
+}
+
+impl fmt::Display for Port {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.dev_board {
+            Some(dev_board) => write!(f, "{} ({})", self.path, dev_board.name),
+            None => f.write_str(&self.path),
         }
     }
 }
@@ -93,101 +103,9 @@ fn describe(found: Vec<SerialPortInfo>) -> Vec<Port> {
     ports
 }
 
-/// The path of the only known board among `ports`, or of the only `wanted` one.
-pub fn choose(ports: &[Port], wanted: Option<&DevBoard>) -> Result<String> {
-    let is_match = |port: &&Port| {
-        port.dev_board
-            .is_some_and(|dev_board| wanted.is_none_or(|wanted| wanted == dev_board))
-    };
-    let names = |ports: Vec<&Port>| {
-        let names = ports.iter().map(|port| match port.dev_board {
-            Some(dev_board) => format!("{} ({})", port.path, dev_board.name),
-            None => port.path.clone(),
-        });
-        names.collect::<Vec<_>>().join(", ")
-    };
-    let mut matches: Vec<_> = ports.iter().filter(is_match).collect();
-    // A Pico on its own cable and on a Debug Probe is one board with two ports.
-    if let [one, other] = matches[..]
-        && one.is_native_usb != other.is_native_usb
-        && one.dev_board == other.dev_board
-    {
-        matches.retain(|port| port.is_native_usb);
-    }
-    let wanted = wanted.map_or("known board", |dev_board| dev_board.name);
-    Err(Failure::Device(match matches.as_slice() {
-        [only] => return Ok(only.path.clone()),
-        [] if ports.is_empty() => {
-            "no serial port found; plug in a board, or pass --port or --emulate".into()
-        }
-        [] => format!(
-            "no {wanted} found; plug one in, pass --emulate, or pass --port with one of: {}",
-            names(ports.iter().collect())
-        ),
-        _ => format!(
-            "several boards found; pass --port with one of: {}",
-            names(matches)
-        ),
-    }))
-}
-
 #[cfg(test)]
 mod tests {
-    use marble_firmware::__private::USB_IDS;
-
     use super::*;
-
-    fn port(path: &str, dev_board: &str) -> Port {
-        Port {
-            path: path.into(),
-            dev_board: DevBoard::named(dev_board),
-            is_native_usb: false,
-            usb: None,
-        }
-    }
-
-    fn refusal(ports: &[Port]) -> String {
-        match choose(ports, None) {
-            Err(Failure::Device(message)) => message,
-            other => panic!("expected a refusal, got {other:?}"),
-        }
-    }
-
-    #[test]
-    fn the_only_known_board_is_chosen() {
-        assert_eq!(
-            choose(&[port("COM1", ""), port("COM12", "pico")], None).unwrap(),
-            "COM12"
-        );
-    }
-
-    #[test]
-    fn a_board_name_settles_a_choice() {
-        let ports = [port("a", "microbit-v2"), port("b", "pico")];
-        assert_eq!(choose(&ports, DevBoard::named("pico")).unwrap(), "b");
-        assert!(refusal(&ports).ends_with("--port with one of: a (microbit-v2), b (pico)"));
-    }
-
-    #[test]
-    fn an_unknown_port_is_offered_but_never_taken() {
-        assert!(refusal(&[port("/dev/ttyS0", "")]).ends_with("one of: /dev/ttyS0"));
-        assert!(refusal(&[]).starts_with("no serial port found"));
-    }
-
-    #[test]
-    fn a_picos_own_port_is_identified_by_its_strings_and_preferred() {
-        let usb = |path: &str, product, serial| {
-            Port::on_usb(path.into(), USB_IDS, Some(product), Some(serial))
-        };
-        assert!(refusal(&[usb("a", "Pico", "E661")]).starts_with("no known board"));
-        // Windows has its own name for the product.
-        for own in [
-            usb("b", "marble", "marble"),
-            usb("b", "USB Serial Device", "MARBLE"),
-        ] {
-            assert_eq!(choose(&[port("a", "pico"), own], None).unwrap(), "b");
-        }
-    }
 
     #[test]
     fn macos_twins_count_once() {

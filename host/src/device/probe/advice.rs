@@ -5,17 +5,37 @@ use std::io::ErrorKind::PermissionDenied;
 
 use probe_rs::Error;
 use probe_rs::architecture::arm::ArmError;
-use probe_rs::probe::{DebugProbeError, DebugProbeInfo, ProbeCreationError};
+use probe_rs::probe::{DebugProbeError, ProbeCreationError};
 
 use super::cause;
-use super::choice::{self, UDEV_RULES};
-use crate::device::dev_board::{DevBoard, DriveKind};
+use crate::base::shell::quote;
+use crate::device::chooser::ChosenProbe;
+use crate::device::dev_board::DriveKind;
+use crate::device::probe_id::ProbeId;
+
+/// The command that flashes the dev board behind `probe`, whatever else is plugged in.
+pub(super) fn flash_command(probe: &ChosenProbe) -> String {
+    let mut command = format!("marble flash --probe {}", quote(probe.id.selector()));
+    // A board that was only guessed is left unnamed, so that the chip's id is still checked.
+    if probe.is_named_by_user || probe.id.usual_dev_board().is_none() {
+        command += &format!(" --board {}", probe.dev_board.name);
+    }
+    command
+}
+
+/// The message for a probe that Linux does not let the user open.
+pub(super) fn denied(probe: &ProbeId) -> String {
+    format!(
+        "permission denied for the probe {probe}, or for its hidraw node; \
+         install probe-rs's udev rules and plug it in again"
+    )
+}
 
 /// The message for a probe that is listed but does not open.
-pub(super) fn cant_open(probe: &DebugProbeInfo, error: &DebugProbeError) -> String {
+pub(super) fn cant_open(probe: &ProbeId, error: &DebugProbeError) -> String {
     use DebugProbeError::{ProbeCouldNotBeCreated, Usb};
 
-    let (name, reason) = (choice::describe(probe), cause(error));
+    let reason = cause(error);
     let is_denied = match error {
         // The probe has just been listed, so it exists. On Linux, probe-rs reports it as not found
         // when the user may not open its hidraw node.
@@ -26,30 +46,30 @@ pub(super) fn cant_open(probe: &DebugProbeInfo, error: &DebugProbeError) -> Stri
         _ => false,
     };
     if is_denied {
-        return format!(
-            "permission denied for the probe {name}, or for its hidraw node; {UDEV_RULES}"
-        );
+        return denied(probe);
     }
     let remedy = update_advice(probe, &reason).unwrap_or("close any debugger that uses it");
-    format!("can't open the probe {name} ({reason}); {remedy}")
+    format!("can't open the probe {probe} ({reason}); {remedy}")
 }
 
 /// The message for a chip that does not answer through an open probe.
-pub(super) fn cant_reach(probe: &DebugProbeInfo, dev_board: &DevBoard, error: &Error) -> String {
-    let chip = dev_board.chip;
+pub(super) fn cant_reach(probe: &ChosenProbe, error: &Error) -> String {
+    let chip = probe.dev_board.chip;
     if is_locked(error) {
         // Owners of locked micro:bits report that copying any image to the drive unlocks them.
-        let by_drive = match dev_board.drive {
+        let by_drive = match probe.dev_board.drive {
             Some(DriveKind::DapLink) => ", and so does `marble flash --drive PATH` on its drive",
             _ => "",
         };
         return format!(
-            "the {chip} is locked; `marble flash --erase-locked` unlocks it \
-             by erasing all that it holds{by_drive}"
+            "the {chip} is locked; `{} --erase-locked` unlocks it \
+             by erasing all that it holds{by_drive}",
+            flash_command(probe)
         );
     }
     let reason = cause(error);
-    let remedy = update_advice(probe, &reason).unwrap_or("check its power and wiring, and --board");
+    let remedy =
+        update_advice(&probe.id, &reason).unwrap_or("check its power and wiring, and --board");
     format!("can't reach the {chip} ({reason}); {remedy}")
 }
 
@@ -63,17 +83,15 @@ fn is_locked(error: &Error) -> bool {
 
 /// How to update the probe, if `reason` says that its firmware is too old. The error's text is
 /// searched because probe-rs keeps its type private. The vendors are Raspberry Pi and ST.
-fn update_advice(probe: &DebugProbeInfo, reason: &str) -> Option<&'static str> {
-    reason
-        .contains("outdated")
-        .then_some(match probe.vendor_id {
-            0x2e8a => {
-                "hold the probe's own BOOTSEL button while you plug it in, \
+fn update_advice(probe: &ProbeId, reason: &str) -> Option<&'static str> {
+    reason.contains("outdated").then_some(match probe.ids.0 {
+        0x2e8a => {
+            "hold the probe's own BOOTSEL button while you plug it in, \
              and copy Raspberry Pi's latest debugprobe.uf2 to its drive"
-            }
-            0x0483 => "update it with ST's firmware upgrade tool, STSW-LINK007",
-            _ => "update the probe's firmware with its maker's tool",
-        })
+        }
+        0x0483 => "update it with ST's firmware upgrade tool, STSW-LINK007",
+        _ => "update the probe's firmware with its maker's tool",
+    })
 }
 
 #[cfg(test)]
@@ -83,7 +101,7 @@ mod tests {
     use probe_rs::probe::ProbeError;
 
     use super::*;
-    use crate::device::probe::choice::tests::probe;
+    use crate::device::dev_board::DevBoard;
 
     /// Stands in for the private error types of probe-rs's drivers.
     #[derive(Debug)]
@@ -98,8 +116,36 @@ mod tests {
     impl std::error::Error for Outdated {}
     impl ProbeError for Outdated {}
 
+    fn probe(ids: (u16, u16), serial_number: &str) -> ProbeId {
+        ProbeId {
+            ids,
+            serial_number: Some(serial_number.into()),
+            name: "Probe".into(),
+        }
+    }
+
+    fn chosen(id: ProbeId, dev_board: &str, is_named_by_user: bool) -> ChosenProbe {
+        ChosenProbe {
+            id,
+            dev_board: DevBoard::named(dev_board).unwrap(),
+            is_named_by_user,
+        }
+    }
+
     fn advice(vendor: u16, error: ProbeCreationError) -> String {
-        cant_open(&probe(vendor, 1, "7").info, &error.into())
+        cant_open(&probe((vendor, 1), "7"), &error.into())
+    }
+
+    #[test]
+    fn advice_to_flash_names_the_probe_and_turns_no_guess_into_a_name() {
+        for (ids, dev_board, is_named, options) in [
+            ((0x0483, 0x374b), "nucleo-f401re", false, "0483:374b:7"),
+            ((0x0483, 0x374b), "pico", true, "0483:374b:7 --board pico"),
+            ((0x1366, 0x0105), "pico", false, "1366:0105:7 --board pico"),
+        ] {
+            let command = flash_command(&chosen(probe(ids, "7"), dev_board, is_named));
+            assert_eq!(command, format!("marble flash --probe {options}"));
+        }
     }
 
     #[test]
@@ -107,17 +153,20 @@ mod tests {
         assert!(advice(0x2e8a, Outdated.into()).ends_with("debugprobe.uf2 to its drive"));
         assert!(advice(0x0483, Outdated.into()).ends_with("STSW-LINK007"));
         let at_attach = Error::Probe(Outdated.into());
-        let nucleo = DevBoard::named("nucleo-f401re").unwrap();
-        let advice = cant_reach(&probe(0x0483, 1, "7").info, nucleo, &at_attach);
+        let nucleo = chosen(probe((0x0483, 1), "7"), "nucleo-f401re", true);
+        let advice = cant_reach(&nucleo, &at_attach);
         assert!(advice.ends_with("STSW-LINK007"));
     }
 
     #[test]
     fn a_locked_microbit_is_offered_both_ways_to_unlock_it() {
         let locked = Error::MissingPermissions("erase_all".into());
-        let microbit = DevBoard::named("microbit-v2").unwrap();
-        let advice = cant_reach(&probe(0x0d28, 0x0204, "9904").info, microbit, &locked);
-        assert!(advice.contains("--erase-locked") && advice.contains("--drive PATH"));
+        let microbit = chosen(probe((0x0d28, 0x0204), "9904"), "microbit-v2", false);
+        let advice = cant_reach(&microbit, &locked);
+        assert!(
+            advice.contains("--probe 0d28:0204:9904 --erase-locked`")
+                && advice.contains("--drive PATH")
+        );
     }
 
     #[cfg(target_os = "linux")]
@@ -125,7 +174,7 @@ mod tests {
     fn a_denied_node_needs_udev_rules() {
         let denied = ProbeCreationError::Usb(PermissionDenied.into());
         for error in [ProbeCreationError::NotFound, denied] {
-            assert!(advice(0x0d28, error).ends_with(UDEV_RULES));
+            assert!(advice(0x0d28, error).contains("udev rules"));
         }
     }
 

@@ -13,7 +13,7 @@ use probe_rs::{Core, CoreStatus, MemoryInterface, Session};
 
 use super::stamp::Stamp;
 use super::watchdog::Watchdog;
-use super::{Target, cause};
+use super::{Target, advice, cause};
 use crate::base::failure::{Failure, Result};
 use crate::base::stop;
 use crate::base::terminal::{self, printable};
@@ -52,7 +52,14 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
     let mut session = target.attach(false, &watchdog)?;
     let mut lost_since = None;
     loop {
-        let Err(end) = follow_session(session, image, &mut decoder, &watchdog, &mut lost_since);
+        let Err(end) = follow_session(
+            target,
+            session,
+            image,
+            &mut decoder,
+            &watchdog,
+            &mut lost_since,
+        );
         let error = match end {
             SessionEnd::Lost(error) => error,
             SessionEnd::Failed(failure) => return Err(failure),
@@ -82,17 +89,21 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
 /// Prints log lines for as long as this session lasts. Clears `lost_since` whenever the log has
 /// been read, so that each loss of the chip gets the whole timeout.
 fn follow_session(
+    target: &Target,
     mut session: Session,
     image: &Image,
     decoder: &mut LogDecoder,
     watchdog: &Watchdog,
     lost_since: &mut Option<Instant>,
 ) -> Result<std::convert::Infallible, SessionEnd> {
-    let fail = |reason: &str| SessionEnd::Failed(Failure::Device(reason.into()));
+    let fail = |reason: &str| {
+        let flash = advice::flash_command(&target.probe);
+        SessionEnd::Failed(Failure::Device(format!("{reason}, or run `{flash}`")))
+    };
     let mut core = session.core(0)?;
     if !chip_holds_image(&mut core, image, watchdog)? {
         return Err(fail(
-            "the board runs other firmware; run `marble flash`, or pass its image as --elf",
+            "the board runs other firmware; pass its image as --elf",
         ));
     }
     let mut last_seen = Instant::now();
@@ -115,7 +126,7 @@ fn follow_session(
             Err(rtt::Error::Probe(error)) => return Err(SessionEnd::Lost(error)),
             Err(_) if last_seen.elapsed() > LOG_START_TIMEOUT => {
                 return Err(fail(
-                    "the firmware has not started its log; reset the board, or run `marble flash`",
+                    "the firmware has not started its log; reset the board",
                 ));
             }
             Err(_) => {}
@@ -148,7 +159,7 @@ fn chip_holds_image(
     Ok(matches.unwrap_or_else(|| {
         terminal::note(
             "the code matches, but its log strings can't be checked \
-             until `marble flash` writes it through a probe",
+             until it is flashed through a probe",
         );
         true
     }))

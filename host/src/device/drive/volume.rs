@@ -1,0 +1,58 @@
+//! Asks each system for the drives that could be a dev board's.
+//!
+//! No file system is looked into here. Only the kinds that a dev board's drive can be are listed at
+//! all, because looking into one on a network may hang.
+
+#[cfg(unix)]
+mod unix;
+
+use std::path::PathBuf;
+
+use crate::device::dev_board::DevBoard;
+#[cfg(unix)]
+pub use unix::list;
+
+/// A drive as the system knows it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Volume {
+    /// The folder that it is mounted on, if it is mounted.
+    pub folder: Option<PathBuf>,
+    /// On Linux, the dev board that the drive's USB ids point to, and its block device, such as
+    /// `/dev/sda1`. The files on the drive have the last word on the dev board.
+    pub usb: Option<(&'static DevBoard, PathBuf)>,
+    /// Under WSL, the letter that Windows has for the drive.
+    pub windows_letter: Option<char>,
+}
+
+impl Volume {
+    /// A drive of which nothing is known but where it is mounted.
+    #[must_use]
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: Some(folder.into()),
+            ..Self::default()
+        }
+    }
+}
+
+/// The removable drives. Windows mounts every drive by itself.
+#[cfg(windows)]
+pub fn list() -> Vec<Volume> {
+    let roots = ('D'..='Z').map(|letter| format!("{letter}:\\"));
+    roots
+        .filter(|it| is_removable(it))
+        .map(Volume::at)
+        .collect()
+}
+
+/// Asks Windows without opening the drive, because opening a dead network drive can take minutes.
+#[cfg(windows)]
+#[allow(unsafe_code)]
+fn is_removable(root: &str) -> bool {
+    use windows_sys::Win32::Storage::FileSystem::GetDriveTypeW;
+    use windows_sys::Win32::System::WindowsProgramming::DRIVE_REMOVABLE;
+
+    let root: Vec<u16> = root.encode_utf16().chain([0]).collect();
+    // SAFETY: `root` is a NUL-terminated UTF-16 string that outlives the call.
+    unsafe { GetDriveTypeW(root.as_ptr()) == DRIVE_REMOVABLE }
+}
