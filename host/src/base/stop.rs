@@ -1,4 +1,4 @@
-//! Handles Ctrl-C, and the other signals that ask `marble` to stop.
+//! Handles Ctrl-C, Ctrl-\, and the other signals that ask `marble` to stop.
 //!
 //! Until something in this module is used, a signal has its default effect. From then on a handler
 //! runs on a thread of its own. It waits for the current [`CriticalSection`] to end, runs the
@@ -7,7 +7,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
-use std::{process, thread};
+use std::{io, process, thread};
 
 use super::failure::{Failure, INTERRUPTED, Result};
 use super::terminal;
@@ -112,23 +112,25 @@ fn handle_signal() {
 fn install_handler() {
     static INSTALLED: Once = Once::new();
     // If this fails, signals keep their default effect, and the command can still do its work.
-    INSTALLED.call_once(|| preserving_nohup(|| drop(ctrlc::set_handler(handle_signal))));
+    INSTALLED.call_once(|| drop(listen()));
 }
 
-/// ctrlc takes over SIGHUP even where `nohup` has set it to be ignored, so this sets that again.
 #[cfg(unix)]
-#[allow(unsafe_code)]
-fn preserving_nohup(set_handler: impl FnOnce()) {
+fn listen() -> io::Result<()> {
+    use libc::{SIG_IGN, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGQUIT, SIGTERM])?;
+    // A hang-up that `nohup` has set to be ignored stays ignored.
+    #[allow(unsafe_code)]
     // SAFETY: `SIG_IGN` is not a function, so this installs no code that could run in a handler.
-    let ignore_hang_ups = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
-    let were_ignored = ignore_hang_ups() == libc::SIG_IGN;
-    set_handler();
-    if were_ignored {
-        ignore_hang_ups();
+    if unsafe { libc::signal(SIGHUP, SIG_IGN) } != SIG_IGN {
+        signals.add_signal(SIGHUP)?;
     }
+    thread::Builder::new().spawn(move || signals.forever().for_each(|_| handle_signal()))?;
+    Ok(())
 }
 
-#[cfg(not(unix))]
-fn preserving_nohup(set_handler: impl FnOnce()) {
-    set_handler();
+#[cfg(windows)]
+fn listen() -> io::Result<()> {
+    ctrlc::set_handler(handle_signal).map_err(io::Error::other)
 }
