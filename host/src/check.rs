@@ -10,10 +10,12 @@ mod input_file;
 mod judge;
 mod program;
 pub mod report;
+mod run;
 mod shrink;
+mod stdin;
 pub mod suite;
 
 pub use input_file::InputFile;
 pub use judge::{Fault, Judge, SolverUnderTest};
-pub use program::Program;
+pub use program::{Program, Runner};
 pub use shrink::shrink;

@@ -118,6 +118,7 @@ Examples:
 Examples:
   marble check {PYTHON} mine.py
   marble check --problem 15644 --save wrong.txt {HERE}mine
+  marble check --jobs 4 java Main
   marble check --input-file input.txt -- java -cp out Main
   marble check --port /dev/ttyACM0"))]
     Check(check::Check),
@@ -160,7 +161,7 @@ pub fn refuse(error: &clap::Error) -> Failure {
         error.exit();
     }
     let arguments = Vec::from_iter(env::args_os().skip(1));
-    if error.kind() == ErrorKind::UnknownArgument
+    if is_about_a_foreign_option(error, &arguments)
         && let Some(mut message) = missing_separator(&arguments)
     {
         if let Some(similar) = error.get(ContextKind::SuggestedArg) {
@@ -170,6 +171,22 @@ pub fn refuse(error: &clap::Error) -> Failure {
     }
     error.to_string().lines().for_each(terminal::note);
     Failure::BadInput
+}
+
+/// Whether clap has met an option that is not ours. It takes a word with one dash, such as Java's
+/// `-jar`, for our short option `-j` with the bad value `ar`.
+fn is_about_a_foreign_option(error: &clap::Error, arguments: &[OsString]) -> bool {
+    let Some(value) = error
+        .get(ContextKind::InvalidValue)
+        .map(ToString::to_string)
+    else {
+        return error.kind() == ErrorKind::UnknownArgument;
+    };
+    let mut words = arguments
+        .iter()
+        .filter_map(|it| it.to_str()?.strip_prefix('-'));
+    words.any(|word| word.starts_with(char::is_alphabetic) && word.get(1..) == Some(&value))
+        && value.starts_with(char::is_alphabetic)
 }
 
 /// The message for a `check` whose program has an option, and no `--` before it, as in

@@ -4,6 +4,7 @@ mod check;
 mod check_advice;
 #[cfg(unix)]
 mod check_device;
+mod check_process;
 mod generate;
 #[cfg(unix)]
 mod harm;

@@ -57,9 +57,10 @@ impl Drop for Child {
         let _ = system::kill(&mut self.0);
         let _ = self.0.wait();
         running.retain(|&id| id != self.0.id());
-        // An orphan can't be told from a child, so orphans wait until no child is left.
         if running.is_empty() {
             system::kill_orphans();
+        } else {
+            system::kill_orphans_of(&self.0, &running);
         }
     }
 }

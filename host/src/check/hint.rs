@@ -81,7 +81,7 @@ pub fn after_fault(
     let response = &fault.response;
     let is_silent = response.output.trim().is_empty();
     if is_silent
-        && response.is_input_unread
+        && fault.is_input_unread
         && let Some(hint) = not_a_solver(name)
     {
         return Ok(vec![hint]);
@@ -95,7 +95,7 @@ pub fn after_fault(
         || matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongPath(_));
 
     let mut hints = Vec::new();
-    if !response.is_input_unread {
+    if !fault.is_input_unread {
         hints.extend(other_problem(judge)?.map(|problem| {
             format!(
                 "it is right for problem {problem} on the boards that tell the problems apart; \

@@ -1,7 +1,8 @@
 //! Gives boards to a solver, and decides whether each response is right.
 //!
-//! A device can work on one board while the next ones are on the wire, so submitting a board and
-//! judging its response are separate steps. Responses come in the order of their boards.
+//! A device works on one board while the next ones are on the wire, and a program may run on several
+//! at once. So submitting a board and judging its response are separate steps. Responses come in
+//! the order of their boards.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -13,20 +14,26 @@ use crate::device::link::{Device, Encoding};
 use crate::puzzle::answer::{self, Answer, ReadError};
 use crate::puzzle::replay::Replay;
 
-/// A program or a device that answers boards. The provided methods suit a solver that takes one
-/// board at a time, and does all its work in [`response`](Self::response).
+/// A program or a device that answers boards.
 pub trait SolverUnderTest {
     /// Sends a board ahead, without waiting for its response. A program always gets text.
-    fn submit(&mut self, _: Question, _: &Board, _: Encoding) {}
+    fn submit(&mut self, question: Question, board: &Board, encoding: Encoding);
 
     /// Whether a response has to be taken before another board is submitted.
-    fn is_full(&self) -> bool {
-        true
-    }
+    fn is_full(&self) -> bool;
 
-    /// Waits for the response to `board`, the oldest one submitted. A wrong answer or a crash is a
+    /// Waits for the response to the oldest board submitted. A wrong answer or a crash is a
     /// response too, so this fails only if the solver can't be tried at all.
-    fn response(&mut self, board: &Board) -> Result<Response>;
+    fn response(&mut self) -> Result<Response>;
+
+    /// Gives up on every board whose response has not been taken.
+    fn discard(&mut self) -> Result;
+
+    /// Whether there is evidence that the solver never read the board of `fault`. No other board
+    /// may be in flight.
+    fn ignores_its_input(&mut self, _: &Fault) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 impl SolverUnderTest for Device {
@@ -38,25 +45,37 @@ impl SolverUnderTest for Device {
         Device::is_full(self)
     }
 
-    fn response(&mut self, _: &Board) -> Result<Response> {
+    fn response(&mut self) -> Result<Response> {
         Ok(Response {
             output: self.next_reply()?,
             ..Response::default()
         })
     }
+
+    fn discard(&mut self) -> Result {
+        self.skip_replies()
+    }
 }
 
 /// What a solver did with one board.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Response {
     /// What a program wrote to standard output, or the text of a device's answer.
     pub output: String,
     /// The start and the end of what a program wrote to standard error.
     pub stderr: String,
-    /// Whether a program left its input untouched, and so can't have seen the board.
-    pub is_input_unread: bool,
+    /// Whether a program left a trace of reading its standard input, or was killed before it could.
+    pub has_touched_input: bool,
     /// The verdict on a program that crashed or had to be killed, whatever its output says.
     pub abnormal_end: Option<Verdict>,
+}
+
+impl Response {
+    /// Whether both have the same output and the same end. Standard error is left aside, because
+    /// it may hold a time or a thread's id.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.output == other.output && self.abnormal_end == other.abnormal_end
+    }
 }
 
 /// The ways in which a response can be wrong. As on an online judge, each is a verdict.
@@ -100,6 +119,8 @@ pub struct Fault {
     pub verdict: Verdict,
     pub expected: Answer,
     pub response: Response,
+    /// Whether [`Judge::ignores_its_input`] has shown that the solver never saw the board.
+    pub is_input_unread: bool,
 }
 
 /// Judges one solver on one question.
@@ -109,6 +130,9 @@ pub struct Judge<'a> {
     /// The boards that have been submitted and not yet judged, oldest first.
     in_flight: VecDeque<(Board, Encoding)>,
     problems_solved: Vec<Problem>,
+    first_response: Option<Response>,
+    /// Whether any response has been unlike the first, which shows that the solver sees its boards.
+    has_varied: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -118,6 +142,8 @@ impl<'a> Judge<'a> {
             solver,
             in_flight: VecDeque::new(),
             problems_solved: Problem::ALL.into(),
+            first_response: None,
+            has_varied: false,
         }
     }
 
@@ -147,7 +173,9 @@ impl<'a> Judge<'a> {
         let Some((board, encoding)) = self.in_flight.pop_front() else {
             return Ok(None);
         };
-        let response = self.solver.response(&board)?;
+        let response = self.solver.response()?;
+        let first = self.first_response.get_or_insert_with(|| response.clone());
+        self.has_varied |= !response.is_like(first);
         let judge_as = |question: Question| {
             let expected = answer::solve(question, &board, &mut Solver::new());
             let verdict = (response.abnormal_end.clone())
@@ -163,17 +191,28 @@ impl<'a> Judge<'a> {
             verdict,
             expected,
             response,
+            is_input_unread: false,
         }))
     }
 
-    /// Submits `board` and judges it at once. This is for use after a fault has been found, so the
-    /// results of any boards that are still in flight are dropped.
+    /// Submits `board` and judges it at once. This is for use after a fault has been found, so any
+    /// boards that are still in flight are given up.
     pub fn try_board(&mut self, board: &Board, encoding: Encoding) -> Result<Option<Fault>> {
-        while self.in_flight() > 0 {
-            self.judge_oldest()?;
-        }
+        self.discard()?;
         self.submit(board, encoding);
         self.judge_oldest()
+    }
+
+    /// Whether there is evidence that the solver never read the board of `fault`. This may run it
+    /// once more, and gives up any boards that are still in flight.
+    pub fn ignores_its_input(&mut self, fault: &Fault) -> Result<bool> {
+        self.discard()?;
+        Ok(!self.has_varied && self.solver.ignores_its_input(fault)?)
+    }
+
+    fn discard(&mut self) -> Result {
+        self.in_flight.clear();
+        self.solver.discard()
     }
 }
 

@@ -1,29 +1,31 @@
 //! A solver that is a program. It is run once for each board, which it gets on standard input, and
 //! also in a file if it needs one.
+//!
+//! Several runs may be under way at once. They start in the order of their boards, and their
+//! responses are taken in that order, so the number of jobs changes nothing but the time.
 
+use std::collections::VecDeque;
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
-use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::io;
+use std::num::NonZeroUsize;
+use std::process::Command;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use marble_core::Board;
+use marble_core::{Board, Question};
 
-use super::judge::{Response, SolverUnderTest, Verdict};
+use super::judge::{Fault, Response, SolverUnderTest, Verdict};
+use super::run::Run;
+use super::stdin::Stdin;
 use super::{InputFile, hint};
-use crate::base::child::Child;
 use crate::base::failure::{Failure, Result};
-
-/// More bytes of output than this can't be an answer.
-const MAX_OUTPUT: usize = 64 * 1024;
+use crate::device::link::Encoding;
 
 /// How often a running program is checked for its exit, a time-out or too much output.
 const POLL_INTERVAL: Duration = Duration::from_micros(500);
 
-/// How long to wait for a pipe to close after its program was killed. A descendant that could not
-/// be killed may hold it open for ever.
-const PIPE_CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+/// Makes a run's standard input from a board's text.
+type MakeStdin = fn(String) -> io::Result<Stdin>;
 
 /// The command that runs a solver, and how to run it.
 pub struct Program {
@@ -33,118 +35,157 @@ pub struct Program {
     pub arguments: Vec<OsString>,
     /// How long one run may take.
     pub timeout: Duration,
+    /// How many runs may be under way at once. With an input file it must be 1.
+    pub jobs: NonZeroUsize,
     /// The file that also gets each board, if the program reads one.
     pub input_file: Option<InputFile>,
 }
 
-impl SolverUnderTest for Program {
-    fn response(&mut self, board: &Board) -> Result<Response> {
-        let attempt = || match &self.input_file {
-            Some(file) => file.with_board(board, || self.run_or_explain(board)),
-            None => self.run_or_explain(board),
-        };
-        let response = attempt()?;
-        match response.abnormal_end {
-            // The machine may have been busy, so one time-out is forgiven.
-            Some(Verdict::TimedOut(_)) => attempt(),
-            _ => Ok(response),
+/// A [`Program`], with the boards that it has been given and whose responses are yet to be taken.
+pub struct Runner {
+    program: Program,
+    /// The oldest comes first.
+    queue: VecDeque<(Board, Job)>,
+}
+
+enum Job {
+    Waiting,
+    Running(Run),
+    Done(Result<Response>),
+}
+
+impl Runner {
+    pub fn new(program: Program) -> Self {
+        Self {
+            program,
+            queue: VecDeque::new(),
+        }
+    }
+
+    /// Keeps every job busy until the oldest board has its response, and takes that board out.
+    fn finish_oldest(&mut self) -> (Board, Result<Response>) {
+        loop {
+            self.advance();
+            match self.queue.pop_front().expect("a board was submitted") {
+                (board, Job::Done(response)) => return (board, response),
+                unfinished => self.queue.push_front(unfinished),
+            }
+            thread::sleep(POLL_INTERVAL);
+        }
+    }
+
+    /// Collects the runs that have ended, and starts waiting ones in their place.
+    fn advance(&mut self) {
+        let mut free_jobs = self.program.jobs.get();
+        for (board, job) in &mut self.queue {
+            if let Job::Running(run) = job
+                && let Some(response) = self.program.poll(run)
+            {
+                *job = Job::Done(response);
+            }
+            // Runs start in order, so all that are under way have been counted by now.
+            if matches!(job, Job::Waiting) && free_jobs > 0 {
+                *job = self.program.start_job(board);
+            }
+            free_jobs -= usize::from(matches!(job, Job::Running(_)));
+        }
+    }
+
+    /// Kills the runs that are under way. They start again later.
+    fn suspend(&mut self) {
+        for (_, job) in &mut self.queue {
+            if matches!(job, Job::Running(_)) {
+                *job = Job::Waiting;
+            }
         }
     }
 }
 
-impl Program {
-    fn run_or_explain(&self, board: &Board) -> Result<Response> {
-        self.run(&board.to_string()).map_err(|error| {
-            let hint = hint::cant_start(&self.name, &error);
-            let hint = hint.map_or_else(String::new, |hint| format!("; {hint}"));
-            Failure::Usage(format!("can't run {}: {error}{hint}", self.name.display()))
-        })
+impl SolverUnderTest for Runner {
+    fn submit(&mut self, _: Question, board: &Board, _: Encoding) {
+        self.queue.push_back((*board, Job::Waiting));
     }
 
-    fn run(&self, board: &str) -> io::Result<Response> {
-        // A board fits in any pipe's buffer, so this write can't block. The reading end is kept, to
-        // see afterwards what the program left unread.
-        let (input, mut writer) = io::pipe()?;
-        writer.write_all(board.as_bytes())?;
-        drop(writer);
-        let mut command = Command::new(&self.name);
-        command
-            .args(&self.arguments)
-            .stdin(input.try_clone()?)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = Child::spawn(command)?;
-        let start = Instant::now();
+    /// Each job but the oldest has a spare board, so that it need not wait for a slow oldest run.
+    fn is_full(&self) -> bool {
+        self.queue.len() >= self.program.jobs.get().saturating_mul(2) - 1
+    }
 
-        let (output, stderr) = child.take_pipes();
-        let (output, stderr) = (Capture::new(output)?, Capture::new(stderr)?);
-        let abnormal_end = loop {
-            match child.try_wait()? {
-                _ if output.captured().total > MAX_OUTPUT => break Some(Verdict::EndlessOutput),
-                Some(status) => {
-                    break (!status.success()).then(|| Verdict::Crashed(status.to_string()));
+    fn response(&mut self) -> Result<Response> {
+        let (board, response) = self.finish_oldest();
+        let response = response?;
+        if !matches!(response.abnormal_end, Some(Verdict::TimedOut(_))) {
+            return Ok(response);
+        }
+        // The machine may have been busy, if only with the other jobs. So a time-out counts only if
+        // it repeats with nothing else running.
+        self.suspend();
+        self.program.run_alone(&board, Stdin::file)
+    }
+
+    fn discard(&mut self) -> Result {
+        self.queue.clear();
+        Ok(())
+    }
+
+    /// A pipe shows any read, even through `/dev/stdin`. But a program that needs a file leaves a
+    /// pipe unread too, so it must also respond just as it did to the file.
+    fn ignores_its_input(&mut self, fault: &Fault) -> Result<bool> {
+        let before = &fault.response;
+        if before.has_touched_input || self.program.input_file.is_some() {
+            return Ok(false);
+        }
+        let again = self.program.run_alone(&fault.board, Stdin::pipe)?;
+        Ok(!again.has_touched_input && again.is_like(before))
+    }
+}
+
+impl Program {
+    /// The input file holds one board at a time, so a program that has one is waited for here.
+    fn start_job(&self, board: &Board) -> Job {
+        if self.input_file.is_some() {
+            return Job::Done(self.run_alone(board, Stdin::file));
+        }
+        let run = self.start(board, Stdin::file);
+        run.map_or_else(|failure| Job::Done(Err(failure)), Job::Running)
+    }
+
+    /// Runs the program to its end, with the board in the input file if there is one.
+    fn run_alone(&self, board: &Board, stdin: MakeStdin) -> Result<Response> {
+        let run_to_end = || {
+            let mut run = self.start(board, stdin)?;
+            loop {
+                match self.poll(&mut run) {
+                    Some(response) => return response,
+                    None => thread::sleep(POLL_INTERVAL),
                 }
-                None if start.elapsed() > self.timeout => {
-                    break Some(Verdict::TimedOut(self.timeout));
-                }
-                None => thread::sleep(POLL_INTERVAL),
             }
         };
-        // This kills anything that the program left running, which would hold the pipes open.
-        drop(child);
-        Ok(Response {
-            output: output.finish(),
-            stderr: stderr.finish(),
-            is_input_unread: self.input_file.is_none()
-                && Capture::new(Some(input))?.finish() == board,
-            abnormal_end,
-        })
+        match &self.input_file {
+            Some(file) => file.with_board(board, run_to_end),
+            None => run_to_end(),
+        }
     }
-}
 
-/// Drains a pipe on a thread of its own, and keeps the start and the end of what came through.
-struct Capture {
-    captured: Arc<Mutex<Captured>>,
-    /// Nothing is sent on this channel. It disconnects when the pipe closes.
-    is_open: mpsc::Receiver<()>,
-}
-
-#[derive(Default)]
-struct Captured {
-    bytes: Vec<u8>,
-    /// How many bytes came through, including those that were dropped from the middle.
-    total: usize,
-}
-
-impl Capture {
-    fn new(pipe: Option<impl Read + Send + 'static>) -> io::Result<Self> {
-        let mut pipe = pipe.ok_or(io::ErrorKind::BrokenPipe)?;
-        let (open, is_open) = mpsc::channel();
-        let captured = Arc::new(Mutex::new(Captured::default()));
-        let shared = Arc::clone(&captured);
-        thread::Builder::new().spawn(move || {
-            let mut chunk = [0; 8192];
-            while let Ok(length @ 1..) = pipe.read(&mut chunk) {
-                let mut captured = shared.lock().unwrap_or_else(PoisonError::into_inner);
-                captured.total = captured.total.saturating_add(length);
-                captured.bytes.extend(&chunk[..length]);
-                let length = captured.bytes.len();
-                if length > 2 * MAX_OUTPUT {
-                    captured.bytes.drain(MAX_OUTPUT..length - MAX_OUTPUT);
-                }
-            }
-            drop(open);
+    fn start(&self, board: &Board, stdin: MakeStdin) -> Result<Run> {
+        let stdin = stdin(board.to_string()).map_err(|error| {
+            Failure::Usage(format!("can't put a board on standard input: {error}"))
         })?;
-        Ok(Self { captured, is_open })
+        let mut command = Command::new(&self.name);
+        command.args(&self.arguments);
+        Run::start(command, stdin, self.timeout).map_err(|error| self.cant_run(&error))
     }
 
-    fn captured(&self) -> MutexGuard<'_, Captured> {
-        self.captured.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The response of `run`, once it has ended.
+    fn poll(&self, run: &mut Run) -> Option<Result<Response>> {
+        run.poll()
+            .map_err(|error| self.cant_run(&error))
+            .transpose()
     }
 
-    /// Waits for the pipe to close, and returns what was kept of its text.
-    fn finish(self) -> String {
-        let _ = self.is_open.recv_timeout(PIPE_CLOSE_TIMEOUT);
-        String::from_utf8_lossy(&self.captured().bytes).into_owned()
+    fn cant_run(&self, error: &io::Error) -> Failure {
+        let hint = hint::cant_start(&self.name, error);
+        let hint = hint.map_or_else(String::new, |hint| format!("; {hint}"));
+        Failure::Usage(format!("can't run {}: {error}{hint}", self.name.display()))
     }
 }

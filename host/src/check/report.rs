@@ -28,6 +28,7 @@ pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Res
         verdict,
         expected,
         response,
+        is_input_unread,
     } = fault;
     writeln!(out, "{verdict} on this board:\n\n{board}")?;
     if matches!(encoding, Encoding::Text) {
@@ -39,7 +40,7 @@ pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Res
         output => excerpt("actual:", output, out)?,
     }
     excerpt("stderr:", &response.stderr, out)?;
-    if response.is_input_unread {
+    if *is_input_unread {
         return writeln!(out, "stdin:    never read, so the board is not the cause");
     }
 

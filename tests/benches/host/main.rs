@@ -1,8 +1,10 @@
-//! Text to answer on this computer, on one thread: the core beside other solvers.
+//! Text to answer on this computer, on one thread: the core beside other solvers. Then the speed of
+//! `marble solve` and of `marble check --jobs`.
 //!
 //!     cargo bench -- [--boards FOLDER] [--peer FOLDER]
 
 mod batch;
+mod jobs;
 mod peer;
 
 use std::hint::black_box;
@@ -24,6 +26,10 @@ struct Options {
     #[arg(long)]
     peer: Option<PathBuf>,
 
+    /// Be the solver that `marble check` is timed on, with this much work for a board
+    #[arg(long, hide = true)]
+    as_solver: Option<u64>,
+
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -33,6 +39,9 @@ type Solve<'a> = &'a mut dyn FnMut(&str) -> Option<u16>;
 
 fn main() {
     let options = Options::parse();
+    if let Some(rounds) = options.as_solver {
+        return jobs::act_as_solver(rounds);
+    }
     // Cargo starts benchmarks in their package's folder; paths are meant from the checkout's.
     let from_checkout = |path| boards::checkout().join(path);
     let folder = options.boards.map_or_else(boards::folder, from_checkout);
@@ -66,6 +75,7 @@ fn main() {
 
     let random = boards::set("random");
     batch::measure(&random, time(&random, &mut [&mut core])[0]);
+    jobs::measure();
 }
 
 /// Each solver's nanoseconds a board, in its fastest pass. They take turns, so that a busy

@@ -6,13 +6,7 @@ use marble_tests::boards;
 use marble_tests::flaws::{self, CAPACITY_FLAWS, FLAWS, UNLIMITED_CAPACITY_FLAWS};
 use marble_tests::reference::Puzzle;
 
-use crate::support::marble::{Ran, command, marble, run};
-
-const SOLVER: &str = env!("CARGO_BIN_EXE_flawed-solver");
-
-/// Shrinking gets as long as `--timeout`. With this one it runs to its end, however busy the
-/// machine is.
-const UNHURRIED: &str = "--timeout=250";
+use crate::support::marble::{Ran, SOLVER, UNHURRIED, command, marble, run};
 
 fn check(problem: &str, flaw: &str, options: &[&str]) -> Ran {
     marble(
@@ -191,7 +185,7 @@ fn no_process_outlives_the_command() {
     // One child stays in the program's process group, and one leaves it.
     let script =
         r#"sleep 60 & echo $! >>"$0"; setsid sleep 60 & echo $! >>"$0"; echo $$ >>"$0"; wait"#;
-    for stop in [None, Some("INT"), Some("TERM")] {
+    for stop in [None, Some("INT"), Some("QUIT"), Some("TERM")] {
         let file = tempfile::NamedTempFile::new().unwrap();
         let started = || fs::read_to_string(&file).unwrap();
         let timeout = if stop.is_some() { "60" } else { "1" };

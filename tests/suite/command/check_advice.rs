@@ -3,9 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::marble::{Ran, Running, command, marble, run};
-
-const SOLVER: &str = env!("CARGO_BIN_EXE_flawed-solver");
+use crate::support::marble::{Ran, Running, SOLVER, command, marble, run};
 
 fn check_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
     let arguments = [&["check", "--count", "0"], arguments].concat();
@@ -78,9 +76,11 @@ fn no_signal_loses_the_users_file() {
         signal(name, check.0.id());
         check.finish().code
     };
-    assert_eq!(stop_with("INT"), Some(130));
-    assert_eq!(read("input.txt"), "mine");
-    assert_eq!(names_in(&folder), ["input.txt"]);
+    for name in ["INT", "QUIT", "TERM", "HUP"] {
+        assert_eq!(stop_with(name), Some(130));
+        assert_eq!(read("input.txt"), "mine");
+        assert_eq!(names_in(&folder), ["input.txt"]);
+    }
 
     assert_eq!(stop_with("KILL"), None);
     check_in(&folder, &arguments).assert_fails(2, "back from input.txt.marble");
@@ -182,6 +182,7 @@ fn an_option_for_the_program_gets_the_whole_line_to_copy() {
             "java -jar a.jar",
             "-jar to java, write: marble check -- java -jar a.jar",
         ),
+        ("-j2 perl -nle print", "check -j2 -- perl -nle print"),
         ("-n5 python3 -u mine.py", "check -n5 -- python3 -u mine.py"),
         (
             "python3 -u mine.py -p 15644",
@@ -197,7 +198,13 @@ fn an_option_for_the_program_gets_the_whole_line_to_copy() {
         marble(&arguments).assert_fails(2, &format!("{corrected}\n"));
     }
     marble(&["check", "./a", "--problme", "15644"]).assert_fails(2, "unless you meant --problem");
-    assert!(!marble(&["check", "--fast", "./a"]).err.contains("write:"));
+    for mistake in [["--fast", "./a"], ["./a", "-j0"], ["./a", "--jobs=all"]] {
+        assert!(
+            !marble(&[&["check"], &mistake[..]].concat())
+                .err
+                .contains("write:")
+        );
+    }
 }
 
 #[test]
@@ -212,6 +219,9 @@ fn a_slow_solver_is_told_early_how_long_it_will_take() {
     ];
     let message = Running::start(&mut command(&arguments)).read_message();
     assert!(message.contains(" minutes; "), "{message}");
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let advice = format!("--jobs {cores} uses every core");
+    assert_eq!(message.ends_with(&advice), cores > 1, "{message}");
 }
 
 #[test]

@@ -7,18 +7,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use marble_tests::mock::{Device, with_crc};
 
-use crate::support::marble::{Ran, marble};
+use crate::support::marble::{Ran, UNHURRIED, marble};
 use crate::support::terminal::FakePort;
 
 fn check(port: &FakePort) -> Ran {
-    marble(&[
-        "check",
-        "--timeout=250",
-        "--count",
-        "0",
-        "--port",
-        &port.path,
-    ])
+    marble(&["check", UNHURRIED, "--count", "0", "--port", &port.path])
 }
 
 /// The first word of a request or a reply, without its sign, is its sequence number.
@@ -56,8 +49,9 @@ fn the_window_is_kept_full() {
     assert!(most_in_flight.load(SeqCst) >= window);
 }
 
-/// A device that answers 99 to every request with this `verb`, and is right otherwise.
-fn wrong_for(verb: &'static str) -> FakePort {
+/// A device that answers 99 to every request with this `verb`, and is right otherwise. It is
+/// unplugged when it has given that answer `times` times.
+fn wrong_for(verb: &'static str, mut times: usize) -> FakePort {
     FakePort::new(move || {
         let (mut device, mut line) = (Device::boot().with_buffer(1024), String::new());
         move |received: &[u8]| {
@@ -68,6 +62,7 @@ fn wrong_for(verb: &'static str) -> FakePort {
                     let request = mem::take(&mut line);
                     replies += &match sequence_number(&request) {
                         Some(number) if request.split(' ').nth(1) == Some(verb) => {
+                            times = times.checked_sub(1)?;
                             with_crc(&format!("={number} answer 99"))
                         }
                         _ => device.reply_to(&request),
@@ -82,7 +77,7 @@ fn wrong_for(verb: &'static str) -> FakePort {
 #[test]
 fn a_device_that_is_wrong_in_only_one_form_of_request_is_caught() {
     for (verb, is_text) in [("solve", true), ("packed", false)] {
-        let ran = check(&wrong_for(verb));
+        let ran = check(&wrong_for(verb, usize::MAX));
         assert!(
             ran.code == Some(1) && ran.out.contains("actual:   99"),
             "{ran:#?}"
@@ -92,4 +87,14 @@ fn a_device_that_is_wrong_in_only_one_form_of_request_is_caught() {
         let floor = ran.out.split("\n\n").nth(1).unwrap().matches('.').count();
         assert_eq!(floor, 0, "{ran:#?}");
     }
+}
+
+#[test]
+fn a_fault_is_shown_though_the_device_is_unplugged_while_its_board_shrinks() {
+    let ran = check(&wrong_for("solve", 3));
+    assert!(ran.out.contains("actual:   99"), "{ran:#?}");
+    ran.assert_fails(
+        1,
+        "cut short, so there may be a smaller board: the device on",
+    );
 }

@@ -11,6 +11,13 @@ use marble_tests::boards;
 /// The path of the command under test.
 pub const MARBLE: &str = env!("CARGO_BIN_EXE_marble-under-test");
 
+/// The path of a solver that has the flaw which its arguments name.
+pub const SOLVER: &str = env!("CARGO_BIN_EXE_flawed-solver");
+
+/// Shrinking gets as long as `--timeout`. With this option it runs to its end, however busy the
+/// machine is.
+pub const UNHURRIED: &str = "--timeout=250";
+
 /// How long to wait for something that should be immediate, on the slowest machine.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -18,7 +25,7 @@ pub const PATIENCE: Duration = Duration::from_secs(30);
 const LONGEST_COMMAND: Duration = Duration::from_secs(300);
 
 /// The exit code and the output of a command that has ended.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Ran {
     pub code: Option<i32>,
     pub out: String,

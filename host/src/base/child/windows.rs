@@ -73,3 +73,5 @@ pub(super) fn kill_group(id: u32) {
 
 /// No process can leave a job object, so there are no orphans to find.
 pub(super) fn kill_orphans() {}
+
+pub(super) fn kill_orphans_of(_: &Process, _running: &[u32]) {}

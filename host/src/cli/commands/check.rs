@@ -3,7 +3,9 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use clap::ArgGroup;
@@ -15,7 +17,7 @@ use crate::base::output::{self, Output};
 use crate::base::terminal::{self, count};
 use crate::check::estimate::{DEFAULT_COUNT, DEFAULT_TIME, Remaining};
 use crate::check::{
-    Fault, InputFile, Judge, Program, SolverUnderTest, hint, report, shrink, suite,
+    Fault, InputFile, Judge, Program, Runner, SolverUnderTest, hint, report, shrink, suite,
 };
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::device::link::Encoding;
@@ -53,6 +55,10 @@ pub struct Check {
     #[arg(long, value_name = "S", value_parser = parse_seconds, default_value = "5")]
     timeout: Duration,
 
+    /// Run the program on this many boards at once; it must not write files that the runs share
+    #[arg(long, short, value_name = "N", default_value = "1", conflicts_with_all = ["port", "emulate"])]
+    jobs: NonZeroUsize,
+
     /// Also put each board in this file, for a program that reads one; yours is put back
     #[arg(long, value_name = "NAME", conflicts_with_all = ["port", "emulate"])]
     input_file: Option<PathBuf>,
@@ -64,6 +70,13 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result {
+        if self.input_file.is_some() && self.jobs.get() > 1 {
+            return Err(Failure::Usage(
+                "--input-file holds one board at a time, so it can't go with more than one job; \
+                 leave out --jobs"
+                    .into(),
+            ));
+        }
         let own = Inputs::with_folders(&self.boards);
         let save = self
             .save
@@ -71,12 +84,13 @@ impl Check {
             .map(|path| self.claim_save(path, &own))
             .transpose()?;
         let mut solver: Box<dyn SolverUnderTest> = match self.program.split_first() {
-            Some((name, arguments)) => Box::new(Program {
+            Some((name, arguments)) => Box::new(Runner::new(Program {
                 name: name.clone(),
                 arguments: arguments.to_vec(),
                 timeout: self.timeout,
+                jobs: self.jobs,
                 input_file: (self.input_file.as_deref().map(InputFile::claim)).transpose()?,
-            }),
+            })),
             None => Box::new(self.device.connect(false)?),
         };
         let question = Question::new(self.problem.problem);
@@ -135,6 +149,14 @@ impl Check {
         Ok(())
     }
 
+    /// The end of a note about a long check, if more jobs could make it shorter.
+    fn jobs_advice(&self) -> Option<String> {
+        let cores = thread::available_parallelism().ok()?;
+        let could_help = !self.program.is_empty() && self.input_file.is_none() && self.jobs < cores;
+        could_help
+            .then(|| format!("; if the program writes no files, --jobs {cores} uses every core"))
+    }
+
     /// Checks that `--save` names none of the files that this check reads.
     fn claim_save(&self, save: &Path, own: &Inputs) -> Result<Output> {
         let arguments = self
@@ -171,7 +193,7 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     /// Submits `board`, and judges only as many earlier ones as it takes to make room for the next.
-    /// That keeps a device's serial line busy.
+    /// That keeps a device's serial line busy, and a program's jobs.
     fn submit(&mut self, board: &Board) -> Result {
         let number = self.bar.position() + self.judge.in_flight() as u64 + 1;
         let is_device = self.options.program.is_empty();
@@ -196,7 +218,7 @@ impl Checker<'_> {
 
     fn judge_oldest(&mut self) -> Result {
         if let Some(fault) = self.judge.judge_oldest()? {
-            self.report(fault)?;
+            self.report(fault);
             return Err(Failure::WrongAnswer);
         }
         self.bar.inc(1);
@@ -204,18 +226,24 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Shrinks and prints `fault`, saves its board, and gives any hints.
-    fn report(&mut self, fault: Fault) -> Result {
+    /// Shrinks and prints `fault`, saves its board, and gives any hints. The verdict stands whatever
+    /// fails here, so no failure is passed on.
+    fn report(&mut self, mut fault: Fault) {
         self.bar.set_message("found a fault; shrinking its board");
-        let fault = shrink(&mut self.judge, fault, self.options.timeout)?;
+        let shrunk = shrink(&mut self.judge, &mut fault, self.options.timeout);
         self.bar.finish_and_clear();
-        // From here on the verdict stands, so no further failure may change the exit code.
         let _ = report::write(self.judge.question, &fault, &mut anstream::stdout().lock());
         if let Some(save) = &self.save {
             match save.write(fault.board.to_string().as_bytes()) {
                 Ok(()) => terminal::note(&format!("saved the board as {}", save.path().display())),
                 Err(failure) => _ = failure.report(),
             }
+        }
+        if let Err(failure) = shrunk {
+            let reason = failure.into_message();
+            return terminal::note(&format!(
+                "shrinking was cut short, so there may be a smaller board: {reason}"
+            ));
         }
         match hint::after_fault(&self.options.program, &mut self.judge, &fault) {
             Ok(hints) => {
@@ -225,7 +253,6 @@ impl Checker<'_> {
             }
             Err(failure) => _ = failure.report(),
         }
-        Ok(())
     }
 
     /// Says, once, how long the rest will take if that is long.
@@ -243,7 +270,8 @@ impl Checker<'_> {
         if !self.has_warned
             && let Some(warning) = remaining.warning(tried, self.start.elapsed())
         {
-            self.bar.suspend(|| terminal::note(&warning));
+            let advice = self.options.jobs_advice().unwrap_or_default();
+            self.bar.suspend(|| terminal::note(&(warning + &advice)));
             self.has_warned = true;
         }
     }

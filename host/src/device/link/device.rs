@@ -78,6 +78,14 @@ impl Device {
         self.explain(reply.unwrap_or(Err(LinkError::Silent)))
     }
 
+    /// Waits for the reply to every question so far, and drops it.
+    pub fn skip_replies(&mut self) -> Result {
+        while let Some(reply) = self.client.next_answer() {
+            self.explain(reply)?;
+        }
+        Ok(())
+    }
+
     /// The answer to the oldest question, which was about `problem`.
     pub fn next_answer(&mut self, problem: Problem) -> Result<Answer> {
         let text = self.next_reply()?;
