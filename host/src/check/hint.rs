@@ -136,8 +136,14 @@ fn other_problem(judge: &mut Judge<'_>) -> Result<Option<Problem>> {
 /// The data file that an error message says is missing, as in Python's
 /// `FileNotFoundError: [Errno 2] No such file or directory: 'input.txt'`.
 fn missing_input_file(stderr: &str) -> Option<&str> {
-    // The system's own words may be translated, but the names of Java's exceptions are not.
-    let signs = ["no such file", "filenotfound", "nosuchfile"];
+    // The system's own words may be translated, but Java's exceptions and Rust's numbers are not.
+    let signs = [
+        "no such file",
+        "cannot find the file",
+        "filenotfound",
+        "nosuchfile",
+        "(os error 2)",
+    ];
     let is_complaint = |line: &&str| signs.iter().any(|sign| line.to_lowercase().contains(sign));
     (stderr.lines().filter(is_complaint))
         .flat_map(|line| line.split([' ', '\'', '"']))
@@ -237,6 +243,8 @@ mod tests {
             "Exception in thread \"main\" java.nio.file.NoSuchFileException: in.txt",
             "Error: ENOENT: no such file or directory, open 'in.txt'",
             "cat: in.txt: No such file or directory",
+            "panic: open in.txt: The system cannot find the file specified.",
+            "in.txt: 지정된 파일을 찾을 수 없습니다. (os error 2)",
         ] {
             assert_eq!(missing_input_file(messages), Some("in.txt"), "{messages}");
         }

@@ -87,6 +87,10 @@ impl<'a> Listing<'a> {
     }
 
     fn refusal(&self, error: &io::Error) -> Refusal {
+        // Each system has its own error for listing a file.
+        if self.folder.is_file() {
+            return Refusal::Unreadable(ErrorKind::NotADirectory);
+        }
         let obstacle = obstacle::behind(self.computer, &self.folder, error);
         obstacle.map_or(Refusal::Unreadable(error.kind()), Refusal::Blocked)
     }
