@@ -25,7 +25,8 @@ fn main() -> io::Result<()> {
         "prints-garbage" => return io::stdout().write_all(b"\xff\x1b[2J?"),
         "throws" => {
             eprintln!("Exception: the message");
-            (0..50_000).for_each(|frame| eprintln!("\tat frame {frame}"));
+            let frames = (0..50_000).map(|frame| format!("\tat frame {frame}\n"));
+            eprint!("{}", String::from_iter(frames));
             process::exit(1);
         }
         "prints-debug-lines" => (0..100).for_each(|line| println!("debug {line}")),

@@ -165,9 +165,17 @@ fn misbehaviour_is_a_verdict() {
 }
 
 #[test]
-fn a_right_program_passes_though_it_leaves_a_helper_running() {
-    let ran = check("13460", "leaves-a-helper", &["--timeout=30", "--count=0"]);
-    assert!(ran.success().starts_with("passed"));
+fn a_program_that_leaves_a_helper_running_is_judged_by_its_answers() {
+    // It is asked another problem, so that a few boards are enough to show that it is right.
+    let ran = marble(&[
+        "check",
+        "--problem=15644",
+        SOLVER,
+        "13460",
+        "leaves-a-helper",
+    ]);
+    let is_right = ran.err.contains("it is right for problem 13460");
+    assert!(ran.out.starts_with("wrong path") && is_right, "{ran:#?}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::marble::{Ran, Running, SOLVER, command, marble, run};
+use crate::support::marble::{Ran, Running, SOLVER, command, run};
 
 fn check_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
     let arguments = [&["check", "--count", "0"], arguments].concat();
@@ -177,6 +177,8 @@ fn a_solver_that_writes_its_answer_to_a_file_is_told_so() {
 #[cfg(unix)]
 #[test]
 fn an_option_for_the_program_gets_the_whole_line_to_copy() {
+    use crate::support::marble::marble;
+
     for (typed, corrected) in [
         (
             "java -jar a.jar",
@@ -299,14 +301,18 @@ fn own_boards_may_be_a_folder() {
     let mut generate = command(&["generate", "--count", "3", "--out", "own/deeper"]);
     run(generate.current_dir(&folder), "").success();
     fs::write(folder.path().join("own/.DS_Store"), "\0").unwrap();
-    assert_eq!(with_own().err, "own: passed over 3 files with no board\n");
+    assert!(
+        with_own()
+            .err
+            .starts_with("own: passed over 3 files with no board\n")
+    );
     for (name, text) in others {
         fs::write(folder.path().join("own").join(name), text).unwrap();
     }
     let ran = with_own();
     assert_eq!(
-        (ran.code, ran.err.as_str()),
-        (Some(0), "own: passed over 8 files with no board\n")
+        (ran.code, ran.err.lines().next()),
+        (Some(0), Some("own: passed over 8 files with no board"))
     );
     assert_eq!(
         tried(&ran.out),

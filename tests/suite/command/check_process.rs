@@ -93,6 +93,22 @@ fn jobs_run_at_once_and_a_time_out_is_repeated_alone() {
     assert!(folder.path().join("done").exists());
 }
 
+/// macOS has no way to ask for this.
+#[cfg(any(target_os = "linux", windows))]
+#[test]
+fn a_program_dies_even_with_a_marble_that_is_killed_outright() {
+    use crate::support::marble::{Running, wait_until};
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut check = command(&["check", UNHURRIED, SOLVER, "13460", "needs-to-be-alone"]);
+    let mut check = Running::start(check.current_dir(&folder));
+    // The program waits for ever, with a lock on this file.
+    let lock = || fs::File::open(folder.path().join("company")).map(|it| it.try_lock().is_ok());
+    wait_until("the program runs", || lock().is_ok_and(|is_free| !is_free));
+    check.0.kill().unwrap();
+    wait_until("the program has ended", || lock().unwrap());
+}
+
 #[test]
 fn several_jobs_are_refused_where_they_cannot_work() {
     check(&["-j2", "--input-file=in.txt"], &["none"]).assert_fails(2, "one board at a time");

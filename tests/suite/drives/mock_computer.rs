@@ -26,9 +26,8 @@ use crate::support::drive_files::File;
 /// The dev board's serial port.
 const PORT: &str = "COM7";
 
-/// Error numbers, which are the same on Linux and macOS.
+/// The error number of "Operation not permitted" on macOS.
 const EPERM: i32 = 1;
-const ENODEV: i32 = 19;
 
 const SECTOR: usize = 512;
 const PAGE: usize = 4096;
@@ -330,7 +329,7 @@ impl Computer for MockComputer {
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
         match self.obstacle {
             _ if self.system == "wsl" && !folder.exists() => {
-                Err(io::Error::from_raw_os_error(ENODEV))
+                Err(io::Error::other("No such device"))
             }
             Some(Obstacle::Privacy) => Err(io::Error::from_raw_os_error(EPERM)),
             Some(Obstacle::Unreadable) => Err(ErrorKind::PermissionDenied.into()),

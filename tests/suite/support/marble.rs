@@ -112,6 +112,10 @@ fn with_watchdog<T>(process: u32, wait: impl FnOnce() -> T) -> T {
             eprintln!("process {process} hangs");
             #[cfg(unix)]
             signal("KILL", process);
+            #[cfg(windows)]
+            let _ = Command::new("taskkill")
+                .args(["/F", "/PID", &process.to_string()])
+                .status();
         }
     });
     let result = wait();
@@ -149,6 +153,7 @@ impl Running {
     }
 
     /// Waits for the process to end, and returns its exit code. Its output is left unread.
+    #[cfg(unix)]
     pub fn exit_code(&mut self) -> Option<i32> {
         with_watchdog(self.0.id(), || self.0.wait().unwrap().code())
     }
