@@ -1,4 +1,4 @@
-//! Drives the service over embedded-hal-nb, and shows its state on an LED.
+//! Steps the service for firmware that has no other job, and shows its state on an LED.
 
 use core::fmt;
 
@@ -7,7 +7,7 @@ use embedded_hal_nb::{nb, serial};
 use marble_core::Solver;
 
 use crate::log::log;
-use crate::{LineFault, Service};
+use crate::{LineFault, Service, Status};
 
 /// How often one call tries to get a reply out before it leaves the rest for the next call. One
 /// failure should not delay a reply, and a dead transmitter must not hang the firmware.
@@ -17,14 +17,14 @@ const SEND_ATTEMPTS: usize = 3;
 ///
 /// The LED is lit while the server waits for a board, and dark from a board's first byte until
 /// its answer.
+///
+/// It suits firmware that does nothing else. Beside other jobs or a watchdog, use [`Service::step`].
 pub struct Server<'a, Tx, Led> {
     service: Service<'a>,
     solver: &'a mut Solver,
     tx: Tx,
     led: Led,
     is_lit: bool,
-    /// The transmitter has failed, and part of a reply is still to be sent or flushed.
-    is_stalled: bool,
 }
 
 impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
@@ -37,7 +37,6 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
             tx,
             led,
             is_lit: true,
-            is_stalled: false,
         }
     }
 
@@ -48,7 +47,8 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
         self
     }
 
-    /// Serves everything that `rx` holds, and returns when `rx` would block.
+    /// Serves everything that `rx` holds, and returns when `rx` would block. It waits for the
+    /// transmitter, and does not return while input keeps coming.
     ///
     /// It also returns if the transmitter keeps failing. The next call then sends the rest of the
     /// reply before it reads any more.
@@ -56,67 +56,40 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
     where
         Rx: serial::Read<Error: Into<LineFault>>,
     {
-        if self.is_stalled && !self.catch_up() {
-            return;
-        }
-        loop {
-            let received = match rx.read() {
-                Ok(byte) if !self.is_lit && self.service.receive_printable(byte) => continue,
-                Ok(byte) => Ok(byte),
-                Err(nb::Error::Other(fault)) => Err(fault.into()),
-                Err(nb::Error::WouldBlock) => return,
-            };
-            if !self.receive(received) {
-                return;
-            }
-        }
+        self.run(|| rx.read().map_err(|error| error.map(Into::into)));
     }
 
     /// Tells whoever is waiting for an answer that a crash has lost it.
     pub fn report_crash(&mut self) {
         self.service.report_crash();
-        self.catch_up();
+        self.run(|| Err(nb::Error::WouldBlock));
     }
 
-    /// Takes a byte or a fault, and then [catches up](Self::catch_up).
-    #[inline(never)] // Inlined, it would take registers from the loop that every byte goes through.
-    fn receive(&mut self, received: Result<u8, LineFault>) -> bool {
-        match received {
-            Ok(byte) => self.service.receive_byte(byte),
-            Err(fault) => _ = self.service.receive_fault(fault),
+    /// Steps until the service waits for input, or the transmitter keeps failing.
+    #[inline(always)] // Every byte goes through here.
+    fn run(&mut self, mut read: impl FnMut() -> nb::Result<u8, LineFault>) {
+        let mut failures = 0;
+        while failures < SEND_ATTEMPTS {
+            match self.service.step_with(self.solver, &mut read, &mut self.tx) {
+                Ok(Status::Working) => failures = 0,
+                Ok(Status::WaitingToSend) => {}
+                // Such a step can only have lengthened the line, so a dark LED stays dark.
+                Ok(Status::WaitingForInput) if !self.is_lit => return,
+                Ok(Status::WaitingForInput) => return self.update_led(),
+                Err(_) => failures += 1,
+            }
+            self.update_led();
         }
-        self.catch_up()
+        log!(error, "could not send a reply");
     }
 
-    /// Sends any reply that is due, and updates the LED. Returns whether all has been sent.
-    fn catch_up(&mut self) -> bool {
-        self.is_stalled = (self.is_stalled || self.service.is_busy())
-            && (0..SEND_ATTEMPTS).all(|_| self.send().is_err());
-        if self.is_stalled {
-            log!(error, "could not send a reply");
-        }
+    #[inline(always)] // It runs twice for each line.
+    fn update_led(&mut self) {
         if self.service.is_idle() != self.is_lit {
             self.is_lit = !self.is_lit;
             // A broken LED is no reason to stop answering.
             let _ = self.led.set_state(self.is_lit.into());
         }
-        !self.is_stalled
-    }
-
-    fn send(&mut self) -> Result<(), Tx::Error> {
-        while let output @ [_, ..] = self.service.output(self.solver) {
-            let mut count = 0;
-            let written = output
-                .iter()
-                .try_for_each(|&byte| nb::block!(self.tx.write(byte)).map(|()| count += 1));
-            self.service.consume(count);
-            written?;
-        }
-        if self.service.needs_flush() {
-            nb::block!(self.tx.flush())?;
-            self.service.set_flushed();
-        }
-        Ok(())
     }
 }
 

@@ -34,7 +34,7 @@ use paste::{Paste, PasteError};
 /// Answers pasted boards, line commands and checked requests. Bytes and line faults go in, and
 /// reply bytes come out, in pieces of any size.
 ///
-/// [`serve`](Self::serve) drives it from a UART. To drive it yourself:
+/// [`step`](Self::step) and [`serve`](Self::serve) drive it from a UART. To drive it yourself:
 ///
 /// ```
 /// use marble_core::Solver;
@@ -83,7 +83,8 @@ impl<'a> Service<'a> {
     }
 
     /// The same service, on a line that buffers this many `bytes` while the service is busy. Its
-    /// `hello` then says how many requests fit, and `marble send` keeps that many in flight.
+    /// `hello` then says how many requests fit, and `marble send` keeps that many in flight. Each
+    /// takes 195 bytes, so it takes 390 to have more than one.
     #[must_use]
     pub const fn with_buffer(mut self, bytes: usize) -> Self {
         self.set_buffer(bytes);
@@ -174,6 +175,7 @@ impl<'a> Service<'a> {
         }
     }
 
+    #[inline(always)] // Every step asks this first.
     pub(crate) fn is_busy(&self) -> bool {
         self.editor.has_line() || !self.output.is_empty()
     }

@@ -3,6 +3,7 @@
 mod console;
 mod crash_note;
 mod packed;
+mod step;
 
 use fastrand::Rng;
 use marble_core::Board;
