@@ -3,16 +3,14 @@
 #![no_std]
 #![no_main]
 
-mod line;
 #[path = "../runtime/mod.rs"]
 mod runtime;
 mod usb;
 
 use cortex_m::peripheral::NVIC;
 use embedded_hal::digital::OutputPin;
-use line::{Line, Uart};
 use marble_firmware::protocol::BAUD_RATE;
-use marble_firmware::{Inbox, Service};
+use marble_firmware::{Inbox, Service, Status};
 use rp2040_hal::fugit::RateExtU32;
 use rp2040_hal::gpio::bank0::{Gpio0, Gpio1};
 use rp2040_hal::gpio::{FunctionUart, Pin, Pins, PullNone, PullUp};
@@ -67,7 +65,7 @@ fn main() -> ! {
     let uart_pins: UartPins = (pins.gpio0.reconfigure(), pins.gpio1.reconfigure());
     let config = UartConfig::new(BAUD_RATE.Hz(), DataBits::Eight, None, StopBits::One);
     let uart = UartPeripheral::new(chip.UART0, uart_pins, resets).enable(config, uart_clock);
-    let (mut rx, tx) = defmt::unwrap!(uart.ok()).split();
+    let (mut rx, mut tx) = defmt::unwrap!(uart.ok()).split();
     rx.enable_rx_interrupt();
 
     let bus = UsbBus::new(
@@ -80,33 +78,36 @@ fn main() -> ! {
     let bus = UsbBusAllocator::new(bus);
 
     let Started {
-        reader,
+        mut reader,
         solver,
         has_crashed,
     } = RECEIVER.start(pac::Interrupt::UART0_IRQ, rx);
     let service = || Service::new(runtime::DEV_BOARD).with_buffer(Inbox::CAPACITY);
-    let mut uart = Line::new(Uart { rx: reader, tx }, service());
-    let mut usb = Line::new(Usb::new(&bus), service());
+    let (mut uart_service, mut usb_service) = (service(), service());
+    let mut usb = Usb::new(&bus);
     // Over USB a crash needs no message, because the host sees the port vanish and come back.
     if has_crashed {
-        uart.service.report_crash();
+        uart_service.report_crash();
     }
+    // A step never waits, so neither port can hold up the other, or the USB stack.
     loop {
-        usb.port.poll();
-        // No interrupt tells of room in the UART, so the chip stays awake while that has output.
-        let is_busy = uart.take_turn(solver) | usb.take_turn(solver) | uart.is_sending;
-        let _ = led.set_state((uart.service.is_idle() && usb.service.is_idle()).into());
-        if !is_busy {
-            if usb.is_sending {
-                usb.port.silence_input_interrupt();
-            }
-            runtime::sleep_if(|| {
-                NVIC::unpend(pac::Interrupt::USBCTRL_IRQ);
-                // SAFETY: the handler touches no data, so nothing relies on it being masked.
-                unsafe { NVIC::unmask(pac::Interrupt::USBCTRL_IRQ) };
-                uart.port.rx.is_empty()
-            });
+        usb.poll();
+        let (mut usb_rx, mut usb_tx) = usb.split();
+        let Ok(usb_status) = usb_service.step(solver, &mut usb_rx, &mut usb_tx);
+        let uart_status = uart_service.step(solver, &mut reader, &mut tx);
+        let _ = led.set_state((uart_service.is_idle() && usb_service.is_idle()).into());
+        // An interrupt tells of room in the USB port, but none tells of room in the UART.
+        match (uart_status, usb_status) {
+            (Ok(Status::WaitingForInput), Status::WaitingForInput) => {}
+            (Ok(Status::WaitingForInput), Status::WaitingToSend) => usb.silence_input_interrupt(),
+            _ => continue,
         }
+        runtime::sleep_if(|| {
+            NVIC::unpend(pac::Interrupt::USBCTRL_IRQ);
+            // SAFETY: the handler touches no data, so nothing relies on it being masked.
+            unsafe { NVIC::unmask(pac::Interrupt::USBCTRL_IRQ) };
+            reader.is_empty()
+        });
     }
 }
 

@@ -1,20 +1,22 @@
 //! The Pico's own USB port, as a serial line.
 //!
-//! The main loop polls it between turns. Its interrupt only ends the sleep.
+//! The main loop polls it between steps. Its interrupt only ends the sleep.
 
+use core::convert::Infallible;
 use core::ops::Range;
 
+use embedded_hal_nb::nb::{self, Error::WouldBlock};
+use embedded_hal_nb::serial::{ErrorType, Read, Write};
+use heapless::Vec;
 use marble_firmware::__private::{BOOTSEL_BAUD_RATE, USB_IDS, USB_NAME};
-use marble_firmware::LineFault;
 use rp2040_hal::usb::UsbBus;
 use rp2040_hal::{pac, rom_data};
 use usb_device::bus::UsbBusAllocator;
 use usb_device::device::{
     StringDescriptors, UsbDevice, UsbDeviceBuilder, UsbDeviceState, UsbVidPid,
 };
+use usb_device::endpoint::{EndpointIn, EndpointOut};
 use usbd_serial::{CdcAcmClass, USB_CLASS_CDC};
-
-use crate::line::Port;
 
 const PACKET: usize = 64;
 
@@ -25,9 +27,13 @@ const RESTART_DELAY_CYCLES: u32 = 2_000_000;
 pub struct Usb<'a> {
     device: UsbDevice<'a, UsbBus>,
     serial: CdcAcmClass<'a, UsbBus>,
-    packet: [u8; PACKET],
+    received: [u8; PACKET],
     unread: Range<usize>,
+    unsent: Unsent,
 }
+
+/// The host would wait for an empty packet after a full one, so no packet is ever full.
+type Unsent = Vec<u8, { PACKET - 1 }>;
 
 impl<'a> Usb<'a> {
     pub fn new(bus: &'a UsbBusAllocator<UsbBus>) -> Self {
@@ -43,8 +49,9 @@ impl<'a> Usb<'a> {
         Self {
             device: defmt::unwrap!(device.ok()).build(),
             serial,
-            packet: [0; PACKET],
+            received: [0; PACKET],
             unread: 0..0,
+            unsent: Unsent::new(),
         }
     }
 
@@ -71,26 +78,65 @@ impl<'a> Usb<'a> {
         };
     }
 
-    fn is_configured(&self) -> bool {
-        self.device.state() == UsbDeviceState::Configured
+    /// The port's two halves. They have no endpoints until the host has configured the device.
+    pub fn split(&mut self) -> (Rx<'_>, Tx<'_>) {
+        let is_configured = self.device.state() == UsbDeviceState::Configured;
+        let rx = Rx {
+            endpoint: is_configured.then(|| self.serial.read_ep()),
+            received: &mut self.received,
+            unread: &mut self.unread,
+        };
+        let tx = Tx {
+            endpoint: is_configured.then(|| self.serial.write_ep()),
+            unsent: &mut self.unsent,
+        };
+        (rx, tx)
     }
 }
 
-impl Port for Usb<'_> {
-    /// A packet that is not read makes the host wait, so nothing is ever lost.
-    fn read(&mut self) -> Option<Result<u8, LineFault>> {
-        if self.unread.is_empty() && self.is_configured() {
-            self.unread = 0..self.serial.read_packet(&mut self.packet).ok()?;
+/// The receiving half. A packet that is not read makes the host wait, so nothing is ever lost.
+pub struct Rx<'a> {
+    endpoint: Option<&'a EndpointOut<'a, UsbBus>>,
+    received: &'a mut [u8; PACKET],
+    unread: &'a mut Range<usize>,
+}
+
+impl ErrorType for Rx<'_> {
+    type Error = Infallible;
+}
+
+impl Read for Rx<'_> {
+    fn read(&mut self) -> nb::Result<u8, Infallible> {
+        if Range::is_empty(self.unread) {
+            let endpoint = self.endpoint.ok_or(WouldBlock)?;
+            *self.unread = 0..endpoint.read(self.received).or(Err(WouldBlock))?;
         }
-        self.unread.next().map(|index| Ok(self.packet[index]))
+        Ok(self.received[self.unread.next().ok_or(WouldBlock)?])
+    }
+}
+
+/// The transmitting half, which gathers bytes into a packet.
+pub struct Tx<'a> {
+    endpoint: Option<&'a EndpointIn<'a, UsbBus>>,
+    unsent: &'a mut Unsent,
+}
+
+impl ErrorType for Tx<'_> {
+    type Error = Infallible;
+}
+
+impl Write for Tx<'_> {
+    fn write(&mut self, byte: u8) -> nb::Result<(), Infallible> {
+        if self.unsent.is_full() {
+            self.flush()?;
+        }
+        self.unsent.push(byte).or(Err(WouldBlock))
     }
 
-    fn write(&mut self, bytes: &[u8]) -> usize {
-        // The host would wait for an empty packet after a full one, so none is ever full.
-        let bytes = &bytes[..bytes.len().min(PACKET - 1)];
-        let written = self
-            .is_configured()
-            .then(|| self.serial.write_packet(bytes).ok());
-        written.flatten().unwrap_or(0)
+    fn flush(&mut self) -> nb::Result<(), Infallible> {
+        let endpoint = self.endpoint.ok_or(WouldBlock)?;
+        endpoint.write(self.unsent).or(Err(WouldBlock))?;
+        self.unsent.clear();
+        Ok(())
     }
 }
