@@ -12,8 +12,35 @@
 //! decides where the skipping ends. When it is in doubt it must end too early: that costs one error
 //! too many, while ending too late leaves a board without a reply.
 //!
-//! When input is lost, the start of the current line is dropped. What then arrives up to the next
-//! line ending is a *remainder*. It gets no error of its own, because the loss has had one.
+//! Garbage with no line ending runs on into whatever is sent next. The joined line is not obeyed. It
+//! gets an error, unless it happens to be of a kind that is ignored, such as a title.
+//!
+//! # Lost input
+//!
+//! A board gets one error, however many of its bytes are lost. A loss drops the start of the current
+//! line, and what then arrives up to the next line ending is a *remainder*. Here `!` marks a loss:
+//!
+//! ```text
+//! sent    received   what happens
+//! 4 5     4 5        `Reading` starts.
+//! #####   #####      The row is parsed.
+//! #R.O#   #R!        The error is sent, and `Skipping` starts. `R` is noted.
+//!            O#      The remainder is skipped. `O` is noted.
+//! #B..#   #B!        `#B` looks like a row of the same board, so this loss is silent.
+//!            .#      The remainder is skipped.
+//! #####   #####      The row repeats no piece, so it is skipped.
+//! 3 5     3 5        A size line ends the skipping, and the next board is answered.
+//! ```
+//!
+//! The next board always gets a result of its own, even if a further loss strikes at its start:
+//!
+//! ```text
+//! received    what happens
+//! #####!3 5   Only a line ending was lost. The remainder is a good size line, so the board is read.
+//! 3!5         `3` can't start a row, so a new board has begun, and this loss gets an error.
+//! !           The size line is gone, and the loss is silent. But a later row repeats a noted
+//!             piece, which ends the skipping, and gets the error of a board with no size line.
+//! ```
 
 use core::fmt;
 
@@ -112,20 +139,23 @@ impl Paste {
         }
     }
 
-    /// Notes that input was lost after the start of a `line`, and returns whether that needs an
-    /// error. It needs none if it may be a further loss among the rows of the same board. Should it
-    /// really have hit the next board's size line, that board's rows still get an error.
-    pub(super) fn lose_input(&mut self, line: Line<'_>) -> bool {
-        let first = line.text.trim_ascii_start().first();
+    /// Notes that input was lost after `line_start`, and returns whether that needs an error. Only a
+    /// board's first loss does.
+    pub(super) fn lose_input(&mut self, line_start: Line<'_>) -> bool {
+        let first = line_start.text.trim_ascii_start().first();
         let may_be_row = first.is_none_or(|&byte| Tile::from_symbol(byte.into()).is_some());
-        if !may_be_row && !line.is_remainder {
+        // A remainder starts in the middle of a line, so its first byte tells nothing.
+        let has_new_board_begun = !may_be_row && !line_start.is_remainder;
+        if has_new_board_begun {
             self.cancel();
         }
+        let is_first_loss = !self.progress.has_lost_input;
         self.state = State::Skipping;
-        self.progress.add(line);
+        self.progress.add(line_start);
+        self.progress.has_lost_input = true;
         // Line endings may be among what was lost, so the rows can't be counted any more.
         self.progress.rows_due = 0;
-        !core::mem::replace(&mut self.progress.has_lost_input, true)
+        is_first_loss
     }
 
     /// Takes a board's first line. If all is well, that is its size line, or else the whole board

@@ -203,3 +203,21 @@ fn a_board_that_loses_two_bytes_gets_one_error() {
         }
     }
 }
+
+/// These are the cases that `firmware/src/service/paste.rs` walks through. A `!` is a loss.
+#[test]
+fn the_board_after_a_loss_gets_a_result_of_its_own() {
+    let lost = format!("error: {}", LineFault::Overrun);
+    let no_size = Device::boot().reply_to("#ROB#\n");
+    for (start, result) in [
+        ("\n3 5\n", "1"),
+        ("!3 5\n", "1"),
+        ("\n3!5\n", &lost),
+        ("\n!", no_size.trim_end()),
+    ] {
+        let text = format!("4 5\n#####\n#R!O#\n#B!.#\n#####{start}#####\n#ROB#\n#####\n");
+        let event = |byte| (byte != b'!').then_some(byte).ok_or(LineFault::Overrun);
+        let replies = Device::boot().receive(text.bytes().map(event));
+        assert_eq!(replies, format!("{lost}\r\n{result}\r\n"), "{start:?}");
+    }
+}
