@@ -74,11 +74,40 @@ impl<'a> OneLine<'a> {
             && rows.clone().count() >= Board::MIN_SIDE.into()
             && rows.flatten().any(is_piece)
     }
+
+    /// Reads the board into a blank `draft`.
+    fn read(&self, tabs: Tabs, draft: &mut Board) -> Result<(), ParseError> {
+        let mut machine = StateMachine::new();
+        machine.read_all(self.size, draft)?;
+        machine.separator = self.separator;
+        // The first wall ends the size, even with no separator in front of it.
+        if let [Tile::WALL, ..] = self.rows {
+            machine.read_all(b"\n", draft)?;
+        }
+        match tabs {
+            Tabs::BetweenCells => machine.read_all(self.rows, draft)?,
+            Tabs::BetweenRows => {
+                for byte in self.rows {
+                    let byte = if *byte == b'\t' { b' ' } else { *byte };
+                    machine.read_all(&[byte], draft)?;
+                }
+            }
+        }
+        machine.finish(draft)
+    }
+}
+
+/// What the tabs in a line without `/` may separate. If both readings are valid they give the same
+/// board, because the size and the order of the cells are the same.
+#[derive(Clone, Copy)]
+enum Tabs {
+    BetweenCells,
+    BetweenRows,
 }
 
 impl Board {
     /// Reads a board that stands on one line, with its size and its rows separated by `/`, or
-    /// else by spaces. An error is placed as if each of them had a line of its own.
+    /// else by spaces or tabs. An error is placed as if each of them had a line of its own.
     ///
     /// ```
     /// use marble_core::{Board, board};
@@ -86,20 +115,18 @@ impl Board {
     /// let board = board!("3 5\n#####\n#ROB#\n#####");
     /// assert_eq!(Board::parse_line(b"3 5/#####/#ROB#/#####"), Ok(board));
     /// assert_eq!(Board::parse_line(b"3 5 ##### #ROB# #####"), Ok(board));
+    /// assert_eq!(Board::parse_line(b"3 5\t#####\t#ROB#\t#####"), Ok(board));
     /// ```
     ///
     /// # Errors
     /// As for [`Self::parse`].
     pub fn parse_line(line: &[u8]) -> Result<Self, ParseError> {
-        let line = OneLine::split(line);
-        let (mut machine, mut draft) = (StateMachine::new(), Self::BLANK);
-        machine.read_all(line.size, &mut draft)?;
-        machine.separator = line.separator;
-        // The first wall ends the size, even with no separator in front of it.
-        if let [Tile::WALL, ..] = line.rows {
-            machine.read_all(b"\n", &mut draft)?;
+        let (line, mut draft) = (OneLine::split(line), Self::BLANK);
+        let mut read = line.read(Tabs::BetweenCells, &mut draft);
+        if read.is_err() && line.separator == b' ' {
+            draft = Self::BLANK;
+            read = line.read(Tabs::BetweenRows, &mut draft);
         }
-        machine.read_all(line.rows, &mut draft)?;
-        machine.finish(&mut draft).map(|()| draft)
+        read.map(|()| draft)
     }
 }

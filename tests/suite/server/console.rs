@@ -221,3 +221,22 @@ fn the_board_after_a_loss_gets_a_result_of_its_own() {
         assert_eq!(replies, format!("{lost}\r\n{result}\r\n"), "{start:?}");
     }
 }
+
+#[test]
+fn tabs_separate_the_rows_of_a_board_on_one_line() {
+    let line = TWO_TILTS.trim_end();
+    for line in [
+        line.replace('\n', "\t"),
+        line.replace(['\n', ' '], "\t"),
+        line.replace('\n', " \t\t"),
+        line.replacen('\n', "\t", 3).replace('\n', " "),
+    ] {
+        host_finds_just_the_boards(line.as_bytes(), &[TWO_TILTS]);
+        let reply = |line: &str| Device::boot().reply_to(format!("{line}\n"));
+        assert_eq!(reply(&line), "2\r\n", "{line:?}");
+        // A row that lacks a cell gets the error that it would get between spaces.
+        let short = line.replace("#B#.#", "#B##");
+        assert!(reply(&short).ends_with("expected 5 cells in this row, found 4\r\n"));
+        assert_eq!(reply(&short), reply(&short.replace('\t', " ")));
+    }
+}
