@@ -56,4 +56,20 @@ impl Command {
         };
         Some(command.filter(|_| words.next().is_none()).ok_or(usage))
     }
+
+    /// Whether a command ends `line`, as in `##version` or `#limit 5`. The line has no spaces at its
+    /// end.
+    ///
+    /// A command has two words at most, so its name ends one of the line's last two. To try every
+    /// start instead would take a long line several times as long as the slowest search.
+    pub(super) fn ends(line: &[u8]) -> bool {
+        const LONGEST_NAME: usize = "problem".len();
+
+        let before_last_word = line.rsplitn(2, u8::is_ascii_whitespace).nth(1);
+        let earlier_end = before_last_word.map_or(0, |text| text.trim_ascii_end().len());
+        // Indexing could panic, which would link in 1 KiB of code that formats numbers.
+        let is_command = |start| matches!(line.get(start..).and_then(Self::parse), Some(Ok(_)));
+        let ends_name = |end: usize| (end.saturating_sub(LONGEST_NAME)..end).any(is_command);
+        ends_name(line.len()) || ends_name(earlier_end)
+    }
 }

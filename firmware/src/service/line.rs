@@ -78,10 +78,8 @@ impl Line<'_> {
         let text = self.text.trim_ascii_end();
         let mut words = text.rsplit(u8::is_ascii_whitespace);
         let mut next_ends_in_digit = || words.next()?.last().filter(|byte| byte.is_ascii_digit());
-        let is_command = |start| matches!(Command::parse(&text[start..]), Some(Ok(_)));
         !text.ends_with(&[WALL])
-            && (next_ends_in_digit().and(next_ends_in_digit()).is_some()
-                || (0..text.len()).any(is_command))
+            && (next_ends_in_digit().and(next_ends_in_digit()).is_some() || Command::ends(text))
     }
 
     /// A bit for each of `R`, `B` and `O` in the line. Letters count only in a line that starts or

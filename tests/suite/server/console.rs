@@ -240,3 +240,20 @@ fn tabs_separate_the_rows_of_a_board_on_one_line() {
         assert_eq!(reply(&short), reply(&short.replace('\t', " ")));
     }
 }
+
+#[test]
+fn any_command_that_runs_on_from_a_skipped_row_ends_the_skipping() {
+    let replies = |line: &str| Device::boot().reply_to(format!("9 9\nbad\n#.{line}\n"));
+    for command in [
+        "?",
+        "help",
+        "version",
+        "cancel ",
+        "problem  13459",
+        "limit\t005",
+        "ECHO off",
+    ] {
+        assert_eq!(outline(&replies(command)), ["error"; 2], "{command:?}");
+        assert_eq!(outline(&replies(&format!("{command} x"))), ["error"]);
+    }
+}
