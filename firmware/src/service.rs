@@ -69,7 +69,8 @@ pub struct Service<'a> {
 }
 
 impl<'a> Service<'a> {
-    /// A service that gives `dev_board` as the name of its hardware.
+    /// A service that gives `dev_board` as the name of its hardware. An `=` in the name, and any
+    /// byte that is not printable ASCII, is sent as `?`.
     #[must_use]
     pub const fn new(dev_board: &'a str) -> Self {
         Self {

@@ -6,11 +6,12 @@ mod packed;
 mod step;
 
 use fastrand::Rng;
-use marble_core::Board;
-use marble_firmware::LineFault;
+use marble_core::{Board, Solver};
+use marble_firmware::protocol::{Frame, Reply};
+use marble_firmware::{LineFault, Service};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::invariants::{assert_echo_loop_ends, server_recovers};
-use marble_tests::mock::{Device, with_crc};
+use marble_tests::mock::{Device, Tx, with_crc};
 
 /// Boards that are wrong in one way each.
 pub const BAD_BOARDS: &[&str] = &[
@@ -246,6 +247,33 @@ fn requests_get_the_replies_that_the_protocol_describes() {
         "2\r\n",
         "requests leave the pasted problem alone"
     );
+}
+
+#[test]
+fn a_dev_boards_name_stays_text() {
+    let (mock_version, long) = (Device::boot().reply_to("version\n"), "n".repeat(60));
+    for (name, shown) in [
+        ("my board (rev. 2) *", "my board (rev. 2) *".to_owned()),
+        ("two\r\nlines", "two??lines".into()),
+        ("x window=9", "x window?9".into()),
+        ("\x1b[2J\0\x7f\u{85}", "?[2J????".into()),
+        (&format!("{long} window=9\n"), format!("{long} window?9?")),
+    ] {
+        for (buffer, window, offer) in [(389, 1, ""), (390, 2, " window=2")] {
+            let (typed, tx) = (with_crc("@1 hello") + "version\n", Tx::default());
+            let mut service = Service::new(name).with_buffer(buffer);
+            let served = service.serve(&mut Solver::new(), typed.as_bytes(), tx.clone());
+
+            let version = mock_version.replace("mock\r\n", &shown);
+            let hello = with_crc(&format!("=1 hello {version}{offer} form=packed"));
+            assert_eq!(
+                (served, tx.take()),
+                (Ok(()), format!("{hello}{version}\r\n"))
+            );
+            let reply = Frame::<Reply>::parse(hello.trim_end().as_bytes()).unwrap();
+            assert_eq!(reply.body.window(), window);
+        }
+    }
 }
 
 #[test]

@@ -27,6 +27,16 @@ impl Reply<'_> {
     const WINDOW: &'static str = "window=";
     const PACKED: &'static str = "form=packed";
 
+    /// Puts `?` for each byte of a dev board's name that could be taken for anything but text. An `=`
+    /// would make an offer or start a frame, and a control character could end the line.
+    pub(crate) fn mask_name(name: &mut [u8]) {
+        for byte in name {
+            if !matches!(*byte, b' '..=b'~') || *byte == b'=' {
+                *byte = b'?';
+            }
+        }
+    }
+
     /// Writes the words at the end of a [`Hello`](Self::Hello), which say what the device offers.
     pub(crate) fn write_offers(window: u8, out: &mut dyn Write) -> fmt::Result {
         if window > 1 {

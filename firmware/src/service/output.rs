@@ -29,9 +29,10 @@ const ECHO_CREDIT: u16 = 4096;
 /// What is still to be put into the buffer.
 enum Rest<'a> {
     Nothing,
-    /// Text of any length: the help, or the dev board's name. In a reply to `hello`, the window
-    /// comes after it.
-    Text(&'a [u8], Option<u8>),
+    /// The device's own text, of any length, such as the help.
+    Text(&'a [u8]),
+    /// The dev board's name, of any length. In a reply to `hello`, the window comes after it.
+    Name(&'a [u8], Option<u8>),
     /// The tilts of a path. Each takes a search, so they are found one at a time.
     Tilts(Board, Bookmark),
     /// The echo that rubs out this many characters.
@@ -86,7 +87,7 @@ impl<'a> Output<'a> {
 
     /// Replies with lines of plain text.
     pub(super) fn text(&mut self, text: &'a str) {
-        self.rest = Rest::Text(text.as_bytes(), None);
+        self.rest = Rest::Text(text.as_bytes());
         self.reply(None, "", |_| Ok(()));
     }
 
@@ -106,7 +107,7 @@ impl<'a> Output<'a> {
 
     /// Replies to a `hello` request, or without a `sequence` number to the `version` command.
     pub(super) fn hello(&mut self, sequence: Option<u32>, dev_board: &'a str, window: u8) {
-        self.rest = Rest::Text(dev_board.as_bytes(), sequence.and(Some(window)));
+        self.rest = Rest::Name(dev_board.as_bytes(), sequence.and(Some(window)));
         self.reply(sequence, Reply::HELLO, |out| {
             out.write_str(concat!("marble ", env!("CARGO_PKG_VERSION"), " "))
         });
@@ -114,7 +115,7 @@ impl<'a> Output<'a> {
 
     /// Replies with a plain line that gives the `reason` for an error.
     pub(super) fn error_text(&mut self, reason: &'a str) {
-        self.rest = Rest::Text(reason.as_bytes(), None);
+        self.rest = Rest::Text(reason.as_bytes());
         self.error(None, &format_args!(""));
     }
 
@@ -190,13 +191,16 @@ impl<'a> Output<'a> {
                     _ => Rest::Erasures(count - 1),
                 };
             }
-            Rest::Text(text, window) => {
-                let (part, text) = text.split_at_checked(TEXT_PART).unwrap_or((text, &[]));
-                self.append(part);
-                self.rest = Rest::Text(text, window);
-                if text.is_empty() {
-                    self.rest = Rest::Nothing;
-                    self.format(|out| window.map_or(Ok(()), |it| Reply::write_offers(it, out)));
+            Rest::Text(text) => {
+                self.rest = self.append_part(text).map_or(Rest::Nothing, Rest::Text);
+                self.end_part();
+            }
+            Rest::Name(name, window) => {
+                let more = self.append_part(name);
+                self.rest = more.map_or(Rest::Nothing, |name| Rest::Name(name, window));
+                Reply::mask_name(&mut self.buffer.0);
+                if let (None, Some(window)) = (more, window) {
+                    self.format(|out| Reply::write_offers(window, out));
                 }
                 self.end_part();
             }
@@ -211,6 +215,13 @@ impl<'a> Output<'a> {
                 self.end_part();
             }
         }
+    }
+
+    /// Appends one part of a long `text`, and returns what is left of it, if anything.
+    fn append_part(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
+        let (part, more) = text.split_at_checked(TEXT_PART).unwrap_or((text, &[]));
+        self.append(part);
+        (!more.is_empty()).then_some(more)
     }
 
     /// Adds the part in the buffer to the CRC. After the last part, it ends the reply's line.
