@@ -31,6 +31,8 @@ struct Cable {
     odds: u32,
     /// The simulated clock. A time-out only advances it, and so costs the test nothing.
     now: Duration,
+    /// Until this time, the line carries nothing to the device.
+    outage_ends: Duration,
     faults: u32,
     resets: u32,
     sent: usize,
@@ -83,6 +85,7 @@ impl SharedCable {
             rng: Rng::with_seed(seed),
             odds,
             now: Duration::ZERO,
+            outage_ends: Duration::ZERO,
             faults: 0,
             resets: 0,
             sent: 0,
@@ -95,6 +98,9 @@ impl Wire for SharedCable {
         assert!(piece.len() <= 64, "some bridges would corrupt this write");
         let line = &mut *self.0.borrow_mut();
         line.sent += piece.len();
+        if line.now < line.outage_ends {
+            return Ok(());
+        }
         let received = line.carry(piece);
         let replies = line.device.reply_through_inbox(&received);
         let arrived = line.carry(replies.as_bytes());
@@ -188,6 +194,29 @@ fn fails_in_bounded_time(encoding: Encoding) {
         assert!(wire.now() < Duration::from_secs(25 + seed % 2 * 225));
     }
     assert!((200..300).contains(&failures), "{failures} failures");
+}
+
+/// How ten questions end after an outage of this length, and how long they take.
+fn ask_after_outage(outage: Duration, buffer: usize) -> (Result<(), LinkError>, Duration) {
+    let wire = SharedCable::with_buffer(buffer, u32::MAX, 0);
+    let mut client = Client::connect(wire.clone(), 0).unwrap();
+    let start = wire.now();
+    wire.0.borrow_mut().outage_ends = start + outage;
+    let result = ask(&mut client, 10, Encoding::Shortest, &mut Rng::with_seed(1));
+    (result, wire.now() - start)
+}
+
+#[test]
+fn any_outage_of_up_to_20_seconds_is_survived() {
+    for buffer in [Inbox::CAPACITY, 0] {
+        for outage in (0..=20_000).step_by(250).map(Duration::from_millis) {
+            let (result, _) = ask_after_outage(outage, buffer);
+            assert!(result.is_ok(), "{result:?} after {outage:?}");
+        }
+        let (result, time) = ask_after_outage(Duration::from_millis(20_250), buffer);
+        assert!(matches!(result, Err(LinkError::Silent)), "{result:?}");
+        assert_eq!(time, Duration::from_secs(21));
+    }
 }
 
 #[test]

@@ -34,7 +34,8 @@ const MAX_HELLO_WAIT: Duration = Duration::from_secs(10);
 const FIRST_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_TIMEOUT: Duration = Duration::from_secs(16);
 
-/// A request fails when the device has sent no reply at all for this long.
+/// When the device has sent no reply at all for this long, a request has its last attempt. So any
+/// shorter outage is survived, wherever the doubled time-outs happen to fall.
 const MAX_SILENCE: Duration = Duration::from_secs(20);
 
 /// After a damaged line the reply may still follow, but not later than this.
@@ -133,21 +134,29 @@ impl<W: Wire> Client<W> {
         self.pending.pop_front()?.reply
     }
 
-    /// Sends and listens until the oldest request has its reply. It gives up when that request's
-    /// last attempt is overdue, or when no request at all has had a reply for [`MAX_SILENCE`].
+    /// Sends and listens until the oldest request has its reply. It gives up when that request has
+    /// used all its attempts, or when even the one after [`MAX_SILENCE`] brings no reply.
     fn await_oldest(&mut self) -> Result<(), LinkError> {
         let start = self.wire.now();
-        let mut give_up_at = start + MAX_SILENCE;
+        let mut last_attempt_at = start + MAX_SILENCE;
         while self.pending[0].reply.is_none() {
-            let is_out_of_attempts = self.pending[0].attempts.len() >= MAX_ATTEMPTS
-                && self.overdue == self.in_flight.len();
-            if is_out_of_attempts || self.wire.now() >= give_up_at {
+            if self.pending[0].attempts.len() >= MAX_ATTEMPTS
+                && self.overdue == self.in_flight.len()
+            {
                 return Err(self.silent_or_garbled(start));
             }
+            let is_last_attempt = self.wire.now() >= last_attempt_at;
             // Even if sending fails, the reply to an earlier attempt may be there to be read.
             let sent = self.send_due();
-            if sent.and(self.await_reply(give_up_at))? {
-                give_up_at = self.wire.now() + MAX_SILENCE;
+            let latest = if is_last_attempt {
+                self.wire.now() + self.usual_timeout
+            } else {
+                last_attempt_at
+            };
+            if sent.and(self.await_reply(latest))? {
+                last_attempt_at = self.wire.now() + MAX_SILENCE;
+            } else if is_last_attempt {
+                return Err(self.silent_or_garbled(start));
             }
         }
         Ok(())
@@ -222,10 +231,10 @@ impl<W: Wire> Client<W> {
         Ok(())
     }
 
-    /// Waits for a reply to an attempt in flight, and returns whether one came. If none did, they
-    /// are all overdue.
-    fn await_reply(&mut self, give_up_at: Duration) -> Result<bool, LinkError> {
-        let timeout_at = give_up_at.min(self.wire.now() + self.timeout);
+    /// Waits for a reply to an attempt in flight, at most until `latest`, and returns whether one
+    /// came. If none did, they are all overdue.
+    fn await_reply(&mut self, latest: Duration) -> Result<bool, LinkError> {
+        let timeout_at = latest.min(self.wire.now() + self.timeout);
         let (mut deadline, mut damaged_lines) = (timeout_at, 0);
         while let Some(line) = self.read_line(deadline)? {
             let Some(Frame { sequence, body, .. }) = Frame::parse(&line) else {
