@@ -1,8 +1,9 @@
-//! Checked requests and replies, for both ends of the serial line.
+//! The client's end of the serial line: it writes checked requests, and reads their replies. For the
+//! device's end, use a [`Service`](crate::Service).
 //!
-//! Each is a [`Frame`]: one line of text with a sign, a sequence number, some words, and a CRC-32 of
-//! all that. A request depends on no earlier one, so a client may send it again until an undamaged
-//! reply comes. `docs/protocol.md` in the repository is the full description.
+//! A request or a reply is a [`Frame`]: one line of text with a sign, a sequence number, some words,
+//! and a CRC-32 of all that. A request depends on no earlier one, so a client may send it again until
+//! an undamaged reply comes. `docs/protocol.md` in the repository is the full description.
 //!
 //! ```
 //! use marble_core::board;
