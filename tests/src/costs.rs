@@ -10,3 +10,7 @@ pub const RANDOM_BOARD: u32 = 14_000;
 /// The budget from the last byte to the end of the reply for the slowest known answer, which is a
 /// path of the `extreme` set with no limit.
 pub const SLOWEST_PATH: u32 = 3_000_000;
+
+/// The budget for one call of `Service::step`, with the opt-levels that the manual recommends. That
+/// method's documentation gives this number.
+pub const LONGEST_STEP: u32 = 150_000;

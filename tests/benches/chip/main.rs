@@ -5,16 +5,15 @@
 
 mod bench_image;
 mod bound;
+mod microbit;
 mod shipped;
+mod steps;
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use bench_image::{BenchImage, Job, Run};
 use marble_host::__private::{DEV_BOARDS, Image};
 use marble_tests::boards;
-
-const TARGET: &str = "thumbv6m-none-eabi";
 
 /// The usual C++ solution's mean instructions for a set, and how many times fewer the core's
 /// must be. `docs/figures.md` gives the method.
@@ -61,8 +60,7 @@ fn mean_and_worst(runs: &[Run], job: Job) -> (u32, u32) {
 }
 
 fn main() -> ExitCode {
-    let images = build_chip_images();
-    let mut chip = BenchImage::boot(&images.join("bench"));
+    let mut chip = BenchImage::boot();
     let (mut means, mut all_runs) = (Vec::new(), Vec::new());
 
     println!("The library: instructions from text to answer, mean / worst\n");
@@ -99,7 +97,7 @@ fn main() -> ExitCode {
     });
     let (flash, ram) = firmware.collect::<Vec<_>>()[0];
 
-    let core = Image::read(&images.join("footprint")).unwrap();
+    let core = Image::read(&microbit::build("footprint", &[])).unwrap();
     let size = |section| {
         core.section(section)
             .map_or(0, |range| range.end - range.start)
@@ -110,6 +108,7 @@ fn main() -> ExitCode {
         "a static Solver belongs in .bss"
     );
 
+    let steps = steps::figures();
     let shipped = shipped::figures(&Image::for_dev_board(&DEV_BOARDS[0], None).unwrap());
 
     let mut budgets = Budgets::default();
@@ -137,33 +136,8 @@ fn main() -> ExitCode {
     );
     budgets.show("flash of microbit-v1", flash, 25 * 1024);
     budgets.show("RAM of microbit-v1", ram, 8 * 1024);
-    for (what, value, most) in shipped {
+    for (what, value, most) in steps.into_iter().chain(shipped) {
         budgets.show(&what, value, most);
     }
     ExitCode::from(u8::from(budgets.is_any_over))
-}
-
-/// Gives the folder that holds them.
-fn build_chip_images() -> PathBuf {
-    let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("chip");
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([
-        "build",
-        "--quiet",
-        "--release",
-        "--bin=bench",
-        "--bin=footprint",
-        "--target",
-        TARGET,
-    ]);
-    let status = cargo
-        .arg("--target-dir")
-        .arg(&out)
-        .current_dir(boards::checkout().join("tests/chip"))
-        .status();
-    assert!(
-        status.unwrap().success(),
-        "is the target there? `rustup target add {TARGET}`"
-    );
-    out.join(TARGET).join("release")
 }
