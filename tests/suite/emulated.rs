@@ -7,6 +7,7 @@ mod linux_host;
 mod pico;
 pub mod qemu;
 mod renode;
+mod riscv;
 
 use std::fs::File;
 use std::os::fd::{FromRawFd, IntoRawFd};
