@@ -9,6 +9,7 @@ mod support;
 mod choosing;
 mod drives;
 mod editing;
+mod embedding;
 mod emulated;
 mod flashing;
 mod host_parts;
