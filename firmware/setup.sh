@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Installs what firmware/demo and tests/run need. Each function is quick when nothing is missing.
+# What firmware/demo and the scripts in tests share. Each function that installs something is quick
+# when nothing is missing.
 
 say() { printf '\n==> %s\n' "$*" >&2; }
 
@@ -72,3 +73,16 @@ build_target() (
     mkdir -p "$libraries"
     cp "out/$1"/release/deps/lib{core,compiler_builtins}-*.{rlib,rmeta} "$libraries"
 )
+
+# commit_working_tree CHECKOUT FOLDER
+# Makes FOLDER a repository whose one commit is CHECKOUT as it is now, with any uncommitted work.
+commit_working_tree() {
+    mkdir "$2"
+    git -C "$1" ls-files --cached --others --exclude-standard |
+        while read -r file; do [ ! -e "$1/$file" ] || echo "$file"; done |
+        tar -C "$1" -cf - -T - | tar -C "$2" -xf -
+    git -C "$2" init --quiet
+    git -C "$2" add --all
+    git -C "$2" -c user.name=test -c user.email=test@invalid -c commit.gpgsign=false \
+        commit --quiet --message test
+}
