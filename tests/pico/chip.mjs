@@ -1,7 +1,7 @@
 // A Raspberry Pi Pico that starts in its real boot ROM, and runs in virtual time.
 //
 // rp2040js provides one core and most peripherals. This file adds the flash chip, the USB
-// controller, the resets and a few registers, and drives the clock.
+// controller, the UART's errors, the resets and a few registers, and drives the clock.
 //
 // Whatever is wired to the chip is an async function that awaits `delay`. Virtual time moves only
 // while all of those are waiting, so a run is the same however slow the computer is. When the core
@@ -13,6 +13,7 @@ import { setImmediate } from 'node:timers/promises';
 import { ConsoleLogger, LogLevel, RP2040 } from 'rp2040js';
 import { FLASH_SIZE, FlashChip, Ssi } from './flash.mjs';
 import { Registers, fixRegister, watchRegister } from './registers.mjs';
+import { addReceiveErrors } from './uart-errors.mjs';
 import { UsbController } from './usb-controller.mjs';
 
 export const MICROSECOND = 1e3;
@@ -81,6 +82,7 @@ export class Pico extends EventEmitter {
       this.isHalted = true;
       if (!this.emit('breakpoint')) throw new Error(`breakpoint at 0x${this.core.PC.toString(16)}`);
     };
+    addReceiveErrors(chip.uart[0]);
     this.#addFlash(chip);
     this.#addUsb(chip);
     this.#addResets(chip);
@@ -203,13 +205,11 @@ export class Pico extends EventEmitter {
   }
 
   /** rp2040js reads an unknown register as all ones, which for these would mislead the software. */
-  #addRegisters({ peripherals, sio, uart }) {
+  #addRegisters({ peripherals, sio }) {
     const [CHIP_ID, RP2040_B1] = [0x00, 0x10002927];
     const [GPIO_HI_IN, BOOTSEL_RELEASED] = [0x08, 1 << 1];
-    const [UARTRSR, NO_ERRORS] = [0x04, 0];
     fixRegister(peripherals[SYSINFO], CHIP_ID, RP2040_B1);
     fixRegister(sio, GPIO_HI_IN, BOOTSEL_RELEASED);
-    fixRegister(uart[0], UARTRSR, NO_ERRORS);
     // The boot ROM halts if this block says that a debugger has asked for a rescue.
     peripherals[VREG_AND_CHIP_RESET] = new Registers();
   }

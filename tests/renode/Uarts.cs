@@ -33,6 +33,9 @@ namespace Antmicro.Renode.Peripherals.Marble
             }
         }
 
+        // Queues one byte that arrives with no stop bit.
+        public void SendWithFramingError(byte value) => input.Enqueue((value, false));
+
         // Returns, in hex, what the chip has transmitted since the last call.
         public string TakeOutput()
         {
@@ -44,7 +47,7 @@ namespace Antmicro.Renode.Peripherals.Marble
             }
         }
 
-        public void WriteChar(byte value) => input.Enqueue(value);
+        public void WriteChar(byte value) => input.Enqueue((value, true));
 
         public uint ReadDoubleWord(long offset)
         {
@@ -86,6 +89,7 @@ namespace Antmicro.Renode.Peripherals.Marble
         protected abstract uint ReadRegister(long offset);
         protected abstract void WriteRegister(long offset, uint value);
         protected abstract void OnReceived(byte value);
+        protected abstract void OnFramingError();
         protected virtual void OnIdleLine() { }
         protected virtual void OnTransmitted() { }
 
@@ -117,7 +121,11 @@ namespace Antmicro.Renode.Peripherals.Marble
             {
                 if(input.TryDequeue(out var received) && IsReceiverOn)
                 {
-                    OnReceived(received);
+                    OnReceived(received.Value);
+                    if(!received.HasStopBit)
+                    {
+                        OnFramingError();
+                    }
                 }
                 else
                 {
@@ -133,7 +141,8 @@ namespace Antmicro.Renode.Peripherals.Marble
             }
         }
 
-        private readonly ConcurrentQueue<byte> input = new ConcurrentQueue<byte>();
+        private readonly ConcurrentQueue<(byte Value, bool HasStopBit)> input =
+            new ConcurrentQueue<(byte, bool)>();
         private readonly List<byte> output = new List<byte>();
         private readonly Dictionary<long, uint> registers = new Dictionary<long, uint>();
     }
@@ -191,11 +200,12 @@ namespace Antmicro.Renode.Peripherals.Marble
                 // The new byte pushes the oldest one out.
                 rxFifo.Dequeue();
                 Overruns++;
-                this[ErrorSource] |= OverrunError;
-                this[EventError] = 1;
+                RaiseError(OverrunError);
             }
             rxFifo.Enqueue(value);
         }
+
+        protected override void OnFramingError() => RaiseError(FramingError);
 
         protected override void OnTransmitted() => this[EventTxReady] = 1;
 
@@ -204,6 +214,12 @@ namespace Antmicro.Renode.Peripherals.Marble
 
         protected override bool IsInterruptPending =>
             Raises(EventRxReady) || Raises(EventTxReady) || Raises(EventError);
+
+        private void RaiseError(uint source)
+        {
+            this[ErrorSource] |= source;
+            this[EventError] = 1;
+        }
 
         // An event's bit in the interrupt mask is its position among the event registers.
         private bool Raises(long eventRegister)
@@ -218,7 +234,7 @@ namespace Antmicro.Renode.Peripherals.Marble
         private readonly uint rxPin;
 
         private const int RxFifoDepth = 6;
-        private const uint Enabled = 4, Baud115200 = 0x01d7e000, OverrunError = 1;
+        private const uint Enabled = 4, Baud115200 = 0x01d7e000, OverrunError = 1, FramingError = 4;
         private const long TaskStartRx = 0x000, TaskStartTx = 0x008;
         private const long FirstEvent = 0x100, EventRxReady = 0x108, EventTxReady = 0x11c, EventError = 0x124;
         private const long InterruptSet = 0x304, InterruptClear = 0x308, ErrorSource = 0x480, Enable = 0x500;
@@ -252,7 +268,7 @@ namespace Antmicro.Renode.Peripherals.Marble
                 case StatusRegister:
                     return flagsLastRead = Flags;
                 case DataRegister:
-                    // The overrun and idle flags are cleared by reading the status and then the data.
+                    // The error and idle flags are cleared by reading the status and then the data.
                     latchedFlags &= ~flagsLastRead;
                     flagsLastRead = 0;
                     rxFifo.TryDequeue(out var value);
@@ -287,6 +303,8 @@ namespace Antmicro.Renode.Peripherals.Marble
             Overruns++;
         }
 
+        protected override void OnFramingError() => latchedFlags |= FramingError;
+
         protected override void OnIdleLine()
         {
             latchedFlags |= wasLineBusy ? Idle : 0;
@@ -320,7 +338,7 @@ namespace Antmicro.Renode.Peripherals.Marble
         private const double BusFrequency = 16e6;
         private const long StatusRegister = 0x0, DataRegister = 0x4;
         private const long BaudRateRegister = 0x8, ControlRegister = 0xc;
-        private const uint Overrun = 1 << 3, Idle = 1 << 4, RxNotEmpty = 1 << 5;
+        private const uint FramingError = 1 << 1, Overrun = 1 << 3, Idle = 1 << 4, RxNotEmpty = 1 << 5;
         private const uint TxComplete = 1 << 6, TxEmpty = 1 << 7;
         private const uint ReceiverEnable = 1 << 2, TransmitterEnable = 1 << 3, UsartEnable = 1 << 13;
     }

@@ -4,15 +4,18 @@
 //! A [`Chip`] is also a [`Wire`], so `marble`'s own client can talk to it in virtual time.
 
 use std::collections::VecDeque;
-use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Duration;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use marble_firmware::protocol::BAUD_RATE;
 use marble_host::__private::Wire;
 use marble_tests::boards::checkout;
 use tempfile::TempDir;
+
+use crate::support::marble::{LONGEST_COMMAND, Running, signal};
 
 /// A byte is ten bits on the line.
 pub const BYTE_TIME: Duration = Duration::from_nanos(10_000_000_000 / BAUD_RATE as u64);
@@ -26,8 +29,11 @@ const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// A Renode process, which takes some seconds to start and can run one chip after another.
 pub struct Renode {
-    process: Child,
-    output: BufReader<ChildStdout>,
+    process: Running,
+    /// The monitor's lines. A thread reads them, so that waiting for one can have a limit.
+    output: Receiver<String>,
+    /// A command that takes longer than this fails its test.
+    patience: Duration,
     folder: TempDir,
 }
 
@@ -56,10 +62,15 @@ impl Renode {
             .stdout(Stdio::piped())
             .spawn()
             .expect("tests/setup installs Renode");
-        let output = BufReader::new(process.stdout.take().unwrap());
+        let mut lines = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
+        let (sender, output) = mpsc::channel();
+        thread::spawn(move || lines.try_for_each(|line| sender.send(line)));
         let mut renode = Self {
-            process,
+            process: Running(process),
             output,
+            patience: LONGEST_COMMAND,
             folder,
         };
         renode.command("include @Uarts.cs");
@@ -95,18 +106,34 @@ impl Renode {
         }
     }
 
+    /// Makes Renode hang, and waits only this long for any further command.
+    pub fn freeze(&mut self, patience: Duration) {
+        signal("STOP", self.process.0.id());
+        self.patience = patience;
+    }
+
     /// Runs a monitor command, and returns what it prints. An error is a panic, whether it comes
     /// from the monitor or from a peripheral that the firmware has misused.
     fn command(&mut self, command: &str) -> String {
         // The monitor echoes each line when it gets to it, so this comment marks the output's end.
         const END: &str = "# end";
-        let input = self.process.stdin.as_mut().unwrap();
+        let input = self.process.0.stdin.as_mut().unwrap();
         input
             .write_all(format!("{command}\n{END}\n").as_bytes())
             .unwrap();
 
-        let mut printed = String::new();
-        for line in (&mut self.output).lines().map(Result::unwrap) {
+        let (mut printed, start) = (String::new(), Instant::now());
+        loop {
+            let line = match self
+                .output
+                .recv_timeout(self.patience.saturating_sub(start.elapsed()))
+            {
+                Ok(line) => line,
+                Err(RecvTimeoutError::Timeout) => panic!("Renode hangs: {command}\n{printed}"),
+                Err(RecvTimeoutError::Disconnected) => {
+                    panic!("Renode has exited: {command}\n{printed}")
+                }
+            };
             if line.trim_end().ends_with(END) {
                 let signs = ["[ERROR]", "There was an error", "No such command"];
                 assert!(
@@ -119,14 +146,6 @@ impl Renode {
                 printed.extend([&line, "\n"]);
             }
         }
-        panic!("Renode has exited: {command}\n{printed}");
-    }
-}
-
-impl Drop for Renode {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }
 

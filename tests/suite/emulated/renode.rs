@@ -8,6 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use marble_core::{Limit, Problem, Question};
+use marble_firmware::LineFault;
 use marble_host::__private::{Client, Encoding, Wire};
 use marble_tests::boards::{self, TWO_TILTS, answer_13460};
 use marble_tests::invariants::no_board_is_lost_in_silence;
@@ -68,12 +69,13 @@ fn assert_keeps_up_with_the_line(dev_board: &str, mips: u32) {
     assert_serves_the_client(&mut chip);
 }
 
-/// While the core is too slow for the line, lost input is reported and no answer is wrong.
+/// On a bad line, and while the core is too slow for it, lost input is reported and no answer is wrong.
 fn assert_reports_lost_input(dev_board: &str, mips: u32) {
     const STALL: Duration = Duration::from_millis(1);
 
     let mut renode = Renode::start();
     let mut chip = boot(&mut renode, dev_board, mips);
+    assert_reports_a_framing_error(&mut chip);
     assert_eq!(paste(&mut chip, "problem 15653\n").len(), 1);
 
     // Board K of the ladder needs K tilts, so an answer identifies its board. The core stalls in
@@ -110,6 +112,21 @@ fn assert_reports_lost_input(dev_board: &str, mips: u32) {
     );
 }
 
+/// A byte with a framing error costs its own board and no other, even if its value is right.
+fn assert_reports_a_framing_error(chip: &mut Chip) {
+    for damaged in [0, 2, TWO_TILTS.len() / 2] {
+        let (before, rest) = TWO_TILTS.split_at(damaged);
+        chip.send([TWO_TILTS, before].concat().as_bytes());
+        chip.command(&format!("uart SendWithFramingError {}", rest.as_bytes()[0]));
+        let lines = paste(chip, &[&rest[1..], TWO_TILTS].concat());
+        assert_eq!(
+            lines,
+            ["2", &format!("error: {}", LineFault::Framing), "2"],
+            "at {damaged}"
+        );
+    }
+}
+
 macro_rules! on_dev_board {
     ($module:ident, $name:literal, $mips:expr) => {
         mod $module {
@@ -123,7 +140,7 @@ macro_rules! on_dev_board {
 
             #[test]
             #[ignore = "needs Renode and an Arm target; tests/run installs them"]
-            fn a_slowed_chip_reports_what_it_loses() {
+            fn framing_errors_and_overruns_are_reported() {
                 assert_reports_lost_input($name, $mips);
             }
         }
@@ -262,4 +279,13 @@ fn the_embassy_example_can_be_flashed_with_marble() {
     ]);
     assert!(ran.err.contains("would load"), "{ran:#?}");
     ran.success();
+}
+
+#[test]
+#[ignore = "needs Renode; tests/run installs it"]
+#[should_panic(expected = "Renode hangs")]
+fn a_renode_that_hangs_fails_its_test() {
+    let mut renode = Renode::start();
+    renode.freeze(Duration::from_millis(100));
+    renode.load("microbit-v1", &[], MIPS_AT_16_MHZ);
 }

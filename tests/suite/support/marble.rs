@@ -22,7 +22,7 @@ pub const UNHURRIED: &str = "--timeout=250";
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A command that takes longer than this hangs. It is enough to build a firmware image too.
-const LONGEST_COMMAND: Duration = Duration::from_secs(300);
+pub const LONGEST_COMMAND: Duration = Duration::from_secs(300);
 
 /// The exit code and the output of a command that has ended.
 #[derive(Debug, PartialEq)]
