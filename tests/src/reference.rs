@@ -81,6 +81,54 @@ impl Puzzle {
         None
     }
 
+    /// Every way to place both marbles among these walls and this hole, with its fewest tilts.
+    ///
+    /// One search finds them all. It runs backwards: first the placings that one tilt wins, then
+    /// those that lead to one of these, and so on.
+    pub fn every_placing(&self) -> Vec<([Place; 2], Option<u16>)> {
+        let mut floor = Vec::new();
+        let mut number = [[0; 10]; 10];
+        for (row, cells) in self.grid.iter().enumerate() {
+            for column in (0..cells.len()).filter(|&column| !b"#O".contains(&cells[column])) {
+                number[row][column] = floor.len();
+                floor.push((row, column));
+            }
+        }
+        let index =
+            |red: Place, blue: Place| number[red.0][red.1] * floor.len() + number[blue.0][blue.1];
+        let placings = floor
+            .iter()
+            .flat_map(|&red| floor.iter().map(move |&blue| [red, blue]));
+        let placings = Vec::from_iter(placings.filter(|[red, blue]| red != blue));
+
+        let (mut fewest, mut moves) = (vec![None; floor.len().pow(2)], Vec::new());
+        for &[red, blue] in &placings {
+            for tilt in TILTS {
+                match self.tilt([Some(red), Some(blue)], tilt) {
+                    [None, Some(_)] => fewest[index(red, blue)] = Some(1),
+                    [Some(next_red), Some(next_blue)] => {
+                        moves.push((index(red, blue), index(next_red, next_blue)))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let mut tilts = 1;
+        while fewest.contains(&Some(tilts)) {
+            for &(from, to) in &moves {
+                if fewest[from].is_none() && fewest[to] == Some(tilts) {
+                    fewest[from] = Some(tilts + 1);
+                }
+            }
+            tilts += 1;
+        }
+        Vec::from_iter(
+            placings
+                .into_iter()
+                .map(|[red, blue]| ([red, blue], fewest[index(red, blue)])),
+        )
+    }
+
     /// Whether the last tilt of `path` wins, and no marble fell before it.
     pub fn is_won_by(&self, path: &str) -> bool {
         let end = path.chars().try_fold(self.start, |marbles, tilt| {

@@ -1,5 +1,7 @@
 //! The core against the reference solver.
 
+use std::thread;
+
 use fastrand::Rng;
 use marble_core::{Board, Cell, Direction, Limit, Outcome, Position, Solver};
 use marble_tests::boards;
@@ -41,6 +43,43 @@ fn agrees_on_every_board_up_to_5x5() {
     // A size with n inner cells has n(n-1)(n-2) * 2^(n-3) boards. Two sizes have 3 inner cells, one
     // has 4, two have 6 and one has 9.
     assert_eq!(count, 2 * 6 + 48 + 2 * 960 + 32_256);
+}
+
+/// Compares the fewest tilts on every board with 16 inner cells in rows of `columns`, and returns the
+/// number of boards.
+fn compare_every_board_of_16_cells(columns: usize) -> usize {
+    let (mut solver, mut count) = (Solver::new(), 0);
+    for (hole, walls) in (0..16).flat_map(|hole| (0..=u16::MAX).map(move |walls| (hole, walls))) {
+        let mut inside: [u8; 16] =
+            std::array::from_fn(|cell| b".#"[usize::from(walls >> cell & 1)]);
+        if std::mem::replace(&mut inside[hole], b'O') == b'#' {
+            continue;
+        }
+        // The layout is parsed once, with the marbles on its first two floor cells.
+        let mut floor = inside.iter_mut().filter(|cell| **cell == b'.');
+        let (Some(red), Some(blue)) = (floor.next(), floor.next()) else {
+            continue;
+        };
+        (*red, *blue) = (b'R', b'B');
+        let text = boards::walled(&inside, columns);
+        let layout: Board = text.parse().unwrap();
+        for (marbles, fewest) in Puzzle::new(&text).every_placing() {
+            let [red, blue] = marbles.map(|(row, column)| Position::new(row as u8, column as u8));
+            let board = layout.with_marbles(red, blue).unwrap();
+            assert_eq!(solver.min_tilts(&board, Limit::None), fewest, "{board}");
+            count += 1;
+        }
+    }
+    count
+}
+
+#[test]
+#[ignore = "takes a minute; tests/run includes it"]
+fn agrees_on_every_board_of_6x6_4x10_and_10x4() {
+    let sizes =
+        [4, 8, 2].map(|columns| thread::spawn(move || compare_every_board_of_16_cells(columns)));
+    let count: usize = sizes.into_iter().map(|size| size.join().unwrap()).sum();
+    assert_eq!(count, 82_575_360);
 }
 
 #[test]
