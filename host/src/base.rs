@@ -8,3 +8,4 @@ pub mod output;
 pub mod shell;
 pub mod stop;
 pub mod terminal;
+pub mod time_limit;

@@ -31,6 +31,7 @@ pub fn main() -> ExitCode {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::base::failure::Failure;
+    pub use crate::base::time_limit::shorten_time_limit;
     pub use crate::device::chooser::{Chooser, Route};
     pub use crate::device::computer::{Computer, DriveFile, ThisComputer};
     pub use crate::device::dev_board::{DEV_BOARDS, DevBoard, DriveKind, Qemu};

@@ -4,6 +4,7 @@
 //! | command | does |
 //! |---|---|
 //! | `state` | replies with the core's state, `debugged` or `free`, and the wire's state |
+//! | `connections` | replies with the number of times that a client has connected |
 //! | `cut` | makes every transfer fail |
 //! | `freeze` | makes the probe itself hang |
 //! | `mend` | undoes `cut` or `freeze` |
@@ -38,6 +39,7 @@ pub struct Rig {
     ports: Vec<Dap>,
     selected: usize,
     last_sequence: u32,
+    connections: u32,
     wire: WireState,
     /// Whether a transfer to an access port has failed on this connection. All further transfers
     /// then fail too, because probe-rs's driver loses its place in a batch that fails. A real debug
@@ -61,6 +63,7 @@ impl Rig {
             ports,
             selected: 0,
             last_sequence: 0,
+            connections: 0,
             wire: WireState::Whole,
             is_down: false,
             deferred: None,
@@ -70,6 +73,7 @@ impl Rig {
 
     pub fn connect(&mut self) {
         self.is_down = false;
+        self.connections += 1;
     }
 
     pub fn is_frozen(&self) -> bool {
@@ -121,6 +125,7 @@ impl Rig {
                 };
                 return format!("{:?} {debug} {:?}", cpu.state, self.wire);
             }
+            ["connections"] => return self.connections.to_string(),
             ["cut"] => self.wire = WireState::Cut,
             ["freeze"] => self.wire = WireState::Frozen,
             ["mend"] => self.wire = WireState::Whole,

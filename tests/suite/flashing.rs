@@ -7,8 +7,6 @@
 
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::thread;
-use std::time::Duration;
 
 use marble_tests::boards::{EASY, TWO_TILTS};
 use tempfile::TempDir;
@@ -327,14 +325,31 @@ fn a_sleeping_nucleo_is_reached_under_reset() {
 fn logs_outlasts_the_reset_button() {
     let mut target = ProbedBoard::flashed("microbit-v1");
     let mut logs = target.logs(&[]);
-    // The second press lasts longer than one attempt to attach.
-    for seconds in [0, 7] {
+    // The second press outlasts an attempt to attach, each of which is a new connection.
+    for attempts in [0, 2] {
+        let connections =
+            |target: &mut ProbedBoard| target.rig("connections").parse::<u32>().unwrap();
+        let before = connections(&mut target);
         target.rig("press");
         assert!(logs.read_message().starts_with("lost the chip"));
-        thread::sleep(Duration::from_secs(seconds));
+        wait_until("it has tried to attach", || {
+            connections(&mut target) >= before + attempts
+        });
         target.rig("release");
         assert_eq!(logs.read_line(), target.banner());
     }
+}
+
+#[test]
+#[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
+fn logs_gives_up_on_a_chip_that_does_not_come_back() {
+    let mut target = ProbedBoard::flashed("microbit-v1");
+    let mut logs = Running::start(
+        target
+            .command("logs", &[])
+            .env("SHORTEN_LIMIT", "reattach=0"),
+    );
+    assert_eq!(logs.read_line(), target.banner());
     target.rig("cut");
     let ran = logs.finish();
     assert!(
@@ -423,7 +438,7 @@ fn an_image_names_the_board_behind_an_unknown_probe() {
 fn a_probe_that_hangs_does_not_hang_the_command() {
     let mut target = ProbedBoard::blank("microbit-v1");
     target.rig("after 4 freeze");
-    target
-        .flash(&[])
+    let mut flash = target.command("flash", &[]);
+    run(flash.env("SHORTEN_LIMIT", "probe=2000"), "")
         .assert_fails(3, "the probe has stopped answering");
 }

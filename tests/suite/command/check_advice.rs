@@ -90,7 +90,7 @@ fn no_signal_loses_the_users_file() {
 #[test]
 fn one_time_out_is_forgiven_and_two_are_not() {
     let folder = tempfile::tempdir().unwrap();
-    check_in(&folder, &[SOLVER, "13460", "stalls-once"]).success();
+    check_in(&folder, &["--timeout", "2", SOLVER, "13460", "stalls-once"]).success();
     assert_eq!(names_in(&folder), ["stalled"]);
     let ran = check_in(&folder, &["--timeout", "0.25", SOLVER, "13460", "hangs"]);
     assert!(ran.out.contains("--timeout of 250ms, twice"), "{ran:#?}");
@@ -98,11 +98,9 @@ fn one_time_out_is_forgiven_and_two_are_not() {
 }
 
 #[test]
-#[ignore = "waits for 40 seconds"]
 fn boards_that_were_left_out_are_reported() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut check = command(&["check", "--timeout", "40", SOLVER, "13460", "stalls-once"]);
-    let out = run(check.current_dir(&folder), "").success();
+    let mut check = command(&["check", SOLVER, "13460", "none"]);
+    let out = run(check.env("SHORTEN_LIMIT", "check=0"), "").success();
     assert!(
         out.contains("\nleft out: 500 of the 500 generated"),
         "{out}"

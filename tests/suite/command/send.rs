@@ -110,28 +110,6 @@ fn when_the_device_goes_away_the_answers_so_far_are_kept() {
 }
 
 #[test]
-fn a_device_without_this_firmware_gets_one_line_of_advice() {
-    let silent = FakePort::new(|| |_: &[u8]| Some(Vec::new()));
-    let echoing = FakePort::new(|| |received: &[u8]| Some(received.into()));
-    let chatty = FakePort::new(|| |_: &[u8]| Some(b"temperature = 21\x1b[2J".repeat(20)));
-    for (port, words) in [
-        (
-            silent,
-            "does not answer, or another program is reading the port; check the port and the wiring, or run `marble flash --board NAME`",
-        ),
-        (echoing, "a loopback; check that TX is not wired to RX"),
-        (
-            chatty,
-            "if it runs other firmware, run `marble flash --board NAME`",
-        ),
-    ] {
-        let ran = marble_on(EASY, &["send", "--port", &port.path]);
-        ran.assert_fails(3, words);
-        assert!(ran.out.is_empty());
-    }
-}
-
-#[test]
 fn another_reader_of_the_port_causes_no_hang() {
     let port = device(1024, |_, _| true);
     let cat = || {

@@ -15,6 +15,7 @@ use marble_core::{Board, Question};
 use crate::base::failure::{Failure, Result};
 use crate::base::output::{self, Output};
 use crate::base::terminal::{self, count};
+use crate::base::time_limit;
 use crate::check::estimate::{DEFAULT_COUNT, DEFAULT_TIME, Remaining};
 use crate::check::{
     Fault, InputFile, Judge, Program, Runner, SolverUnderTest, hint, report, shrink, suite,
@@ -119,7 +120,9 @@ impl Check {
             checker.submit(board)?;
         }
         let mut left_out = generated;
-        let has_time = |_: &Board| self.count.is_some() || start.elapsed() < DEFAULT_TIME;
+        let has_time = |_: &Board| {
+            self.count.is_some() || start.elapsed() < time_limit::named("check", DEFAULT_TIME)
+        };
         let boards = suite::generated(self.seed).take(generated);
         for board in boards.take_while(has_time) {
             checker.submit(&board)?;

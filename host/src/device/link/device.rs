@@ -39,22 +39,7 @@ impl Device {
         // The first sequence number is random, so that a stale reply to an earlier run is not taken
         // for a reply to this one.
         let client = Client::connect(Serial::open(path)?, fastrand::u32(..1_000_000_000));
-        let client = client.map_err(|error| {
-            Failure::Device(match error {
-                LinkError::Gone(_) => format!("{name} {error}; plug it in again"),
-                LinkError::Silent => {
-                    format!("{name} {error}; check the port and the wiring, or {FLASH}")
-                }
-                LinkError::Loopback => {
-                    format!("{name} {error}: a loopback; check that TX is not wired to RX")
-                }
-                LinkError::Talking => format!(
-                    "{name} {error}; let a long paste end, or if it runs other firmware, {FLASH}"
-                ),
-                LinkError::Garbled => format!("{name} {error}; if it runs other firmware, {FLASH}"),
-                _ => format!("{name} seems to run other firmware; {FLASH}"),
-            })
-        })?;
+        let client = client.map_err(|error| Failure::Device(cant_connect(&name, &error)))?;
         Ok(Self {
             client,
             name,
@@ -103,5 +88,87 @@ impl Device {
         // If the emulator has failed, its own error says more than the link's, so it comes first.
         self.emulator.as_mut().map_or(Ok(()), Emulator::poll)?;
         reply.map_err(|error| Failure::Device(format!("{} {error}", self.name)))
+    }
+}
+
+/// The message for a device that does not reply to `hello`.
+fn cant_connect(name: &str, error: &LinkError) -> String {
+    match error {
+        LinkError::Gone(_) => format!("{name} {error}; plug it in again"),
+        LinkError::Silent => {
+            format!("{name} {error}; check the port and the wiring, or {FLASH}")
+        }
+        LinkError::Loopback => {
+            format!("{name} {error}: a loopback; check that TX is not wired to RX")
+        }
+        LinkError::Talking => {
+            format!("{name} {error}; let a long paste end, or if it runs other firmware, {FLASH}")
+        }
+        LinkError::Garbled => format!("{name} {error}; if it runs other firmware, {FLASH}"),
+        _ => format!("{name} seems to run other firmware; {FLASH}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::VecDeque;
+    use std::io::{self, Read};
+    use std::time::Duration;
+
+    use super::*;
+    use crate::device::link::Wire;
+
+    /// A device that has no marble on it, on a clock that only reading advances.
+    #[derive(Default)]
+    struct OtherFirmware {
+        echoes: bool,
+        /// What it prints whenever it has nothing else to send.
+        chatter: &'static [u8],
+        unread: VecDeque<u8>,
+        now: Duration,
+    }
+
+    impl Wire for OtherFirmware {
+        fn write(&mut self, piece: &[u8]) -> io::Result<()> {
+            self.unread.extend(piece.iter().filter(|_| self.echoes));
+            Ok(())
+        }
+
+        fn read(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<usize> {
+            if self.unread.is_empty() {
+                self.now += timeout.min(Duration::from_millis(20));
+                self.unread.extend(self.chatter);
+            }
+            self.unread.read(buffer)
+        }
+
+        fn now(&self) -> Duration {
+            self.now
+        }
+    }
+
+    #[test]
+    fn a_device_without_this_firmware_gets_its_own_advice() {
+        for (echoes, chatter, advice) in [
+            (
+                false,
+                "",
+                "does not answer, or another program is reading the port; check the port",
+            ),
+            (true, "", "a loopback; check that TX is not wired to RX"),
+            (
+                false,
+                "temperature = 21",
+                "if it runs other firmware, run `marble flash --board NAME`",
+            ),
+        ] {
+            let wire = OtherFirmware {
+                echoes,
+                chatter: chatter.as_bytes(),
+                ..OtherFirmware::default()
+            };
+            let message = cant_connect("it", &Client::connect(wire, 1).err().unwrap());
+            assert!(message.contains(advice), "{message}");
+        }
     }
 }

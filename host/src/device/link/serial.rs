@@ -37,6 +37,8 @@ pub struct Serial {
     /// Bytes that arrived while a write was waiting. `read` returns these first.
     backlog: VecDeque<u8>,
     opened: Instant,
+    /// This is [`WRITE_TIMEOUT`], except in a test.
+    write_timeout: Duration,
 }
 
 impl Serial {
@@ -46,6 +48,7 @@ impl Serial {
             port: Some(port.map_err(|error| Failure::Device(advice(path, &error)))?),
             backlog: VecDeque::new(),
             opened: Instant::now(),
+            write_timeout: WRITE_TIMEOUT,
         })
     }
 
@@ -136,7 +139,9 @@ impl Wire for Serial {
             if self.read_ahead()? > 0 {
                 last_received = Instant::now();
             }
-            if last_received.elapsed() > SILENT_WRITE_TIMEOUT || start.elapsed() > WRITE_TIMEOUT {
+            if last_received.elapsed() > SILENT_WRITE_TIMEOUT
+                || start.elapsed() > self.write_timeout
+            {
                 self.port()?.clear(ClearBuffer::Output)?;
                 let reason = "it has stopped taking input";
                 return Err(io::Error::new(io::ErrorKind::TimedOut, reason));
@@ -260,6 +265,7 @@ mod tests {
     #[cfg(unix)]
     fn a_write_gives_up_on_a_device_that_talks_and_never_reads() {
         let (mut device, mut serial) = blocked_line();
+        serial.write_timeout = 3 * WRITE_SLICE;
         let write = thread::spawn(move || serial.write(b"?\n"));
         while !write.is_finished() {
             let _ = device.write(b"chatter");

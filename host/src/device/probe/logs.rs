@@ -15,8 +15,8 @@ use super::stamp::Stamp;
 use super::watchdog::Watchdog;
 use super::{Target, advice, cause};
 use crate::base::failure::{Failure, Result};
-use crate::base::stop;
 use crate::base::terminal::{self, printable};
+use crate::base::{stop, time_limit};
 use crate::device::image::Image;
 use crate::device::log_decoder::LogDecoder;
 
@@ -72,7 +72,7 @@ pub fn follow_logs(target: &Target, image: &Image) -> Result {
             if stop::is_requested() {
                 return Err(Failure::Interrupted);
             }
-            if since.elapsed() > REATTACH_TIMEOUT {
+            if since.elapsed() > time_limit::named("reattach", REATTACH_TIMEOUT) {
                 return Err(Failure::Device(format!(
                     "the chip has not come back ({}); check its power and wiring",
                     cause(&error)

@@ -6,10 +6,13 @@ use std::time::Duration;
 use std::{process, thread};
 
 use crate::base::failure::Failure;
+use crate::base::time_limit;
 
 /// How long the probe may show no progress. It is twice the longest single step, which is erasing a
 /// large sector.
-const TIMEOUT: Duration = Duration::from_secs(15);
+fn timeout() -> Duration {
+    time_limit::named("probe", Duration::from_secs(15))
+}
 
 /// Ends the process unless it is fed in time. It stops watching when its last clone is dropped.
 /// Each message to its thread is the time allowed until the next message.
@@ -20,7 +23,7 @@ impl Watchdog {
     pub(super) fn start() -> Self {
         let (sender, progress) = mpsc::channel();
         thread::spawn(move || {
-            let mut timeout = TIMEOUT;
+            let mut timeout = timeout();
             loop {
                 match progress.recv_timeout(timeout) {
                     Ok(next) => timeout = next,
@@ -36,7 +39,7 @@ impl Watchdog {
 
     /// Reports progress, which starts the timeout afresh.
     pub(super) fn feed(&self) {
-        let _ = self.0.send(TIMEOUT);
+        let _ = self.0.send(timeout());
     }
 
     /// Suspends the timeout during `work` that may take any time, such as writing to a pager.
