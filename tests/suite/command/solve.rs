@@ -68,7 +68,7 @@ fn json_has_one_object_for_each_board() {
 
 #[test]
 fn every_saved_form_is_read() {
-    for file in [forms("forms/read"), forms("forms/either")].concat() {
+    for file in [forms("forms/read"), forms("forms/read-or-refuse")].concat() {
         assert_eq!(marble(&["solve", &file]).success(), "1\n7\n-1\n", "{file}");
     }
 }
