@@ -1,5 +1,7 @@
 //! The file reader: every form, alone and combined, and bad boards among good ones.
 
+mod lookalikes;
+
 use std::io::{self, Read};
 
 use fastrand::Rng;
@@ -183,39 +185,6 @@ fn whatever_befalls_one_board_the_others_keep_their_places() {
 }
 
 #[test]
-fn a_board_in_a_form_that_is_not_read_is_told_of() {
-    let mut rng = Rng::with_seed(15);
-    for _ in 0..300 {
-        let board = boards::any(&mut rng);
-        let rows = sizeless(&board);
-        let cells = |row: &str, tag: &str| {
-            String::from_iter(row.chars().map(|cell| format!("<{tag}>{cell}</{tag}>")))
-        };
-        for hidden in [
-            format!("assert_eq!(solve({board:?}), 1);"),
-            format!("let level = {:?};", Vec::from_iter(rows.lines())),
-            format!("| case | {} | 1 |", board.replace('\n', "<br>")),
-            rows.lines()
-                .map(|row| format!("<div>{row}</div>\n"))
-                .collect(),
-            rows.lines()
-                .map(|row| format!("<tr>{}</tr>\n", cells(row, "td")))
-                .collect(),
-            rows.replace('#', "X"),
-            rows.replace('#', "*"),
-            rows.replace('#', "\u{2588}").replace('.', " "),
-        ] {
-            let file = format!("{}{hidden}\n{EASY}", format!("{EASY}\n").repeat(200));
-            let entries = read(file.as_bytes());
-            assert!(
-                entries.len() > 201 && entries[200..].iter().any(|it| it != EASY),
-                "{hidden}"
-            );
-        }
-    }
-}
-
-#[test]
 fn utf8_that_is_appended_to_utf16_is_told_of() {
     let utf16 = "\u{feff}".encode_utf16().chain(EASY.encode_utf16());
     let file: Vec<_> = utf16
@@ -223,13 +192,6 @@ fn utf8_that_is_appended_to_utf16_is_told_of() {
         .chain(EASY.bytes())
         .collect();
     assert_reads_as(&file, &[EASY.into(), "bad file".into()]);
-}
-
-#[test]
-fn prose_about_boards_is_not_told_of() {
-    let prose = "10x10\n=====\nR is red, B is blue and O is the hole; '#' is a wall.\n=====\n\
-                 ----- Rob's boards -----\n| R | B |\n|---|---|\n4 5 # a size\n";
-    assert_eq!(read([prose, EASY, prose].concat().as_bytes()), [EASY]);
 }
 
 #[test]
@@ -264,6 +226,10 @@ fn titles_and_banners_are_passed_over() {
         "1. The first board",
         "예제 입력 2",
         "#Board1",
+        "#0.",
+        "#10.",
+        "#10. Bob",
+        "===== Board =====",
         "# Bob",
         "### 1 ###",
         "### 0 ###",
@@ -402,8 +368,6 @@ fn nothing_that_was_meant_as_a_board_is_dropped_in_silence() {
             "{text}"
         );
     }
-    let numbered = "1: #####\n2: #R.O#\n3: #B..#\n4: #####\n";
-    assert_eq!(read([numbered, EASY].concat().as_bytes()), ["error", EASY]);
     assert_eq!(
         read(format!("{EASY}4 5\n{EASY}").as_bytes()),
         [EASY, "error", EASY]
@@ -424,9 +388,50 @@ fn messages_show_the_place_and_the_likely_cause() {
         message("###########\n#R.O.....B#\n###########")
             .contains("larger than 10x10; what starts here is 3x11")
     );
+    assert!(message(&EASY.replace("#B..#", ".B...")).starts_with("f:4:1: expected # here"));
+    let in_comment = "# #####\n# #R.O#\n# #..#\n# #B..#\n# #####\n";
+    assert!(message(in_comment).starts_with("f:3:7: expected 5 cells"));
     assert!(message(&format!("{EASY}#####")).contains("belongs to no board"));
     assert!(message(&EASY.replace("..", "…")).contains("found '…' (U+2026)"));
     assert!(!message(&EASY.replace("..", "\x1b[")).contains('\x1b'));
+}
+
+#[test]
+fn a_slip_or_a_remark_on_one_row_is_pointed_at() {
+    for (row, damaged, place) in [
+        (0, "x####", "1:1: expected one of # . O R B, found 'x'"),
+        (3, "####7", "4:5: expected one of # . O R B, found '7'"),
+        (
+            2,
+            "#B...# <- here",
+            "3:8: expected one of # . O R B, found '<'",
+        ),
+        (1, "#R,O#", "2:3: expected one of # . O R B, found ','"),
+        (1, "#R.Ox", "2:5: expected one of # . O R B, found 'x'"),
+        (
+            2,
+            "#B..# <- here",
+            "3:7: expected one of # . O R B, found '<'",
+        ),
+        (
+            2,
+            "# B . . # <- here",
+            "3:11: expected one of # . O R B, found '<'",
+        ),
+        (2, "see #B..#", "3:1: expected one of # . O R B, found 's'"),
+        (
+            3,
+            "#####\", 1);",
+            "4:6: expected one of # . O R B, found '\"'",
+        ),
+    ] {
+        let mut rows = Vec::from_iter(sizeless(EASY).lines());
+        rows[row] = damaged;
+        let text = rows.join("\n");
+        assert_eq!(read(text.as_bytes()), ["error"], "{text}");
+        let message = message(&text);
+        assert!(message.starts_with(&format!("f:{place}")), "{message}");
+    }
 }
 
 #[test]

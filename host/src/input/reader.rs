@@ -4,19 +4,27 @@
 //! |---|---|
 //! | `lines` | cuts the bytes into lines |
 //! | `line` | takes the marks off a line, and says whether it is a size line, a row or text |
+//! | `row` | tells a row from a title, a heading or code |
+//! | `damaged` | says which text is a damaged row, where a board lacks one |
 //! | `finder` | gathers rows into blocks, and turns each part of a block into an [`Entry`] |
-//! | `block` | finds the valid boards in a block, and explains what is wrong with the rest |
-//! | `lookalike` | reports skipped text that seems to hold a board in some other form |
+//! | `block` | says which lines belong to a block, hands it to the parser, and explains its error |
+//! | `cut` | cuts a block into its valid boards and the parts between them |
+//! | `leftover` | says whether a part that is no valid board is a bad one, a stray row or a banner |
+//! | `lookalike` | finds valid boards in the text that is skipped, so that they are reported |
 //!
 //! The core's parser alone decides whether a board is valid. `docs/puzzle.md` gives the rules that
 //! this code follows, and must change with it.
 
 mod block;
 mod complaint;
+mod cut;
+mod damaged;
 mod finder;
+mod leftover;
 mod line;
 mod lines;
 mod lookalike;
+mod row;
 
 use std::io::{self, Read};
 

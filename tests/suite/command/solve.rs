@@ -6,7 +6,7 @@ use std::io::Write;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use serde_json::{Value, json};
 
-use crate::support::marble::{Running, command, marble, marble_on};
+use crate::support::marble::{MARBLE, Running, command, marble, marble_on};
 
 fn forms(folder: &str) -> Vec<String> {
     let files = fs::read_dir(boards::folder().join(folder)).unwrap();
@@ -128,6 +128,26 @@ fn what_people_really_saved_is_read_or_refused_for_its_true_cause() {
             "12:1: this looks like a row, but belongs to no board",
         ),
         (
+            "tell/remark-on-each-row",
+            told,
+            "7:1: this looks like a board, but was skipped",
+        ),
+        (
+            "tell/short-statement-for-each-row",
+            told,
+            "8:11: this looks like a board, but was skipped",
+        ),
+        (
+            "tell/statement-for-each-row",
+            told,
+            "8:19: this looks like a board, but was skipped",
+        ),
+        (
+            "tell/time-stamps",
+            told,
+            "8:17: this looks like a board, but was skipped",
+        ),
+        (
             "tell/string-literal",
             told,
             "7:12: this looks like a board, but was skipped",
@@ -147,6 +167,18 @@ fn what_people_really_saved_is_read_or_refused_for_its_true_cause() {
         );
         assert!(ran.err.starts_with(&format!("{file}:{words}")), "{ran:#?}");
     }
+}
+
+#[test]
+fn a_program_that_prints_a_banner_is_no_file_of_boards() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = "print(\"===== Board =====\")\nwall = \"##########\"\n#10.\n";
+    fs::write(folder.path().join("mine.py"), source).unwrap();
+    fs::write(folder.path().join("easy.txt"), EASY).unwrap();
+    let (own, solver) = (folder.path().to_str().unwrap(), [MARBLE, "solve"]);
+    let ran = marble(&[&["check", "--count", "0", "--boards", own][..], &solver].concat());
+    assert!(ran.err.contains("passed over 1 file"), "{ran:#?}");
+    ran.success();
 }
 
 #[test]

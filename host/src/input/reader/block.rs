@@ -2,14 +2,14 @@
 //! several boards, a banner, or a damaged board.
 
 use std::cmp::Reverse;
+use std::iter;
 use std::ops::Range;
-use std::slice;
 
 use marble_core::{Board, ParseError};
 
-use super::Complaint;
-use super::line::{ALL_PIECES, Line, has_floor, is_wall, pieces};
+use super::line::{ALL_PIECES, Line, pieces};
 use super::lines::MAX_LINE;
+use super::{Complaint, cut, damaged};
 
 /// With more rows than this, a block's first part is judged without waiting for the block's end.
 const MAX_ROWS: usize = 40;
@@ -26,12 +26,12 @@ impl Block {
     }
 
     /// The rows and columns that the size line gives, if a board can have them.
-    fn size(&self) -> Option<(usize, usize)> {
+    pub(super) fn size(&self) -> Option<(usize, usize)> {
         self.size_line.as_ref()?.size()
     }
 
     /// The fewest blank lines between two of its rows: 1 if the file is double-spaced.
-    fn spacing(&self) -> u32 {
+    pub(super) fn spacing(&self) -> u32 {
         let gaps = self.rows.iter().skip(1).map(|row| row.gap);
         gaps.min().unwrap_or(0)
     }
@@ -49,17 +49,8 @@ impl Block {
 
     /// Adds a row, and tells whether the block's first part must now be taken.
     pub(super) fn push(&mut self, row: Line) -> bool {
-        // In a legacy encoding, `예제 3 4` and `### 예제` lose their words, and pass for a size line
-        // and a wall. A size line is not trusted if it may be such a title, or stand above one.
-        // The row's first `#` may be a comment mark, and so not count.
-        let widths = row.width() - usize::from(row.content.starts_with(b"# "))..=row.width();
-        let fits = self
-            .size()
-            .is_some_and(|(_, width)| widths.contains(&width));
-        let is_title =
-            |size: &mut Line| size.has_lost_word() || (size.is_lossy || row.is_lossy) && !fits;
         if self.rows.is_empty() {
-            self.size_line.take_if(is_title);
+            self.size_line.take_if(|size| is_legacy_title(size, &row));
         }
         let gap = row.gap;
         self.rows.push(row);
@@ -73,76 +64,43 @@ impl Block {
         }
     }
 
+    /// How many cells a row should have. With no size line the latest wall is the best guide,
+    /// since the first row may be a banner.
+    fn width(&self) -> Option<usize> {
+        if let Some((_, columns)) = self.size() {
+            return Some(columns);
+        }
+        let wall = self.rows.iter().rfind(|row| row.is_all_wall());
+        wall.or(self.rows.first()).map(Line::width)
+    }
+
     /// Whether a line that looks like text is really this block's next row, but damaged.
     pub(super) fn is_continued_by(&self, line: &Line) -> bool {
-        let columns = self.size().map(|(_, columns)| columns);
-        let Some(width) = columns.or(self.rows.first().map(Line::width)) else {
+        let Some(width) = self.width() else {
             return false;
         };
-        let (is_sized, is_open) = (columns.is_some(), !self.is_closed());
-        let word = line.words().next().unwrap_or_default();
-        let fits = line.width() == width && (word.len() == width || line.is_spaced_out());
         // A single row does not yet show whether the file is double-spaced.
         let is_near = line.gap <= self.spacing() || self.rows.len() == 1;
-        if !line.content.contains(&b'#') {
-            // With no wall at all, as in `XXXXX`, it must be one word that a size line calls for.
-            return is_near && is_sized && is_open && fits && word.len() == width;
+        let (is_sized, is_open) = (self.size().is_some(), !self.is_closed());
+        let lacks_row = is_sized || is_open;
+        if !is_near || !lacks_row {
+            false
+        } else if !line.content.contains(&b'#') {
+            // Any word of the right length would do, so both signs of a missing row are needed.
+            is_sized && is_open && damaged::is_one_word(line, width)
+        } else if self.rows.is_empty() {
+            damaged::is_wall_row(line, width)
+        } else {
+            damaged::is_row(line, width)
         }
-        // Examples are `##` for `###`, and `##### <- here`.
-        let is_top_or_bottom = line.is_all_wall() || is_wall(word) && word.len() == width;
-        // Examples are `# R . O x`, and `#R.O# <- a long remark`.
-        let row = slice::from_ref(line);
-        let has_two_walls = word[0] == b'#'
-            && line
-                .content
-                .windows(2)
-                .any(|it| it[0] != b'#' && it[1] == b'#');
-        let is_inner = fits || has_two_walls && (has_floor(row) || pieces(row) != 0);
-        is_near && (is_sized || is_open) && (is_top_or_bottom || is_inner && !self.rows.is_empty())
     }
 
     /// Removes and returns the first part, which is a valid board or else the rows in front of the
     /// next board. The size line goes with it.
     pub(super) fn take_first_part(&mut self) -> Self {
-        let rows = self.rows.drain(..self.first_part_len()).collect();
+        let rows = self.rows.drain(..cut::first_part_len(self)).collect();
         let size_line = self.size_line.take();
         Self { size_line, rows }
-    }
-
-    fn first_part_len(&self) -> usize {
-        let (rows, len, spacing) = (&self.rows, self.rows.len(), self.spacing());
-        let is_board = |range: Range<usize>| {
-            range.len() <= Board::MAX_SIDE.into() && self.parse_rows(range).is_ok()
-        };
-        // A wall after a wider gap than usual starts a new part, unless all the rows are one board.
-        // Even then, walls alone in front of the gap are left over, and don't make it taller.
-        let is_after_gap = |&at: &usize| rows[at].gap > spacing && rows[at].is_all_wall();
-        let end = (1..len).find(is_after_gap).unwrap_or(len);
-        let is_spare_wall = self.size_line.is_none() && rows[..end].iter().all(Line::is_all_wall);
-        if len == 0 || !is_spare_wall && is_board(0..len) {
-            return len;
-        }
-
-        // Two boards meet where a wall follows a wall, with every piece on both sides. If a blank
-        // line is there too, as in a double-spaced file, one piece on both sides is enough.
-        let is_between_boards = |at: usize| {
-            let repeated = || pieces(&rows[..at]) & pieces(&rows[at..]);
-            rows[at - 1].is_all_wall()
-                && rows[at].is_all_wall()
-                && (repeated() == ALL_PIECES || rows[at].gap > 0 && repeated() != 0)
-        };
-        // A banner may touch a board where the rows change shape, but only if that board is valid.
-        let shape = |at: usize| (rows[at].width(), rows[at].words().count());
-        let may_touch_banner = |at: usize| {
-            self.size_line.is_none() && shape(at - 1) != shape(at) && !has_floor(&rows[at - 1..=at])
-        };
-        let cuts = (1..end).filter(|&at| may_touch_banner(at) || is_between_boards(at));
-        let cuts: Vec<_> = cuts.chain([end]).collect();
-        let cuts = || cuts.iter().copied();
-        // The longest board is taken, since a board may have a double wall inside.
-        let board_end = |start| cuts().rfind(|&at| at > start && is_board(start..at));
-        let is_next = |&at: &usize| at == end || is_between_boards(at) || board_end(at).is_some();
-        board_end(0).or_else(|| cuts().find(is_next)).unwrap_or(end)
     }
 
     /// The block as one board.
@@ -153,7 +111,7 @@ impl Block {
 
     /// Hands some rows to the core's parser. Each keeps its spaces, so an error's column is a
     /// position in that row's content. The size line applies only from the first row on.
-    fn parse_rows(&self, range: Range<usize>) -> Result<Board, ParseError> {
+    pub(super) fn parse_rows(&self, range: Range<usize>) -> Result<Board, ParseError> {
         let size_line = self.size_line.as_ref().filter(|_| range.start == 0);
         let rows = &self.rows[range];
         let mark = usize::from(is_hash_comment(size_line, rows));
@@ -162,7 +120,9 @@ impl Block {
             None => format!("{} {}", rows.len(), usual_width(rows) - mark).into(),
         };
         for row in rows {
-            text.extend(&b"\n "[..=mark]);
+            // A space takes the place of a comment mark, so that the columns stay as they are.
+            text.push(b'\n');
+            text.extend(iter::repeat_n(b' ', mark));
             text.extend(&row.content[mark..]);
         }
         Board::parse(&text)
@@ -203,6 +163,19 @@ impl Block {
         };
         Complaint::about_board(line.number, column, reason + &cause, &line.text)
     }
+}
+
+/// Whether a size line may really be a title in a legacy encoding, or stand above one. Such a title
+/// loses its words when it is read as UTF-8. The board below it is read as if it had no size line.
+///
+/// ```text
+/// 예제 3 4      passes for a size line
+/// ### 예제      passes for a wall
+/// ```
+fn is_legacy_title(size_line: &Line, first_row: &Line) -> bool {
+    let widths = first_row.least_width()..=first_row.width();
+    let fits = || size_line.size().is_some_and(|(_, it)| widths.contains(&it));
+    size_line.has_lost_word() || (size_line.is_lossy || first_row.is_lossy) && !fits()
 }
 
 /// Whether the rows stand in a `#` comment. `# #R.B#` may also be a row with a space in it, so all

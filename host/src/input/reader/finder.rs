@@ -8,9 +8,8 @@
 //! - with no size line, at a blank line after the marbles, the hole and a bottom wall. If its rows
 //!   are double-spaced, that takes a wider gap.
 //!
-//! A block is then cut into *parts*: each valid board is one, and so are the rows in between. Cuts
-//! fall only at a gap before a wall, between two walls, or beside a banner. [`Finder::judge`] gives
-//! each part its entry.
+//! A block is then cut into *parts*: each valid board is one, and so are the rows in between.
+//! [`Finder::judge`] gives each part its entry.
 //!
 //! A change must keep these things true:
 //!
@@ -26,8 +25,9 @@ use std::ops::RangeInclusive;
 use marble_core::Board;
 
 use super::block::Block;
-use super::line::{Kind, Line, Pieces, has_floor, pieces};
-use super::lookalike::Lookalikes;
+use super::leftover::{self, Leftover, Wall};
+use super::line::{Kind, Line, Pieces, pieces};
+use super::lookalike::{self, Lookalike, Lookalikes};
 use super::{Complaint, Entry};
 
 #[derive(Default)]
@@ -38,8 +38,8 @@ pub(super) struct Finder {
     is_size_detached: bool,
     /// How many blank lines have come since the last line that was not blank.
     gap: u32,
-    /// The number of the last line of the latest valid board, and that board's width.
-    last_board: (u64, usize),
+    /// The bottom wall of the latest valid board.
+    last_wall: Wall,
     /// The marbles and hole seen in the latest board, if it was invalid. More of its rows may
     /// follow, even after a gap or text, because a badly damaged row reads as text.
     bad_board: Option<Pieces>,
@@ -71,7 +71,10 @@ impl Finder {
 
     /// Notes a valid board that stands on these lines, and returns its entry.
     pub(super) fn accept(&mut self, board: Board, lines: RangeInclusive<u64>) -> Entry {
-        self.last_board = (*lines.end(), board.columns().into());
+        self.last_wall = Wall {
+            line: *lines.end(),
+            width: board.columns().into(),
+        };
         (self.bad_board, self.has_given_entry) = (None, true);
         self.lookalikes.forget();
         Entry::Board(board, *lines.start())
@@ -122,10 +125,32 @@ impl Finder {
         }
     }
 
-    /// Passes over a line that is no part of a board, and reports it if it seems to hide one.
+    /// Passes over a line that is no part of a board, and reports the lookalikes that end in it.
     fn skip(&mut self, line: &Line) {
-        let complaint = self.lookalikes.scan(line.number, &line.text);
-        self.entries.extend(complaint.map(Entry::BadFile));
+        if line.text.is_empty() {
+            return;
+        }
+        for lookalike in self.lookalikes.scan(line) {
+            let takes_place = self.take_size_line_of(&lookalike);
+            self.report(lookalike.complaint(), takes_place);
+        }
+        let misread = lookalike::in_second_encoding(line);
+        self.entries.extend(misread.map(Entry::BadFile));
+    }
+
+    /// Drops a size line that still waits for its rows, if the lookalike has that width, and tells
+    /// whether it did. The two are one board, which gets one error.
+    ///
+    /// ```text
+    /// 3 5
+    /// <b>#####</b>
+    /// <b>#ROB#</b>
+    /// <b>#####</b>
+    /// ```
+    fn take_size_line_of(&mut self, lookalike: &Lookalike) -> bool {
+        let width = self.block.size().map(|(_, columns)| columns);
+        let is_its_size = self.block.rows.is_empty() && width == Some(lookalike.width);
+        self.block.size_line.take_if(|_| is_its_size).is_some()
     }
 
     fn push_row(&mut self, row: Line) {
@@ -145,58 +170,93 @@ impl Finder {
         }
     }
 
-    /// Gives a part of a block its entry, if it needs one. A `BadBoard` prints `error` in place of
-    /// an answer, while a `BadFile` is only reported.
+    /// Gives a part of a block its entry, if it needs one.
     fn judge(&mut self, part: &Block) {
-        let (size_line, rows) = (part.size_line.as_ref(), &part.rows);
-        let Some(first) = size_line.or(rows.first()) else {
+        let Some(first) = part.size_line.as_ref().or(part.rows.first()) else {
             return;
         };
-        let complaint = match part.parse() {
+        match part.parse() {
             Ok(board) => {
-                let entry = self.accept(board, first.number..=rows.last().unwrap_or(first).number);
-                return self.entries.push_back(entry);
+                let last = part.rows.last().unwrap_or(first);
+                let entry = self.accept(board, first.number..=last.number);
+                self.entries.push_back(entry);
             }
-            Err(complaint) => complaint,
-        };
-        let pieces = pieces(rows);
-        match self.bad_board {
-            _ if rows.is_empty() && first.may_be_title() => {}
-            // These rows repeat no piece of the invalid board before them, so they are more of it.
-            // Two boards that each lack just the pieces that the other has are thus taken for one.
-            Some(seen) if seen & pieces == 0 => self.bad_board = Some(seen | pieces),
-            // A size line, or several rows with a marble or the hole, were meant as a board.
-            _ if size_line.is_some() || rows.len() > 1 && pieces != 0 => {
-                self.bad_board = Some(pieces);
-                self.entries.push_back(Entry::BadBoard(complaint));
-            }
-            _ if self.is_banner(rows) => {}
-            _ => {
-                let reason = "this looks like a row, but belongs to no board".into();
-                let mut stray =
-                    Complaint::about_board(first.number, first.column, reason, &first.text);
-                // A single row may be anything, such as the comment `#a.b.o` in a program.
-                stray.is_about_board = rows.len() > 1;
-                self.entries.push_back(Entry::BadFile(stray));
-            }
+            Err(complaint) => self.reject(part, complaint),
         }
     }
 
-    /// Whether leftover rows are decoration, such as `####################` or `### 0 ###`.
-    ///
-    /// A wall right below another of the same width, if a board can be that wide, is no decoration:
-    /// a size line may be wrong, or a board may have lost its inside.
-    fn is_banner(&self, rows: &[Line]) -> bool {
-        // A heading in a legacy encoding may read as a wall, so a line that lost bytes is none.
-        let is_board_wall = |row: &&Line| {
-            row.is_all_wall() && !row.is_lossy && row.width() <= Board::MAX_SIDE.into()
-        };
-        let mut walls = Vec::from_iter(rows.iter().filter(is_board_wall).map(Line::width));
-        let (last_line, width) = self.last_board;
-        if rows[0].number == last_line + 1 {
-            walls.insert(0, width);
+    /// Reports a part that is no valid board, unless it is decoration or has been reported already.
+    /// `complaint` is what the parser found wrong with it.
+    fn reject(&mut self, part: &Block, complaint: Complaint) {
+        let leftover = leftover::classify(part, self.bad_board, self.last_wall);
+        let pieces = pieces(&part.rows);
+        match (leftover, &mut self.bad_board) {
+            (Leftover::BadBoard, seen) => *seen = Some(pieces),
+            (Leftover::MoreOfBadBoard, Some(seen)) => *seen |= pieces,
+            _ => {}
         }
-        let has_double_wall = walls.windows(2).any(|pair| pair[0] == pair[1]);
-        !has_floor(rows) && pieces(rows).count_ones() <= 1 && !has_double_wall
+
+        let takes_place = leftover == Leftover::BadBoard;
+        let lookalikes = self.lookalikes_in(part);
+        if !lookalikes.is_empty() {
+            for lookalike in lookalikes {
+                self.report(lookalike.complaint(), takes_place);
+            }
+            return;
+        }
+        match leftover {
+            Leftover::Decoration | Leftover::MoreOfBadBoard => return,
+            Leftover::BadBoard => self.report(complaint, takes_place),
+            Leftover::StrayRows => self.report(stray_rows(&part.rows), takes_place),
+        }
+        // Later lines must not make a lookalike of these rows, and so a second message.
+        self.lookalikes.forget();
+    }
+
+    /// Gives a complaint its entry. One that `takes_place` prints `error` among the answers.
+    fn report(&mut self, complaint: Complaint, takes_place: bool) {
+        self.entries.push_back(if takes_place {
+            Entry::BadBoard(complaint)
+        } else {
+            Entry::BadFile(complaint)
+        });
+    }
+
+    /// The lookalikes that end in an invalid part, and that say better than the parser what is
+    /// wrong with it. With a size line the parser knows the width, so its complaint is exact.
+    fn lookalikes_in(&mut self, part: &Block) -> Vec<Lookalike> {
+        if part.size_line.is_some() {
+            return Vec::new();
+        }
+        // The rows of a one-line board all stand on the same line.
+        let lines = part.rows.chunk_by(|a, b| a.number == b.number);
+        let found = lines.flat_map(|rows| self.lookalikes.scan(&rows[0]));
+        found
+            .filter(|lookalike| misleads_the_parser(&part.rows, lookalike))
+            .collect()
+    }
+}
+
+/// Whether the parser would name a false cause for these rows, in which a lookalike ends. It would
+/// if it has not seen the top wall, or if most rows have more on their line than their cells.
+///
+/// ```text
+/// level = ["#####",        +#####
+///          "#ROB#",        +#ROB#
+///          "#####"]        +#####
+/// ```
+fn misleads_the_parser(rows: &[Line], lookalike: &Lookalike) -> bool {
+    let too_wide = rows
+        .iter()
+        .filter(|row| row.least_width() > lookalike.width);
+    lookalike.line < rows[0].number || 2 * too_wide.count() > rows.len()
+}
+
+fn stray_rows(rows: &[Line]) -> Complaint {
+    let (first, reason) = (&rows[0], "this looks like a row, but belongs to no board");
+    Complaint {
+        // A single row may be anything, such as the comment `#...` in a program.
+        is_about_board: rows.len() > 1,
+        ..Complaint::about_board(first.number, first.column, reason.into(), &first.text)
     }
 }

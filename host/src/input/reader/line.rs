@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use marble_core::__private::OneLine;
-use marble_core::{Parser, Tile};
+use marble_core::{Board, Parser, Tile};
 
 /// What may open a line of a board that stands in a comment, a quote, a string or a web page.
 const OPENERS: &[&str] = &[
@@ -21,6 +21,10 @@ const CLOSERS: &[&str] = &[
 
 /// What a wide space (U+3000) becomes when it is read as UTF-8: from Shift JIS, and from little-
 /// and big-endian UTF-16 with no byte order mark. In UTF-16 the second NUL is its neighbour's.
+///
+/// That leaves one corner. UTF-16 with no byte order mark may be refused if it has typographic
+/// spaces on a board's lines, or wide spaces that start the file or follow one another. Saving the
+/// file as UTF-8 cures it.
 const MISREAD_WIDE_SPACES: [&str; 3] = ["\u{fffd}@", "\0\x000", "0\0\0"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,6 +118,11 @@ impl Line {
         self.symbols().count()
     }
 
+    /// The width without a first `#` that may be a comment mark, as in `# #R.B#`.
+    pub(super) fn least_width(&self) -> usize {
+        self.width() - usize::from(self.content.starts_with(b"# "))
+    }
+
     pub(super) fn is_all_wall(&self) -> bool {
         self.symbols().all(|symbol| symbol == b'#')
     }
@@ -191,25 +200,9 @@ impl Line {
         line.has_rows() && (line.size.is_empty() || self.part(0..line.size.len()).is_size())
     }
 
-    /// A row has a wall at one end or both, and is mostly cells, three at least. With one wall, at
-    /// most one symbol may be no cell, so `#Board1` and `#include <stdio.h>` are text.
-    fn is_row(&self) -> bool {
-        let cells = self.symbols().filter(|&symbol| is_cell(symbol)).count();
-        let walls = self.symbols().filter(|&symbol| symbol == b'#').count();
-        let (others, ends_in_wall) = (self.width() - cells, self.content.ends_with(b"#"));
-
-        // Headings and banners, such as `## B` and `### 1 ###`, hold cells by chance. A line that
-        // starts as they do needs two of three signs to be a row, as `# R . B #` has.
-        let mut words = self.words();
-        let starts_as_heading =
-            words.next().is_some_and(is_wall) && words.any(|word| word[0] != b'#');
-        let signs =
-            || u8::from(self.is_spaced_out()) + u8::from(others == 0) + u8::from(ends_in_wall);
-
-        (self.content.starts_with(b"#") || ends_in_wall)
-            && cells >= 3.max(others + 1)
-            && (walls > 1 || others <= 1)
-            && (!starts_as_heading || signs() >= 2)
+    /// Whether a board can be as wide as this line.
+    pub(super) fn fits_a_board(&self) -> bool {
+        self.width() <= Board::MAX_SIDE.into()
     }
 }
 
@@ -239,7 +232,12 @@ pub(super) fn is_wall(word: &[u8]) -> bool {
     word.iter().all(|&symbol| symbol == b'#')
 }
 
-fn is_cell(symbol: u8) -> bool {
+/// Whether these are three cells or more, with a wall at each end.
+pub(super) fn is_whole_row(symbols: &[u8]) -> bool {
+    matches!(symbols, [b'#', _, .., b'#']) && symbols.iter().copied().all(is_cell)
+}
+
+pub(super) fn is_cell(symbol: u8) -> bool {
     Tile::from_symbol(symbol.into()).is_some()
 }
 

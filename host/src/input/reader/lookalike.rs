@@ -1,89 +1,90 @@
-//! Reports skipped text that seems to hold a board, so that no board is lost in silence.
+//! Finds boards in the text that the reader skips, so that none is lost in silence.
 //!
-//! Examples are `solve("#####\n#ROB#\n#####")`, an HTML table, and a board with `X` for its walls.
-//! Once spaces, separators, HTML tags and escapes are ignored, each is a run of one symbol, then all
-//! three pieces among that symbol and at most two others, and then such a run again.
+//! There is one rule: skipped text is a *lookalike* if the core's parser accepts a board that is
+//! made of it, once the words around the rows are left aside. These three are the same board:
+//!
+//! ```text
+//! 09:15:02 -> #####        solve("#####\n#ROB#\n#####")        | X | X | X | X | X |
+//! 09:15:03 -> #ROB#                                            | X | R | O | B | X |
+//! 09:15:04 -> #####                                            | X | X | X | X | X |
+//! ```
+//!
+//! `symbols` drops the punctuation. Then `search` takes each run of one symbol for a bottom wall,
+//! and looks back for the rows above it. It looks only so far, so time is linear and memory is
+//! bounded.
+//!
+//! A lookalike is reported and never answered, because what was left aside may have mattered.
 
-use std::collections::VecDeque;
+mod search;
+mod symbols;
 
 use super::Complaint;
-use super::line::{ALL_PIECES, piece};
-
-/// The shortest top or bottom wall has three cells, and a side wall comes next to it.
-const WALL_RUN: usize = 4;
-
-/// How many symbols are remembered. It is enough for a board that is somewhat too large.
-const MAX_RECENT: usize = 256;
-
-/// What separates cells and rows in code and in tables.
-const SEPARATORS: &str = ",;|\"'`+/[]{}()";
+use super::line::Line;
+use symbols::Symbol;
 
 /// What `##` becomes where a UTF-16 file goes on in UTF-8.
 const WALLS_AS_UTF16: char = '\u{2323}';
 
+/// A valid board in a form that the reader does not take.
+pub(super) struct Lookalike {
+    /// The line on which its top wall starts.
+    pub(super) line: u64,
+    /// The column at which its top wall starts.
+    column: usize,
+    /// How many cells each of its rows has.
+    pub(super) width: usize,
+}
+
+impl Lookalike {
+    pub(super) fn complaint(&self) -> Complaint {
+        let remedy = "give each row a line of its own, with only # . O R B";
+        skipped_board(self.line, self.column, remedy)
+    }
+}
+
+/// Watches the lines that are no part of a valid board.
 #[derive(Default)]
 pub(super) struct Lookalikes {
-    /// The latest symbols, newest first, each with its line and column.
-    recent: VecDeque<(char, u64, usize)>,
+    /// The latest symbols since the last board, oldest first.
+    symbols: Vec<Symbol>,
 }
 
 impl Lookalikes {
     /// Starts again, since no board goes on across another one.
     pub(super) fn forget(&mut self) {
-        self.recent.clear();
+        self.symbols.clear();
     }
 
-    /// Takes a skipped line, and complains of the first board that ends in it.
-    pub(super) fn scan(&mut self, number: u64, text: &str) -> Option<Complaint> {
-        let (mut found, mut is_in_tag, mut is_escaped) = (None, false, false);
-        for (column, symbol) in (1..).zip(text.chars()) {
-            let is_ignored =
-                is_in_tag || is_escaped || "<\\".contains(symbol) || SEPARATORS.contains(symbol);
-            is_in_tag = symbol == '<' || is_in_tag && symbol != '>';
-            is_escaped = symbol == '\\' && !is_escaped;
-            if !is_ignored && !symbol.is_whitespace() {
-                self.recent.truncate(MAX_RECENT);
-                self.recent.push_front((symbol, number, column));
-                found = found.or(self.take_board());
-            }
-        }
-        let is_misread = text.contains(WALLS_AS_UTF16);
-        let (line, column) = found.or(is_misread.then_some((number, 1)))?;
-        let remedy = if is_misread {
-            "part of this file is in UTF-16, so save all of it in one encoding"
-        } else {
-            "give each row a line of its own, with only # . O R B"
-        };
-        let reason = format!("this looks like a board, but was skipped; {remedy}");
-        Some(Complaint::about_board(line, column, reason, ""))
-    }
+    /// Takes a skipped line, and returns the lookalikes that end in it.
+    pub(super) fn scan(&mut self, line: &Line) -> Vec<Lookalike> {
+        let old_len = self.symbols.len();
+        symbols::append(line, &mut self.symbols);
 
-    /// If the newest symbols are a board's bottom wall, forgets that board and returns the line and
-    /// column where it starts. A symbol's age is its index in `recent`.
-    fn take_board(&mut self) -> Option<(u64, usize)> {
-        let symbol = |age: usize| self.recent.get(age).map(|entry| entry.0);
-        let wall = symbol(0)?;
-        let is_run = |age| (age..age + WALL_RUN).all(|age| symbol(age) == Some(wall));
-        if !is_run(0) || is_run(1) || piece(wall) != 0 {
-            return None;
-        }
-        let (mut pieces, mut others) = (0, Vec::new());
-        for age in WALL_RUN..self.recent.len() {
-            let (symbol, ..) = self.recent[age];
-            pieces |= piece(symbol);
-            if symbol != wall && piece(symbol) == 0 && !others.contains(&symbol) {
-                others.push(symbol);
-            }
-            if others.len() > 2 {
-                break;
-            }
-            if pieces == ALL_PIECES && is_run(age) {
-                let top = self.recent.range(age..).take_while(|entry| entry.0 == wall);
-                let start = top.last().map(|&(_, line, column)| (line, column));
-                self.forget();
-                return start;
+        let (mut found, mut used) = (Vec::new(), 0);
+        for last in old_len..self.symbols.len() {
+            if let Some(lookalike) = search::board_ending_at(&self.symbols[used..], last - used) {
+                found.push(lookalike);
+                used = last + 1;
             }
         }
-        None
+        // Old symbols go in batches, so that not every line has to move the others.
+        if self.symbols.len() > 2 * search::MAX_SYMBOLS {
+            used = used.max(self.symbols.len() - search::MAX_SYMBOLS);
+        }
+        self.symbols.drain(..used);
+        found
     }
+}
+
+/// Complains of a line whose walls were decoded wrongly, so that no parser could accept them.
+pub(super) fn in_second_encoding(line: &Line) -> Option<Complaint> {
+    let remedy = "part of this file is in UTF-16, so save all of it in one encoding";
+    line.text
+        .contains(WALLS_AS_UTF16)
+        .then(|| skipped_board(line.number, 1, remedy))
+}
+
+fn skipped_board(line: u64, column: usize, remedy: &str) -> Complaint {
+    let reason = format!("this looks like a board, but was skipped; {remedy}");
+    Complaint::about_board(line, column, reason, "")
 }
