@@ -149,6 +149,9 @@ fn a_board_in_a_literal_or_a_table_or_with_other_symbols_is_reported() {
             html,
             rows.replace('#', "X"),
             rows.replace('#', "*"),
+            rows.replace('#', "W").replace('.', "E"),
+            table("", " ", " ").replace("# ", "\u{2588}\u{2588}"),
+            table("", " & ", " \\\\").replace('#', "\\#"),
             rows.replace('#', "1").replace('.', "0"),
             rows.replace('#', "\u{2b1b}\u{fe0f}")
                 .replace('.', "\u{2b1c}"),
@@ -258,7 +261,7 @@ fn text_of_which_no_valid_board_can_be_made_is_not_reported() {
 fn no_banner_made_of_a_word_is_reported() {
     // These words are the nearest to a row: all or most of their letters are cells.
     let words = "board orb rob bro bob boo boor or robe bore boar born robot brook arbor \
-                 labor border problem keyboard neighbour marble";
+                 labor ribbon border problem keyboard neighbour marble";
     let mut rng = Rng::with_seed(20);
     for word in words.split(' ') {
         let capitalised = word[..1].to_uppercase() + &word[1..];

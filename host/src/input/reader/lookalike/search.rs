@@ -29,6 +29,7 @@ pub(super) fn board_ending_at(symbols: &[Symbol], last: usize) -> Option<Lookali
     let shape = Shape::of_wall_ending_at(symbols, last)?;
     let (first, width) = board_among_words(symbols, last, shape)
         .map(|first| (first, shape.width))
+        .or_else(|| board_of_square_cells(&symbols[..=last], shape))
         .or_else(|| board_without_breaks(&symbols[..=last], shape.wall))?;
     let Symbol { line, column, .. } = symbols[first];
     Some(Lookalike {
@@ -49,7 +50,7 @@ struct Shape {
 
 impl Shape {
     /// The shape of the wall that ends with `symbols[last]`. A wall is any symbol but a piece or
-    /// `.`, three times or more and evenly spaced. Its width is counted only until it is too wide.
+    /// `.`, three times or more and evenly spaced. It is counted only as far as any board's could go.
     fn of_wall_ending_at(symbols: &[Symbol], last: usize) -> Option<Self> {
         let [.., before, end] = &symbols[..=last] else {
             return None;
@@ -62,7 +63,7 @@ impl Shape {
             width: 1,
             step: end.position - before.position,
         };
-        while shape.width <= MAX_SIDE && shape.joins(symbols, last + 1 - shape.width) {
+        while shape.width <= 2 * MAX_SIDE && shape.joins(symbols, last + 1 - shape.width) {
             shape.width += 1;
         }
         (shape.width >= MIN_SIDE && !shape.joins(symbols, last + 1)).then_some(shape)
@@ -176,6 +177,37 @@ fn rows_above(symbols: &[Symbol], last: usize, shape: Shape) -> Vec<Row> {
     rows
 }
 
+/// The index at which a board starts and its width, if each of its cells is two characters wide,
+/// which looks square in a terminal.
+///
+/// ```text
+/// ██████████
+/// ██R O B ██
+/// ██████████
+/// ```
+fn board_of_square_cells(symbols: &[Symbol], shape: Shape) -> Option<(usize, usize)> {
+    let (width, step) = (shape.width / 2, 2);
+    if shape.step != 1 || shape.width % 2 == 1 || width < MIN_SIDE {
+        return None;
+    }
+    let parity = symbols.last()?.column % 2;
+    let is_second_half = |index: usize| {
+        symbols[index].column % 2 == parity
+            && index > 0
+            && symbols[index - 1].value == symbols[index].value
+    };
+    let latest = symbols.len().saturating_sub(2 * MAX_SIDE * MAX_SIDE)..symbols.len();
+    let kept = Vec::from_iter(latest.filter(|&index| !is_second_half(index)));
+    let halved = Vec::from_iter(kept.iter().map(|&index| symbols[index]));
+    let shape = Shape {
+        width,
+        step,
+        ..shape
+    };
+    let first = board_among_words(&halved, halved.len().checked_sub(1)?, shape)?;
+    Some((kept[first], width))
+}
+
 /// The index at which a board starts and its width, if it is the last of `symbols` and nothing
 /// shows where its rows end. It needs a `.`, or else `======ROB======` would be a board.
 ///
@@ -227,6 +259,7 @@ fn is_valid(rows: &[&Row], wall: char, floor: char) -> bool {
 }
 
 /// Whether these rows are one word in a frame, whose spaces or other letters pass for a floor.
+/// Frames are not drawn with letters.
 ///
 /// ```text
 /// *******        ======
@@ -240,7 +273,7 @@ fn is_framed_word(rows: &[&Row], wall: char) -> bool {
         return false;
     };
     let word = inside.trim();
-    let is_word = word.chars().all(|it| it.is_alphabetic() && it != wall);
+    let is_word = word.chars().all(char::is_alphabetic) && !wall.is_alphabetic();
     let is_padded = inside.starts_with(' ') && inside.ends_with(' ');
     is_word && (is_padded || word.len() > "ROB".len())
 }

@@ -18,9 +18,10 @@ use crate::input::reader::line::{Line, is_cell, is_whole_row};
 pub(super) const LINE_ENDING: u64 = 400;
 
 /// What separates cells and rows in code and in tables.
-const SEPARATORS: &str = ",;|\"'`+/\\[]{}()";
+const SEPARATORS: &str = ",;|&\"'`+/\\[]{}()";
 
 /// A character that is not punctuation.
+#[derive(Clone, Copy)]
 pub(super) struct Symbol {
     pub(super) value: char,
     /// How much room the text before it takes. Only differences between positions matter.
@@ -39,7 +40,7 @@ pub(super) fn append(line: &Line, symbols: &mut Vec<Symbol>) {
         let punctuation = punctuation_len(rest, value);
         let (token, after) = rest.split_at(punctuation.unwrap_or(value.len_utf8()));
         if punctuation.is_some() {
-            position += 1 + u64::from(is_empty_cell(previous, token));
+            position += room_of_punctuation(token, previous);
         } else if value.width() != Some(0) {
             symbols.push(Symbol {
                 value,
@@ -77,7 +78,17 @@ fn tag_len(text: &str) -> Option<usize> {
     (is_closed && has_name && !runs_of_cells.any(is_whole_row)).then_some(inside.len() + 2)
 }
 
-/// Whether a table has an empty cell between these two tokens. It takes the room of a full one.
+/// A backslash that escapes a symbol, as in `\#`, takes no room, since only some cells have one. An
+/// empty cell takes the room of a full one.
+fn room_of_punctuation(token: &str, previous: &str) -> u64 {
+    match token {
+        "\\" => 0,
+        _ if is_empty_cell(previous, token) => 2,
+        _ => 1,
+    }
+}
+
+/// Whether a table has an empty cell between these two tokens.
 ///
 /// ```text
 /// X,R,,B,X        <td>R</td><td></td><td>B</td>
