@@ -7,7 +7,11 @@
 //! An editor may save a file at any moment, so it is not enough to look first and act afterwards.
 //! A file is created under a private name, and gets its real name by a rename that fails if the
 //! name is taken. A file is removed by moving it to a private name, and comparing it there a moment
-//! later. Only a program that holds the file open, and writes later still, can get past that.
+//! later.
+//!
+//! Two things get past that, and the manual names both. One is a program that holds the file open,
+//! and first writes to it more than [`GRACE`] after it was moved. The other is a file system that
+//! has only a plain rename, where [`rename`] has to look first and act afterwards.
 //!
 //! Callers hold a [`CriticalSection`](super::stop::CriticalSection), so that a signal does not
 //! leave a file under its private name.
