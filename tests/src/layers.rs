@@ -1,17 +1,13 @@
 //! Every way in which firmware can drive the service, each on the same mock UART. Such a way is
 //! called a layer here, and tests run one table of cases through all of them.
 
-/// The Pico's serve loop, which needs nothing of its chip.
-#[path = "../../firmware/src/bin/pico/line.rs"]
-mod pico;
-
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use embassy_futures::block_on;
 use embedded_hal_nb::{nb, serial};
 use marble_core::Solver;
-use marble_firmware::{LineFault, Server, Service};
+use marble_firmware::{LineFault, Server, Service, Status};
 
 use crate::mock::{Led, Rx, Tx};
 
@@ -31,7 +27,10 @@ pub const LAYERS: [(&str, Layer); 7] = [
         while block_on(service.serve_async(&mut solver, &mut rx, &mut tx)).is_err() {}
     }),
     ("serve_async, cancelled at every wait", always_cancelled),
-    ("the Pico's turns", pico_turns),
+    ("step", |mut rx, mut tx| {
+        let (mut service, mut solver) = start();
+        while service.step(&mut solver, &mut rx, &mut tx) != Ok(Status::WaitingForInput) {}
+    }),
     ("buffers of 1", buffers::<1>),
     ("buffers of 64", buffers::<64>),
 ];
@@ -73,13 +72,6 @@ fn always_cancelled(mut rx: Rx, mut tx: Tx) {
         let is_idle = before == (rx.0.len(), tx.operations());
         idle_calls = if is_idle { idle_calls + 1 } else { 0 };
     }
-}
-
-fn pico_turns(rx: Rx, tx: Tx) {
-    let (service, mut solver) = start();
-    let mut line = pico::Line::new(pico::Uart { rx, tx }, service);
-    while line.take_turn(&mut solver) || line.is_sending {}
-    flush(&mut line.port.tx);
 }
 
 /// Drives the service with no I/O traits, through `receive` and `reply` and buffers of `SIZE`
