@@ -83,8 +83,8 @@ fn cases() -> Vec<(String, String)> {
             &format!("ok: echo is on\nversi x\x08 \x08\x08 \x08on\n{version}"),
         ),
         (
-            "echo on\rab\x15\x1b[2J\x07\x08ECHO off\r?x\x03",
-            "ok: echo is on\nab\x08 \x08\x08 \x08?\x08 \x08ECHO off\nok: echo is off\n",
+            "echo on\rab\x15\x1b[2J\x18E\x07\x08CHO off\r?x\x03",
+            "ok: echo is on\nab\x08 \x08\x08 \x08E?\x08 \x08CHO off\nok: echo is off\n",
         ),
         (
             &format!("echo on\r\x03{}", with_crc("@7 hello")),

@@ -6,6 +6,7 @@
 //! | `Typing` | Backspace or Delete | erases a character | `Typing` |
 //! | `Typing` | Ctrl-U, Ctrl-C | erases the line; Ctrl-C drops a half-pasted board too | `Typing` |
 //! | `Typing` | ESC | none | `Escape` |
+//! | `Typing` | [junk](is_junk), with only spaces before it in the line | none | `Typing` |
 //! | `AfterCr` | LF | none, because it is the second half of a CRLF | `Typing` |
 //! | `Escape` | `[` or `O` | none | `Sequence` |
 //! | `Sequence` | a parameter, such as a digit | none | `Sequence` |
@@ -137,8 +138,7 @@ impl Editor {
             }
             (_, BACKSPACE | DELETE) => return self.erase_from(self.last_character()),
             (_, ERASE_LINE) => return self.erase_from(0),
-            // A glitch as a port opens reads as one of these bytes, and no text starts with one.
-            (_, 0 | 0xf8..) if self.line().text.trim_ascii_start().is_empty() => {}
+            _ if is_junk(byte) && self.line().text.trim_ascii_start().is_empty() => {}
             _ => {
                 self.append(byte);
                 if starts_character(&byte) {
@@ -171,6 +171,15 @@ impl Editor {
         self.len = index;
         Edit::Erased(characters + beyond_capacity.min(CAPACITY))
     }
+}
+
+/// Whether no text starts with `byte`: it is a stray control key, flow control such as XON, or the
+/// glitch of a port that opens.
+///
+/// Noise can turn a row's first wall into such a byte too. Dropping it leaves that row a cell short,
+/// so the board is still refused.
+fn is_junk(byte: u8) -> bool {
+    matches!(byte, ..b' ' | 0xf8..) && byte != b'\t'
 }
 
 /// Whether `byte` is anything but a continuation byte of UTF-8.

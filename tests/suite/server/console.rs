@@ -4,7 +4,7 @@ use marble_firmware::LineFault;
 use marble_host::__private::{BoardReader, Entry};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::layers::{LAYERS, output};
-use marble_tests::mock::{Device, Tx};
+use marble_tests::mock::{Device, Tx, with_crc};
 
 use super::outline;
 
@@ -129,6 +129,40 @@ fn the_bytes_of_a_port_that_opens_are_dropped() {
         let text = [noise, TWO_TILTS.as_bytes()].concat();
         assert_eq!(Device::boot().reply_to(&text), "2\r\n");
         assert_eq!(Device::boot().reply_through_inbox(&text), "2\r\n");
+    }
+}
+
+#[test]
+fn a_stray_control_key_at_the_start_of_a_line_costs_nothing() {
+    let request = with_crc("@1 hello");
+    for key in (0..b' ').map(char::from) {
+        for text in [TWO_TILTS, "version\n", &request] {
+            let expected = Device::boot().reply_to(text);
+            for junk in [format!("{key}"), format!(" {key}\x11{key}")] {
+                let replies = Device::boot().reply_to(format!("{junk}{text}"));
+                assert_eq!(replies, expected, "{junk:?}");
+            }
+        }
+        // Only Ctrl-C is meant to drop the board that it interrupts.
+        let before_rows = TWO_TILTS.replace("\n#", &format!("\n{key}#"));
+        let is_answered = Device::boot().reply_to(before_rows) == "2\r\n";
+        assert_eq!(is_answered, key != '\x03', "{key:?}");
+    }
+}
+
+#[test]
+fn a_board_with_junk_in_place_of_a_cell_or_a_digit_is_never_answered() {
+    let one_line = TWO_TILTS.trim_end().replace('\n', "\t") + "\n";
+    for board in [TWO_TILTS, &one_line, &boards::needing(7)] {
+        for (at, _) in board.match_indices(|symbol: char| symbol.is_ascii_graphic()) {
+            for junk in (0..b' ').chain([0x7f, 0xf8, 0xff]) {
+                let mut text = [board, "cancel\n"].concat().into_bytes();
+                text[at] = junk;
+                let replies = Device::boot().reply_to(&text);
+                let is_answer = |line: &str| line.parse::<i32>().is_ok();
+                assert!(!replies.lines().any(is_answer), "{}", text.escape_ascii());
+            }
+        }
     }
 }
 
