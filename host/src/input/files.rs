@@ -98,6 +98,13 @@ impl Inputs {
             let (files, others): (Vec<_>, Vec<_>) = files_in(&path)
                 .into_iter()
                 .partition(|file| may_hold_boards(file));
+            let (links, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.is_dir());
+            for link in links {
+                terminal::note(&format!(
+                    "{}: passed over, as a link to a folder",
+                    link.display()
+                ));
+            }
             if !others.is_empty() {
                 let others = terminal::count(others.len() as u64, "file");
                 terminal::note(&format!(
@@ -179,16 +186,20 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// Whether a file in a folder holds a board, or anything that resembles one. A file that can't be
-/// read may. A file of answers is never read, since a solver's output may show half-played boards.
+/// Whether an entry of a folder holds a board, or anything that resembles one. A file that can't be
+/// read may, and so may a folder that can't be listed.
+///
+/// Only a regular file can hold one, so a link to a folder, a link to nothing, a socket and a named
+/// pipe do not. A file of answers is never read, since a solver's output may show half-played boards.
 fn may_hold_boards(path: &Path) -> bool {
     let extension = path.extension().and_then(|it| it.to_str());
     if matches!(extension, Some("out" | "ans" | "expected")) {
         return false;
     }
-    // Looking into a named pipe would use up its boards.
-    if !path.is_file() {
-        return true;
+    match fs::metadata(path) {
+        Ok(found) if found.is_file() => {}
+        Ok(found) => return found.is_dir() && !path.is_symlink(),
+        Err(error) => return error.kind() == io::ErrorKind::PermissionDenied,
     }
     let is_like_board = |entry| {
         !matches!(

@@ -14,6 +14,11 @@ fn check(flaw: &str) -> Ran {
     check_in(".", &[SOLVER, "13460", flaw])
 }
 
+/// The number of boards in the output of a check that has passed.
+fn tried(out: &str) -> u32 {
+    out.split(' ').nth(4).unwrap().parse().unwrap()
+}
+
 fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
     let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -264,7 +269,6 @@ fn own_boards_may_be_a_folder() {
     let folder = tempfile::tempdir().unwrap();
     let solver = [SOLVER, "13460", "none"];
     let with_own = || check_in(&folder, &[&["--boards", "own"], &solver[..]].concat());
-    let tried = |out: &str| -> u32 { out.split(' ').nth(4).unwrap().parse().unwrap() };
     let assert_unread = |words| {
         let ran = with_own();
         let is_told = ran.err.contains(words) && !ran.err.contains("passed:");
@@ -319,4 +323,26 @@ fn own_boards_may_be_a_folder() {
 
     fs::write(folder.path().join("own/bad.txt"), "3 3\n###\n#R#\n###\n").unwrap();
     assert_unread("bad.txt:");
+}
+
+#[cfg(unix)]
+#[test]
+fn own_boards_may_be_a_projects_folder_with_links_and_pipes() {
+    use crate::support::marble::program;
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("1.in"), marble_tests::boards::EASY).unwrap();
+    let lay_out = "mkdir -p venv/lib && ln -s ../1.in venv/2.in && cd venv && ln -s lib lib64 \
+        && ln -s .. up && ln -s absent python && ln -s loop loop && mkfifo pipe";
+    run(program("sh").args(["-c", lay_out]).current_dir(&folder), "").success();
+    let ran = check_in(&folder, &["--boards", ".", SOLVER, "13460", "none"]);
+    assert!(
+        ran.err.starts_with(
+            "./venv/lib64: passed over, as a link to a folder\n\
+             ./venv/up: passed over, as a link to a folder\n\
+             .: passed over 3 files with no board\n"
+        ),
+        "{ran:#?}"
+    );
+    assert_eq!(tried(&ran.success()), tried(&check("none").success()) + 2);
 }

@@ -12,6 +12,8 @@ fn forms(folder: &str) -> Vec<String> {
     let files = fs::read_dir(boards::folder().join(folder)).unwrap();
     let names: Vec<_> = files
         .map(|file| format!("{folder}/{}", file.unwrap().file_name().display()))
+        // Finder leaves a `.DS_Store` in any folder that it has shown.
+        .filter(|name| name.ends_with(".txt"))
         .collect();
     assert!(!names.is_empty());
     names
