@@ -6,9 +6,9 @@ pub mod boards;
 pub mod costs;
 pub mod flaws;
 pub mod invariants;
-pub mod layers;
 pub mod mock;
 pub mod reference;
+pub mod serve_loops;
 pub mod timed_line;
 
 /// The README's example runs as a test.

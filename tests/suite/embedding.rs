@@ -10,8 +10,8 @@ use embassy_usb::{Builder, Config};
 use marble_core::Solver;
 use marble_firmware::{LineFault, Service};
 use marble_tests::boards::{EASY, TWO_TILTS};
-use marble_tests::layers::poll_once;
 use marble_tests::mock::{Device, Rx, Tx};
+use marble_tests::serve_loops::poll_once;
 use usb_driver::UsbHost;
 
 /// The tests in `emulated` run the two examples.

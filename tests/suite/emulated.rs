@@ -54,7 +54,7 @@ impl Emulated {
         // SAFETY: the port gives up its descriptor, so the file is its only owner.
         let line = unsafe { File::from_raw_fd(line.into_raw_fd()) };
         let mut node = Command::new("node");
-        node.arg(boards::checkout().join("tests/pico/run.mjs"))
+        node.arg(boards::checkout().join("tests/rigs/pico/run.mjs"))
             .arg(flash.path())
             .arg(line_name);
         let process = Running::start(node.stdin(line.try_clone().unwrap()).stdout(line));

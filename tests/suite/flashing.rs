@@ -1,6 +1,6 @@
 //! `marble flash` and `marble logs`, through the test probe, on emulated chips that start blank.
 //!
-//! `tests/probe/rig.rs` lists the commands, such as `cut` and `stick`, with which these tests
+//! `tests/rigs/probe/rig.rs` lists the commands, such as `cut` and `stick`, with which these tests
 //! inject faults.
 
 #![cfg(unix)]

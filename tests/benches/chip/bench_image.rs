@@ -1,4 +1,4 @@
-//! Runs the image of `tests/chip/src/bin/bench.rs` in QEMU, sends it boards, and turns its timings
+//! Runs the image of `tests/benches/cortex-m0/src/bin/bench.rs` in QEMU, sends it boards, and turns its timings
 //! into counts of instructions.
 
 use crate::microbit::{self, Microbit};

@@ -1,4 +1,4 @@
-//! Builds the images of `tests/chip`, and runs them on QEMU's micro:bit. An image takes texts, and
+//! Builds the images of `tests/benches/cortex-m0`, and runs them on QEMU's micro:bit. An image takes texts, and
 //! answers in words.
 
 use std::io::{Read, Write};
@@ -34,7 +34,7 @@ pub fn build(name: &str, settings: &[&str]) -> PathBuf {
     let status = cargo
         .args(["--target", TARGET, "--target-dir"])
         .arg(&out)
-        .current_dir(boards::checkout().join("tests/chip"))
+        .current_dir(boards::checkout().join("tests/benches/cortex-m0"))
         .status();
     assert!(
         status.unwrap().success(),

@@ -1,5 +1,5 @@
 //! What the service costs in a user's firmware at each opt-level: its longest step, its stack and its
-//! flash. It runs the image of `tests/chip/src/bin/steps.rs`.
+//! flash. It runs the image of `tests/benches/cortex-m0/src/bin/steps.rs`.
 
 use marble_host::__private::Image;
 use marble_tests::mock::{Device, with_crc};

@@ -1,6 +1,6 @@
 //! The `marble` command on a real Linux kernel, whose USB drivers talk to the emulated Pico.
 
-#[path = "../../linux/mod.rs"]
+#[path = "../../rigs/linux/mod.rs"]
 mod guest;
 
 use guest::Guest;

@@ -1,4 +1,4 @@
-//! Runs the scenarios of `tests/pico/scenarios.mjs`, which start from the Pico's real boot ROM.
+//! Runs the scenarios of `tests/rigs/pico/scenarios.mjs`, which start from the Pico's real boot ROM.
 
 use marble_tests::boards;
 use marble_tests::mock::with_crc;
@@ -21,7 +21,7 @@ fn every_scenario_passes_on_the_uf2_file_that_marble_writes() {
     ));
 
     let mut node = program("node");
-    node.arg(boards::checkout().join("tests/pico/scenarios.mjs"));
+    node.arg(boards::checkout().join("tests/rigs/pico/scenarios.mjs"));
     let ran = run(node.args([uf2, &slowest_request]), "");
     println!("{}{}", ran.out, ran.err);
     assert_eq!(ran.code, Some(0));

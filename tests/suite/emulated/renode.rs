@@ -1,6 +1,6 @@
 //! The images in Renode, where bytes arrive at 115200 baud whether or not the chip is ready.
 
-#[path = "../../renode/mod.rs"]
+#[path = "../../rigs/renode/mod.rs"]
 mod rig;
 
 use std::fs;

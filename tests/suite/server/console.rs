@@ -3,8 +3,8 @@
 use marble_firmware::LineFault;
 use marble_host::__private::{BoardReader, Entry};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
-use marble_tests::layers::{LAYERS, output};
 use marble_tests::mock::{Device, Tx, with_crc};
+use marble_tests::serve_loops::{SERVE_LOOPS, output};
 
 use super::outline;
 
@@ -200,7 +200,7 @@ fn with_losses(text: &str, places: [usize; 2], is_reported: bool) -> Vec<Result<
 
 #[test]
 fn two_boards_that_each_lose_a_byte_get_an_error_each() {
-    let (_, server) = LAYERS[0];
+    let (_, server) = SERVE_LOOPS[0];
     for board in [
         "3 5\n#####\n#ROB#\n#####\n",
         TWO_TILTS,

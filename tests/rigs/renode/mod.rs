@@ -57,7 +57,7 @@ impl Renode {
                 ("DOTNET_CLI_TELEMETRY_OPTOUT", "1"),
                 ("DOTNET_EnableDiagnostics", "0"),
             ])
-            .current_dir(checkout().join("tests/renode"))
+            .current_dir(checkout().join("tests/rigs/renode"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

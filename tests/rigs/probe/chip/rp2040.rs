@@ -1,4 +1,4 @@
-//! An RP2040 in rp2040js, through `tests/pico/debug.mjs`.
+//! An RP2040 in rp2040js, through `tests/rigs/pico/debug.mjs`.
 
 use std::process::{Child, Command};
 
@@ -16,7 +16,7 @@ struct Rp2040 {
 pub fn start() -> (Box<dyn Chip>, String) {
     let (pty, line) = Pty::open().unwrap();
     let mut node = Command::new("node");
-    node.arg(checkout().join("tests/pico/debug.mjs"))
+    node.arg(checkout().join("tests/rigs/pico/debug.mjs"))
         .arg("core");
     node.stdin(line.try_clone().unwrap()).stdout(line);
     let (port, _held) = (pty.path.clone(), (node.spawn().unwrap(), pty));

@@ -1,5 +1,5 @@
-//! Every way in which firmware can drive the service, each on the same mock UART. Such a way is
-//! called a layer here, and tests run one table of cases through all of them.
+//! Every way in which firmware can drive the service, each on the same mock UART. Tests run
+//! one table of cases through all of them.
 
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
@@ -13,10 +13,10 @@ use crate::mock::{Led, Rx, Tx};
 
 /// A function that starts a device, and serves until all input is read and all replies are flushed.
 /// It carries on after every error, as the manual tells firmware to.
-pub type Layer = fn(Rx, Tx);
+pub type ServeLoop = fn(Rx, Tx);
 
-/// Every layer, by name.
-pub const LAYERS: [(&str, Layer); 7] = [
+/// Every serve loop, by name.
+pub const SERVE_LOOPS: [(&str, ServeLoop); 7] = [
     ("Server", server),
     ("serve", |mut rx, mut tx| {
         let (mut service, mut solver) = start();
@@ -35,9 +35,9 @@ pub const LAYERS: [(&str, Layer); 7] = [
     ("buffers of 64", buffers::<64>),
 ];
 
-/// What a layer sends through `tx` in reply to these bytes and faults.
-pub fn output(layer: Layer, events: &[Result<u8, LineFault>], tx: &Tx) -> String {
-    layer(Rx(events.iter().copied().collect()), tx.clone());
+/// What a serve loop sends through `tx` in reply to these bytes and faults.
+pub fn output(serve_loop: ServeLoop, events: &[Result<u8, LineFault>], tx: &Tx) -> String {
+    serve_loop(Rx(events.iter().copied().collect()), tx.clone());
     tx.take()
 }
 

@@ -38,7 +38,7 @@ impl Guest {
 
         fs::write(folder.path().join("pico.elf"), &image("pico").elf).unwrap();
         let packed = command("bash")
-            .arg(checkout.join("tests/linux/pack"))
+            .arg(checkout.join("tests/rigs/linux/pack"))
             .args([MARBLE, "pico.elf"])
             .arg(checkout.join("firmware/examples.txt"))
             .arg(boards::folder().join("records.txt"))
@@ -46,7 +46,7 @@ impl Guest {
             .status();
         assert!(packed.unwrap().success(), "tests/setup installs the guest");
 
-        let script = checkout.join("tests/pico/usbredir.mjs");
+        let script = checkout.join("tests/rigs/pico/usbredir.mjs");
         let mut pico = Running::start(command("node").arg(script).arg("pico.sock"));
         assert_eq!(pico.read_line(), "listening");
 
@@ -66,7 +66,7 @@ impl Guest {
         guest
     }
 
-    /// Runs one line in the guest's shell, which has the functions of `tests/linux/init`.
+    /// Runs one line in the guest's shell, which has the functions of `tests/rigs/linux/init`.
     pub fn run(&mut self, command: &str) -> Ran {
         writeln!(self.qemu.0.stdin.as_mut().unwrap(), "{command}").unwrap();
         self.read_reply()

@@ -20,7 +20,7 @@ export const MICROSECOND = 1e3;
 export const MILLISECOND = 1e6;
 
 /** tests/setup puts it there. */
-const ROM = readFileSync(new URL('../../target/rigs/boot-rom/rp2040-b1.bin', import.meta.url));
+const ROM = readFileSync(new URL('../../../target/rigs/boot-rom/rp2040-b1.bin', import.meta.url));
 
 /** The core runs for this long at most before the outside world gets a turn. */
 const TIME_SLICE = 50 * MICROSECOND;

@@ -9,8 +9,8 @@ use embedded_io::ErrorKind;
 use marble_core::{Direction, Limit, Solver};
 use marble_firmware::{LineFault, Server, Service};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
-use marble_tests::layers::{LAYERS, output, poll_once};
 use marble_tests::mock::{Device, Led, Rx, Tx, with_crc};
+use marble_tests::serve_loops::{SERVE_LOOPS, output, poll_once};
 
 const EXAMPLES: &str = include_str!("../../firmware/examples.txt");
 const ONE_LINE: &str = "5 5/#####/#R..#/#B#.#/##.O#/#####";
@@ -133,10 +133,10 @@ fn cases() -> Vec<(String, String)> {
 }
 
 #[test]
-fn every_layer_says_the_same_and_flushes_it() {
+fn every_serve_loop_says_the_same_and_flushes_it() {
     for (typed, expected) in cases() {
-        for (name, layer) in LAYERS {
-            let sent = output(layer, &events(&typed), &Tx::default());
+        for (name, serve_loop) in SERVE_LOOPS {
+            let sent = output(serve_loop, &events(&typed), &Tx::default());
             assert_eq!(sent, expected, "{name}: {typed:?}");
         }
     }
@@ -152,13 +152,13 @@ fn a_transmitter_that_fails_at_any_byte_changes_no_reply() {
         &with_crc(&format!("@2 solve 15644 10 {ONE_LINE}")),
     ];
     let typed = events(&typed.concat());
-    for (name, layer) in LAYERS {
+    for (name, serve_loop) in SERVE_LOOPS {
         let tx = Tx::default();
-        let undisturbed = output(layer, &typed, &tx);
+        let undisturbed = output(serve_loop, &typed, &tx);
         assert!(undisturbed.starts_with("10\r\n") && tx.operations() > undisturbed.len());
         // The longer failure outlasts the retries within one call.
         for (first, length) in (0..tx.operations()).flat_map(|first| [(first, 1), (first, 7)]) {
-            let sent = output(layer, &typed, &Tx::failing(first..first + length));
+            let sent = output(serve_loop, &typed, &Tx::failing(first..first + length));
             assert_eq!(sent, undisturbed, "{name}: {length} failures from {first}");
         }
     }
