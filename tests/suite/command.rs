@@ -9,6 +9,6 @@ mod generate;
 #[cfg(unix)]
 mod harm;
 #[cfg(unix)]
-pub mod send;
+mod send;
 mod show;
 mod solve;

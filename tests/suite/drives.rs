@@ -1,19 +1,17 @@
 //! `marble image`, and `marble flash` through a dev board's drive.
 
-mod decode;
-mod mock_computer;
-
 use std::path::Path;
 use std::{fs, thread};
 
 use marble_host::__private::{DEV_BOARDS, DevBoard, Drive, Format, Image, Port, Progress, install};
 
-use crate::images::{foreign_elf, foreign_flash, image, saved};
+use crate::support::decode;
 use crate::support::drive_files::{
     FIRST_V1, File, NUCLEO, OTHER_NUCLEO, PICO, PICO_2, PROBE_UPDATE, V1, V2, drive,
 };
+use crate::support::images::{foreign_elf, foreign_flash, image, saved};
 use crate::support::marble::{marble, wait_until};
-use mock_computer::{Fault, MockComputer, Mounter, Obstacle};
+use crate::support::mock_computer::{Fault, MockComputer, Mounter, Obstacle};
 
 const DRIVES: [(&str, &[File]); 5] = [
     ("microbit-v1", FIRST_V1),

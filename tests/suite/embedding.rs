@@ -1,8 +1,5 @@
 //! The code of `docs/embedding.md`. Each of its blocks is an excerpt of a file that the tests run.
 
-mod recipes;
-mod usb_driver;
-
 use std::pin::pin;
 
 use embassy_usb::class::cdc_acm::{CdcAcmClass, State};
@@ -12,11 +9,13 @@ use marble_firmware::{LineFault, Service};
 use marble_tests::boards::{EASY, TWO_TILTS};
 use marble_tests::mock::{Device, Rx, Tx};
 use marble_tests::serve_loops::poll_once;
-use usb_driver::UsbHost;
+
+use crate::support::embedding_recipes as recipes;
+use crate::support::mock_usb::UsbHost;
 
 /// The tests in `emulated` run the two examples.
 const SOURCES: [&str; 4] = [
-    include_str!("embedding/recipes.rs"),
+    include_str!("support/embedding_recipes.rs"),
     include_str!("../../firmware/examples/embassy/src/main.rs"),
     include_str!("../../firmware/examples/riscv/src/main.rs"),
     include_str!("../../firmware/examples/riscv/Cargo.toml"),

@@ -5,69 +5,17 @@
 
 mod linux_host;
 mod pico;
-pub mod qemu;
+mod qemu;
 mod renode;
 mod riscv;
 
-use std::fs::File;
-use std::os::fd::{FromRawFd, IntoRawFd};
-use std::process::Command;
-
-use marble_host::__private::Format;
 use marble_tests::boards::{self, EASY, TWO_TILTS, answer_13460};
-use serialport::{SerialPort, TTYPort};
-use tempfile::NamedTempFile;
 
-use crate::command::send::assert_send_prints_what_solve_prints;
-use crate::images::{image, saved};
-use crate::server::BAD_BOARDS;
-use crate::support::marble::{Running, command, marble, marble_on};
-use crate::support::terminal::{Terminal, pty};
-
-/// A board that runs until this is dropped.
-struct Emulated {
-    port: String,
-    process: Running,
-    _held: Option<(TTYPort, NamedTempFile)>,
-}
-
-impl Emulated {
-    fn start(name: &str) -> Self {
-        match name {
-            "pico" => Self::in_rp2040js("uart"),
-            "pico over USB" => Self::in_rp2040js("usb"),
-            _ => Self::in_qemu(&["--board", name]),
-        }
-    }
-
-    fn in_qemu(options: &[&str]) -> Self {
-        let mut process = Running::start(&mut command(&[&["emulate"], options].concat()));
-        Self {
-            port: process.read_line(),
-            process,
-            _held: None,
-        }
-    }
-
-    fn in_rp2040js(line_name: &str) -> Self {
-        let (flash, (line, port)) = (saved(&Format::Bin.encode(image("pico"))), pty());
-        // SAFETY: the port gives up its descriptor, so the file is its only owner.
-        let line = unsafe { File::from_raw_fd(line.into_raw_fd()) };
-        let mut node = Command::new("node");
-        node.arg(boards::checkout().join("tests/rigs/pico/run.mjs"))
-            .arg(flash.path())
-            .arg(line_name);
-        let process = Running::start(node.stdin(line.try_clone().unwrap()).stdout(line));
-        let path = port.name().unwrap();
-        // Node takes longer to start than `marble send` would wait.
-        Terminal::open(&path).ask("version\n");
-        Self {
-            port: path,
-            process,
-            _held: Some((port, flash)),
-        }
-    }
-}
+use crate::support::console::BAD_BOARDS;
+use crate::support::emulated::Emulated;
+use crate::support::marble::{marble, marble_on};
+use crate::support::send::assert_send_prints_what_solve_prints;
+use crate::support::terminal::Terminal;
 
 fn answers_a_person(name: &str) {
     let dev_board = Emulated::start(name);

@@ -11,8 +11,7 @@ use std::process::{Command, Stdio};
 use marble_tests::boards::{EASY, TWO_TILTS};
 use tempfile::TempDir;
 
-use crate::emulated::qemu::{uart_vector, with_vector};
-use crate::images::{image, saved, vectors};
+use crate::support::images::{image, saved, uart_vector, vectors, with_vector};
 use crate::support::marble::{Ran, Running, command, marble_on, run, signal, wait_until};
 use crate::support::terminal::Terminal;
 

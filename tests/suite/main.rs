@@ -3,10 +3,10 @@
 //! Tests that need an emulator or an Arm target are marked as ignored. `tests/run` installs what
 //! they need and runs them too.
 
-mod command;
 mod support;
 
 mod choosing;
+mod command;
 mod drives;
 mod editing;
 mod embedding;

@@ -2,7 +2,7 @@
 
 mod lookalikes;
 
-use std::io::{self, Read};
+use std::io;
 
 use fastrand::Rng;
 use marble_core::Board;
@@ -10,35 +10,12 @@ use marble_host::__private::{BoardReader, Entry};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::invariants::reader_recovers;
 
-/// Each board as tidy text, `error` for a bad one, and `bad file` for any other fault.
-fn read(input: impl Read) -> Vec<String> {
-    let entries = BoardReader::new(input)
-        .unwrap()
-        .map(|entry| match entry.unwrap() {
-            Entry::Board(board, _) => board.to_string(),
-            Entry::BadBoard(_) => "error".into(),
-            Entry::BadFile(_) => "bad file".into(),
-        });
-    entries.collect()
-}
+use crate::support::reader::{message, read, sizeless};
 
 #[track_caller]
 fn assert_reads_as(file: &[u8], entries: &[String]) {
     let shown = || String::from_utf8_lossy(file).replace('\0', "");
     assert_eq!(read(file), entries, "{:?}", shown());
-}
-
-fn message(text: &str) -> String {
-    let mut entries = BoardReader::new(text.as_bytes()).unwrap();
-    let complaint = entries.find_map(|entry| match entry.unwrap() {
-        Entry::BadBoard(complaint) | Entry::BadFile(complaint) => Some(complaint),
-        Entry::Board(..) => None,
-    });
-    complaint.expect("a complaint").lines("f").join("\n")
-}
-
-fn sizeless(board: &str) -> &str {
-    board.split_once('\n').unwrap().1
 }
 
 /// Writes boards in a random mix of the forms that people use.

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use marble_tests::boards;
 use tempfile::TempDir;
 
-use crate::images::image;
+use crate::support::images::image;
 use crate::support::marble::{MARBLE, Ran, Running};
 
 /// The guest has no network, and no disk but the Pico's.

@@ -11,6 +11,7 @@ use marble_tests::mock::{Device, with_crc};
 use serialport::SerialPort;
 
 use crate::support::marble::{Running, command, marble, marble_on, run};
+use crate::support::send::assert_send_prints_what_solve_prints;
 use crate::support::terminal::{FakePort, pty};
 
 /// A port with the real serve loop behind it. Whenever input arrives, `interfere` first gets the
@@ -30,26 +31,6 @@ fn device(
             Some(output.into())
         }
     })
-}
-
-/// Asserts that `marble send` with the options in `device` prints exactly what `marble solve` does,
-/// for every problem and for both good and bad boards.
-pub fn assert_send_prints_what_solve_prints(device: &[&str]) {
-    let files = ["limit.txt", "forms/refuse/no-hole.txt", "records.txt"];
-    for options in [
-        &["--problem", "13459"][..],
-        &["--problem", "13460", "--limit", "9"],
-        &["--problem", "15644", "--limit", "none"],
-        &["--problem", "15653"],
-        &["--json"],
-    ] {
-        let solve = marble(&[&["solve"], options, &files].concat());
-        let send = marble(&[&["send"], device, options, &files].concat());
-        assert_eq!(
-            (send.code, send.out, send.err),
-            (Some(2), solve.out, solve.err)
-        );
-    }
 }
 
 #[test]

@@ -1,10 +1,6 @@
 //! The `marble` command on a real Linux kernel, whose USB drivers talk to the emulated Pico.
 
-#[path = "../../rigs/linux/mod.rs"]
-mod guest;
-
-use guest::Guest;
-
+use crate::support::linux::Guest;
 use crate::support::marble::{Ran, marble};
 
 const FLASH: &str = "marble flash --elf pico.elf";

@@ -3,7 +3,7 @@
 use marble_tests::boards;
 use marble_tests::mock::with_crc;
 
-use crate::images::{image, saved};
+use crate::support::images::{image, saved};
 use crate::support::marble::{marble, program, run};
 
 /// The scenarios are listed only in that file, so this one test runs them all.

@@ -3,35 +3,18 @@
 use std::fs;
 use std::process::Command;
 
-use marble_host::__private::Image;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use tempfile::NamedTempFile;
 
-use super::Emulated;
-use crate::command::send::assert_send_prints_what_solve_prints;
-use crate::images::{image, saved, vectors};
+use crate::support::emulated::Emulated;
+use crate::support::images::{image, saved, uart_vector, vectors, with_vector};
 use crate::support::marble::{
     Running, command, is_running, marble, marble_on, run, signal, wait_until,
 };
+use crate::support::send::assert_send_prints_what_solve_prints;
 use crate::support::terminal::Terminal;
 
 const IN_QEMU: [&str; 2] = ["microbit-v1", "nucleo-f401re"];
-
-/// The image's file with one word of its vector table changed.
-pub fn with_vector(image: &Image, index: usize, value: u64) -> Vec<u8> {
-    let table: Vec<u8> = vectors(image)
-        .iter()
-        .flat_map(|&word| (word as u32).to_le_bytes())
-        .collect();
-    let start = image
-        .elf
-        .windows(table.len())
-        .position(|bytes| bytes == table)
-        .unwrap();
-    let mut elf = image.elf.clone();
-    elf[start + 4 * index..][..4].copy_from_slice(&(value as u32).to_le_bytes());
-    elf
-}
 
 /// Pastes `text` into an image that will crash on it. Asserts that the board reports its restart,
 /// and returns the log's line about the crash.
@@ -58,18 +41,6 @@ fn crash(elf: &[u8], text: &str) -> String {
     };
     wait_until("the crash is logged", || error().is_some());
     error().unwrap()
-}
-
-/// The index of the UART's interrupt handler in the image's vector table.
-pub fn uart_vector(image: &Image) -> usize {
-    let handler = ["UART0", "USART2"]
-        .iter()
-        .find_map(|name| image.symbol(name))
-        .unwrap();
-    vectors(image)
-        .iter()
-        .position(|&vector| vector == handler | 1)
-        .unwrap()
 }
 
 #[test]

@@ -1,8 +1,5 @@
 //! The images in Renode, where bytes arrive at 115200 baud whether or not the chip is ready.
 
-#[path = "../../rigs/renode/mod.rs"]
-mod rig;
-
 use std::fs;
 use std::process::Command;
 use std::time::Duration;
@@ -12,11 +9,11 @@ use marble_firmware::LineFault;
 use marble_host::__private::{Client, Encoding, Wire};
 use marble_tests::boards::{self, TWO_TILTS, answer_13460};
 use marble_tests::invariants::no_board_is_lost_in_silence;
-use rig::{BYTE_TIME, Chip, Renode};
 
-use crate::images::{image, saved};
 use crate::support::client::ask_all;
+use crate::support::images::{image, saved};
 use crate::support::marble::marble;
+use crate::support::renode::{BYTE_TIME, Chip, Renode};
 
 // Renode counts instructions and not cycles. These rates allow two cycles for each instruction.
 const MIPS_AT_16_MHZ: u32 = 8;

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::invariants::reader_recovers;
 
-use super::{message, read, sizeless};
+use crate::support::reader::{message, read, sizeless};
 
 const SKIPPED: &str = "this looks like a board, but was skipped; give each row a line of its own";
 

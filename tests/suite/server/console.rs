@@ -6,7 +6,7 @@ use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::mock::{Device, Tx, with_crc};
 use marble_tests::serve_loops::{SERVE_LOOPS, output};
 
-use super::outline;
+use crate::support::console::outline;
 
 /// What a line does when it stands between two boards.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use marble_host::__private::Format;
 
-use crate::images::{image, saved};
+use crate::support::images::{image, saved};
 use crate::support::marble::Running;
 
 const PANIC: u32 = 0xc4a5_0001;

@@ -21,7 +21,7 @@ use marble_host::__private::{
 use tempfile::TempDir;
 
 use super::decode;
-use crate::support::drive_files::File;
+use super::drive_files::File;
 
 /// The dev board's serial port.
 const PORT: &str = "COM7";
