@@ -25,3 +25,4 @@ mod rules;
 mod serve_loops;
 mod server;
 mod solver;
+mod traits;
