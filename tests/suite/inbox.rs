@@ -1,7 +1,7 @@
 //! The queue between the receive interrupt and the main loop.
 
 use embedded_hal_nb::serial::Read;
-use marble_firmware::{Inbox, LineFault};
+use marble_firmware::{Inbox, LineFault, Reader};
 use marble_tests::mock::Rx;
 
 /// What the main loop reads after one interrupt has drained a UART that holds `events`.
@@ -10,6 +10,10 @@ fn drained(events: &[Result<u8, LineFault>]) -> Vec<Result<u8, LineFault>> {
     let (mut feeder, mut reader) = inbox.split();
     feeder.drain(&mut uart);
     assert!(uart.0.is_empty(), "the interrupt would come again at once");
+    read_all(&mut reader)
+}
+
+fn read_all(reader: &mut Reader<'_>) -> Vec<Result<u8, LineFault>> {
     let next = || match reader.read() {
         Ok(byte) => Some(Ok(byte)),
         Err(embedded_hal_nb::nb::Error::Other(fault)) => Some(Err(fault)),
@@ -44,5 +48,30 @@ fn a_full_inbox_ends_with_a_buffer_full_fault() {
     assert_eq!(
         (last, kept),
         (&Err(LineFault::BufferFull), &[Ok(b'.'); 1023][..])
+    );
+}
+
+#[test]
+fn an_overflow_lasts_until_half_of_the_inbox_is_free() {
+    let mut inbox = Inbox::new();
+    let (mut feeder, mut reader) = inbox.split();
+    for _ in 0..=Inbox::CAPACITY {
+        feeder.push(Ok(b'.'));
+    }
+    // With 511 of the 1,024 slots free, bytes and faults still fall into the same gap.
+    for _ in 0..511 {
+        assert_eq!(reader.read(), Ok(b'.'));
+        feeder.push(Ok(b'x'));
+        feeder.push(Err(LineFault::Framing));
+    }
+    assert_eq!(reader.read(), Ok(b'.'));
+    // Once the overflow has ended, the inbox may fill beyond half again, up to its capacity.
+    for _ in 0..600 {
+        feeder.push(Ok(b'#'));
+    }
+    let kept_and_gap = |byte| [vec![Ok(byte); 511], vec![Err(LineFault::BufferFull)]].concat();
+    assert_eq!(
+        read_all(&mut reader),
+        [kept_and_gap(b'.'), kept_and_gap(b'#')].concat()
     );
 }

@@ -1,7 +1,7 @@
 //! The core's parser.
 
 use fastrand::Rng;
-use marble_core::{Board, Parser};
+use marble_core::{Board, Location, Parser};
 use marble_tests::boards::{self, EASY};
 use marble_tests::invariants::parser_is_sound;
 
@@ -128,6 +128,26 @@ fn a_board_ends_at_its_last_line_ending_and_the_next_can_follow() {
         .filter(|&at| parser.feed(text.as_bytes()[at]).unwrap().is_some())
         .collect();
     assert_eq!(ends, [text.len() / 2 - 2, text.len() - 2]);
+}
+
+#[test]
+fn the_line_ending_of_one_board_is_no_line_of_the_next() {
+    for ending in ["\n", "\r", "\r\n"] {
+        for (gap, line) in [("", 3), ("\n", 4)] {
+            let text = format!("{EASY}{gap}3 5\n#####\n#RxO#").replace('\n', ending);
+            for piece_len in [1, text.len()] {
+                let (mut parser, mut results) = (Parser::new(), Vec::new());
+                for mut piece in text.as_bytes().chunks(piece_len) {
+                    while !piece.is_empty() && results.len() < 2 {
+                        let result = parser.feed_slice(&mut piece).transpose();
+                        results.extend(result.map(|it| it.map_err(|error| error.location())));
+                    }
+                }
+                let expected = [Ok(EASY.parse().unwrap()), Err(Location { line, column: 3 })];
+                assert_eq!(results, expected, "{text:?} in pieces of {piece_len}");
+            }
+        }
+    }
 }
 
 #[test]
