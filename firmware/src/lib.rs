@@ -40,6 +40,9 @@ pub use step::Status;
 /// Not part of the API: what the `marble` command shares with the images.
 #[doc(hidden)]
 pub mod __private {
+    /// The version that the firmware reports.
+    pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
     /// The vendor and product id of the Pico's USB port. They are Raspberry Pi's ids for any serial
     /// device on an RP2040, so the port is identified by [`USB_NAME`].
     pub const USB_IDS: (u16, u16) = (0x2e8a, 0x000a);

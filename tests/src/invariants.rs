@@ -7,6 +7,7 @@ use marble_core::{Board, Direction, Limit, Parser, Solver};
 use marble_firmware::LineFault;
 use marble_host::__private::{BoardReader, Entry};
 
+use crate::VERSION;
 use crate::boards::{self, EASY, TWO_TILTS};
 use crate::mock::{Device, with_crc};
 use crate::reference::Puzzle;
@@ -167,7 +168,10 @@ pub fn server_recovers(garbage: &[u8]) {
 
     // A command or a board that starts on a new line gets its usual reply.
     let (_, reply) = after_garbage("\nversion\n");
-    assert!(reply.ends_with("marble 0.1.1 mock\r\n"), "{shown}: {reply}");
+    assert!(
+        reply.ends_with(&format!("marble {VERSION} mock\r\n")),
+        "{shown}: {reply}"
+    );
     let (_, reply) = after_garbage(&format!("\nproblem 13460\n{TWO_TILTS}"));
     assert!(reply.ends_with("\n2\r\n"), "{shown}: {reply}");
 

@@ -11,6 +11,8 @@ pub mod reference;
 pub mod serve_loops;
 pub mod timed_line;
 
+pub use marble_firmware::__private::VERSION;
+
 /// The README's example runs as a test.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -9,6 +9,7 @@ mod qemu;
 mod renode;
 mod riscv;
 
+use marble_tests::VERSION;
 use marble_tests::boards::{self, EASY, TWO_TILTS, answer_13460};
 
 use crate::support::console::BAD_BOARDS;
@@ -21,7 +22,7 @@ fn answers_a_person(name: &str) {
     let dev_board = Emulated::start(name);
     let mut terminal = Terminal::open(&dev_board.port);
     assert_eq!(terminal.ask(EASY), "1");
-    let version = format!("marble 0.1.1 {}", name.trim_end_matches(" over USB"));
+    let version = format!("marble {VERSION} {}", name.trim_end_matches(" over USB"));
     assert_eq!(terminal.ask("version\n"), version);
     assert_eq!(terminal.ask("\x1b[A3 5 ##### #RX\x7fOB# #####\n"), "1");
     assert_eq!(terminal.ask("4 5\n#####\ncancel\n"), "ok");

@@ -8,6 +8,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use marble_tests::VERSION;
 use marble_tests::boards::{EASY, TWO_TILTS};
 use tempfile::TempDir;
 
@@ -89,7 +90,7 @@ impl ProbedBoard {
     }
 
     fn banner(&self) -> String {
-        format!("INFO marble 0.1.1 on {}", self.name)
+        format!("INFO marble {VERSION} on {}", self.name)
     }
 
     #[track_caller]
@@ -142,16 +143,17 @@ fn from_blank_to_an_answer_and_its_log(name: &'static str) {
 }
 
 fn over_older_firmware(name: &'static str) {
+    let other_banner = format!("marble {}", VERSION.replace(char::is_numeric, "0"));
     let (target, older) = (
         ProbedBoard::blank(name),
-        altered(name, "marble 0.1.1", "marble 0.0.9"),
+        altered(name, &format!("marble {VERSION}"), &other_banner),
     );
     target
         .flash(&["--elf", older.path().to_str().unwrap()])
         .success();
     let version = || Terminal::open(&target.port).ask("version\n");
     target.assert_answers();
-    assert_eq!(version(), format!("marble 0.0.9 {name}"));
+    assert_eq!(version(), format!("{other_banner} {name}"));
     target
         .failed_logs(&[])
         .assert_fails(3, "runs other firmware");
@@ -162,7 +164,7 @@ fn over_older_firmware(name: &'static str) {
         "{ran:#?}"
     );
     target.assert_answers();
-    assert_eq!(version(), format!("marble 0.1.1 {name}"));
+    assert_eq!(version(), format!("marble {VERSION} {name}"));
 }
 
 fn after_a_flash_that_was_cut_short(name: &'static str) {

@@ -4,6 +4,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use marble_tests::VERSION;
 use marble_tests::boards::checkout;
 use marble_tests::mock::{Device, with_crc};
 
@@ -47,7 +48,9 @@ fn the_sample_client_skips_stale_lines_and_wraps_its_number() {
         .unwrap();
     assert_eq!(
         String::from_utf8_lossy(&output.stdout),
-        "hello marble 0.1.1 mock form=packed 4294967295\nanswer 2 RD 0\nerror expected hello, solve or packed 1\n",
+        format!(
+            "hello marble {VERSION} mock form=packed 4294967295\nanswer 2 RD 0\nerror expected hello, solve or packed 1\n"
+        ),
         "{output:?}"
     );
     assert_eq!(requests.load(Relaxed), 3, "stale lines cost tries");

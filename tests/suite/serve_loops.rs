@@ -8,6 +8,7 @@ use embassy_futures::block_on;
 use embedded_io::ErrorKind;
 use marble_core::{Direction, Limit, Solver};
 use marble_firmware::{LineFault, Server, Service};
+use marble_tests::VERSION;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::mock::{Device, Led, Rx, Tx, with_crc};
 use marble_tests::serve_loops::{SERVE_LOOPS, output, poll_once};
@@ -39,7 +40,7 @@ fn cases() -> Vec<(String, String)> {
     let frame = |text: &str| with_crc(text).replace('\r', "");
     let (longest, _) = boards::set("records").swap_remove(0);
     let help = Device::boot().reply_to("help\n").replace('\r', "");
-    let version = "marble 0.1.1 mock\n";
+    let version = &*format!("marble {VERSION} mock\n");
     let short = "error: line 3, column 1: expected 4 rows, found 1\n";
     let unknown = "error: expected a size line or a command; help lists them\n";
     let too_long = "the request is too long: 192 bytes at most";
@@ -90,7 +91,7 @@ fn cases() -> Vec<(String, String)> {
             &format!("echo on\r\x03{}", with_crc("@7 hello")),
             &format!(
                 "ok: echo is on\n{}",
-                frame("=7 hello marble 0.1.1 mock form=packed")
+                frame(&format!("=7 hello marble {VERSION} mock form=packed"))
             ),
         ),
         ("echo\r", "error: expected on or off after echo\n"),
@@ -109,7 +110,7 @@ fn cases() -> Vec<(String, String)> {
         // Lines that are too long, and lines that lost a byte.
         (
             &with_crc(&format!("@1 hello{:174}", "")),
-            &frame("=1 hello marble 0.1.1 mock form=packed"),
+            &frame(&format!("=1 hello marble {VERSION} mock form=packed")),
         ),
         (
             &with_crc(&format!("@1 hello{:175}", "")),
@@ -180,7 +181,7 @@ fn a_name_of_any_length_is_sent_whole() {
         service
             .serve(&mut Solver::new(), typed.as_bytes(), tx.clone())
             .unwrap();
-        let hello = format!("=1 hello marble 0.1.1 {name} window=5 form=packed");
+        let hello = format!("=1 hello marble {VERSION} {name} window=5 form=packed");
         assert_eq!(tx.take(), with_crc(&hello));
     }
 }

@@ -9,6 +9,7 @@ use fastrand::Rng;
 use marble_core::{Board, Solver};
 use marble_firmware::protocol::{Frame, Reply};
 use marble_firmware::{LineFault, Service};
+use marble_tests::VERSION;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::invariants::{assert_echo_loop_ends, server_recovers};
 use marble_tests::mock::{Device, Tx, with_crc};
@@ -125,7 +126,7 @@ fn help_lists_every_command() {
     }
     assert_eq!(
         Device::boot().reply_to("version\r"),
-        "marble 0.1.1 mock\r\n"
+        format!("marble {VERSION} mock\r\n")
     );
 }
 
@@ -179,7 +180,7 @@ fn requests_get_the_replies_that_the_protocol_describes() {
     for (request, reply) in [
         (
             "@1 hello".to_owned(),
-            "=1 hello marble 0.1.1 mock form=packed",
+            &*format!("=1 hello marble {VERSION} mock form=packed"),
         ),
         (format!("@2 solve 13460 10 {board}/"), "=2 answer 2"),
         (format!("@3 solve 13459 10 {board}"), "=3 answer 1"),
@@ -342,7 +343,7 @@ fn a_line_that_echoes_too_turns_echo_off() {
         assert_echo_loop_ends(&mut device, &replies);
         assert_eq!(
             device.reply_to("\x03version\n"),
-            "marble 0.1.1 mock\r\n",
+            format!("marble {VERSION} mock\r\n"),
             "{typed:?}"
         );
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use marble_tests::boards::{EASY, TWO_TILTS};
 
 use crate::support::marble::{
-    MARBLE, Ran, Running, command, is_running, marble, program, run, signal, wait_until,
+    MARBLE, Ran, Running, command, marble, program, run, signal, wait_until,
 };
 
 /// Runs a script in `folder`, with the command as `$0`.
@@ -313,6 +313,8 @@ fn a_process_that_was_there_before_is_left_alone() {
 #[cfg(target_os = "linux")]
 #[test]
 fn only_orphans_of_the_program_are_killed() {
+    use crate::support::marble::is_running;
+
     let folder = tempfile::tempdir().unwrap();
     // `marble` inherits the first subshell as a child, through `exec`. Once the check is under way,
     // that subshell leaves an orphan, which is not `marble`'s to kill. The subshell's wait is

@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 
+use marble_tests::VERSION;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use tempfile::NamedTempFile;
 
@@ -64,7 +65,7 @@ fn the_log_is_decoded_whole() {
         let pair = "INFO 5x5 board: solved in 2\nINFO 10x10 board: no solution\n";
         assert_eq!(
             ran.err,
-            format!("INFO marble 0.1.1 on {name}\n{}", pair.repeat(200))
+            format!("INFO marble {VERSION} on {name}\n{}", pair.repeat(200))
         );
         assert_eq!(ran.success(), "2\n-1\n".repeat(200));
     }
