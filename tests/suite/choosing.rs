@@ -72,9 +72,14 @@ const CASES: &[(&str, &str, &str)] = &[
     ("j-link", "flash --elf nucleo-f401re", "probe 77 as nucleo-f401re"),
     ("j-link pico", "flash --board pico", "probe 77 as pico"),
     ("j-link v2", "flash --board pico", "probe 77 as pico"),
-    ("j-link nucleo", "flash --board microbit-v1", "3: several boards found"),
+    ("j-link nucleo", "flash --board pico", "probe 77 as pico"),
+    ("j-link nucleo", "flash --board black-pill", "3: several boards found"),
+    ("nucleo", "flash --board black-pill", "probe 066F as black-pill"),
+    ("nucleo v2 pico", "flash --board black-pill", "probe 066F as black-pill"),
+    ("v2", "flash --board black-pill", "2: a black-pill has no drive, so it needs a probe"),
     ("nucleo", "flash --board microbit-v1", "probe 066F as microbit-v1"),
-    ("nucleo v2", "flash --board microbit-v1", "probe 066F as microbit-v1"),
+    ("nucleo v2", "flash --board microbit-v1", "3: no microbit-v1's probe found"),
+    ("nucleo v2", "flash --board pico", "3: hold BOOTSEL"),
     ("nucleo", "flash --elf microbit-v1", "2: no microbit-v1's probe found"),
     ("debug-probe", "flash --board nucleo-f401re", "probe E661 as nucleo-f401re"),
     ("debug-probe nucleo", "flash --board pico", "probe E661 as pico"),
@@ -88,6 +93,24 @@ const CASES: &[(&str, &str, &str)] = &[
     ("no-udev v2 nucleo", "flash --board nucleo-f401re", "drive of nucleo-f401re"),
     ("no-udev debug-probe", "flash", "3: permission denied; no board's drive either"),
 ];
+
+/// The dev board that the manual adds as its example, which has no probe and no drive of its own.
+static BLACK_PILL: DevBoard = DevBoard {
+    name: "black-pill",
+    chip: "STM32F411CE",
+    target: "thumbv7em-none-eabihf",
+    flash: 0x0800_0000..0x0808_0000,
+    ram: 0x2000_0000..0x2002_0000,
+    has_boot2: false,
+    probe_usb_ids: &[],
+    probe_serial_prefixes: &[],
+    chip_id: None,
+    can_unlock: false,
+    is_unreachable_asleep: true,
+    native_usb_ids: None,
+    drive: None,
+    qemu: None,
+};
 
 /// A FAT partition that only root may read.
 const EFI: &str = "/boot/efi";
@@ -148,7 +171,7 @@ impl Desk {
         let option = |name| words.windows(2).find(|it| it[0] == name).map(|it| it[1]);
         let chooser = Chooser {
             computer: self,
-            named: option("--board").map(|it| DevBoard::named(it).unwrap()),
+            named: option("--board").map(|it| DevBoard::named(it).unwrap_or(&BLACK_PILL)),
             images_board: option("--elf").map(|it| DevBoard::named(it).unwrap()),
             selector: option("--probe"),
         };

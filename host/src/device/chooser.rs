@@ -200,18 +200,25 @@ impl Chooser<'_> {
     /// Whether `--board` overrides the dev board that usually has `probe`, one of the `selected`.
     ///
     /// A probe whose serial number identifies a dev board is soldered to it. Any other can be wired
-    /// to anything, as an ST-LINK to a Black Pill. Even so, the usual board is believed if the named
-    /// one shows up elsewhere, so that a Nucleo is left alone when a Pico beside it is meant.
+    /// to anything, as an ST-LINK to a Black Pill, so its usual dev board is only a guess. That guess
+    /// still stands if the named dev board is likelier to be elsewhere.
     fn overrides(&self, probe: &ProbeId, selected: &[ProbeId]) -> bool {
-        let is_guess =
-            (probe.usual_dev_board()).is_some_and(|it| it.probe_serial_prefixes.is_empty());
-        let has_own_probe = selected.iter().any(|it| it.dev_board() == self.named);
-        let has_drive =
-            || (Drive::all(self.computer).iter()).any(|it| it.dev_board() == self.named);
-        self.named.is_some()
-            && is_guess
-            && !has_own_probe
-            && (self.selector.is_some() || !has_drive())
+        let (Some(named), Some(usual)) = (self.named, probe.usual_dev_board()) else {
+            return false;
+        };
+        let is_guess = usual.probe_serial_prefixes.is_empty();
+        let is_likelier_elsewhere = || match selected {
+            // A Nucleo is left alone when the Pico beside it is meant.
+            [_] => {
+                self.selector.is_none()
+                    && Drive::all(self.computer)
+                        .iter()
+                        .any(|it| it.dev_board == named)
+            }
+            // Among several probes, a dev board that comes with its own is not behind another's.
+            _ => !named.probe_usb_ids.is_empty(),
+        };
+        is_guess && !is_likelier_elsewhere()
     }
 
     /// The failure when none of the `selected` probes is left.
