@@ -27,7 +27,7 @@ pub(super) const fn read_rows(text: &mut &[u8], ending: u8, mut row: u8, draft: 
 /// A row that is given up leaves no pieces in the draft, or the state machine would report them
 /// as duplicates when it reads the row again.
 const fn read_row(text: &[u8], row: usize, draft: &mut Board) -> bool {
-    // This can't happen, but testing it lets the compiler drop the bounds checks below.
+    // This refuses no row that would pass below, but it lets the compiler drop the bounds checks.
     if row >= SIDE || text.len() >= SIDE {
         return false;
     }
