@@ -22,6 +22,11 @@ fn read_all(reader: &mut Reader<'_>) -> Vec<Result<u8, LineFault>> {
     std::iter::from_fn(next).collect()
 }
 
+/// What is read of a run of `byte` that overflowed after `kept` bytes.
+fn run_and_gap(byte: u8, kept: usize) -> Vec<Result<u8, LineFault>> {
+    [vec![Ok(byte); kept], vec![Err(LineFault::BufferFull)]].concat()
+}
+
 #[test]
 fn faults_keep_their_place_among_the_bytes() {
     let events = [
@@ -30,6 +35,7 @@ fn faults_keep_their_place_among_the_bytes() {
         Ok(b'#'),
         Err(LineFault::Framing),
         Ok(0x80),
+        Err(LineFault::Unknown),
     ];
     assert_eq!(drained(&events), events);
 }
@@ -43,12 +49,7 @@ fn no_byte_passes_for_a_fault() {
 
 #[test]
 fn a_full_inbox_ends_with_a_buffer_full_fault() {
-    let read = drained(&[Ok(b'.'); 3000]);
-    let (last, kept) = read.split_last().unwrap();
-    assert_eq!(
-        (last, kept),
-        (&Err(LineFault::BufferFull), &[Ok(b'.'); 1023][..])
-    );
+    assert_eq!(drained(&[Ok(b'.'); 3000]), run_and_gap(b'.', 1023));
 }
 
 #[test]
@@ -69,9 +70,33 @@ fn an_overflow_lasts_until_half_of_the_inbox_is_free() {
     for _ in 0..600 {
         feeder.push(Ok(b'#'));
     }
-    let kept_and_gap = |byte| [vec![Ok(byte); 511], vec![Err(LineFault::BufferFull)]].concat();
     assert_eq!(
         read_all(&mut reader),
-        [kept_and_gap(b'.'), kept_and_gap(b'#')].concat()
+        [run_and_gap(b'.', 511), run_and_gap(b'#', 511)].concat()
     );
+}
+
+#[test]
+fn a_full_inbox_that_is_split_again_overwrites_nothing() {
+    let mut inbox = Inbox::new();
+    for byte in [b'.', b'x'] {
+        let (mut feeder, _) = inbox.split();
+        for _ in 0..=Inbox::CAPACITY {
+            feeder.push(Ok(byte));
+        }
+    }
+    assert_eq!(read_all(&mut inbox.split().1), run_and_gap(b'.', 1023));
+}
+
+#[test]
+fn the_reader_is_empty_only_while_no_byte_and_no_fault_waits() {
+    let mut inbox = Inbox::new();
+    let (mut feeder, mut reader) = inbox.split();
+    assert!(reader.is_empty());
+    for event in [Ok(b'#'), Err(LineFault::Overrun)] {
+        feeder.push(event);
+        assert!(!reader.is_empty());
+        assert_eq!(read_all(&mut reader), [event]);
+        assert!(reader.is_empty());
+    }
 }

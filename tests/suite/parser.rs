@@ -1,6 +1,7 @@
 //! The core's parser.
 
 use fastrand::Rng;
+use marble_core::__private::OneLine;
 use marble_core::{Board, Location, Parser};
 use marble_tests::boards::{self, EASY};
 use marble_tests::invariants::parser_is_sound;
@@ -16,6 +17,7 @@ fn each_fault_is_named_and_placed() {
         ("-3 5", 1, 1, size),
         ("2 5", 1, 1, "the board is smaller than 3x3"),
         ("/ 3  11", 2, 5, "the board is larger than 10x10"),
+        ("100 5", 1, 1, "the board is larger than 10x10"),
         ("259 5", 1, 1, "the board is larger than 10x10"),
         (
             "18446744073709551620 6",
@@ -99,6 +101,10 @@ fn each_fault_is_named_and_placed() {
                 format!("line {line}, column {column}: {reason}"),
                 "{text}"
             );
+            assert_eq!(
+                error.location().to_string(),
+                format!("line {line}, column {column}")
+            );
             assert_eq!(error.reason().to_string(), reason);
         }
     }
@@ -147,6 +153,52 @@ fn the_line_ending_of_one_board_is_no_line_of_the_next() {
                 assert_eq!(results, expected, "{text:?} in pieces of {piece_len}");
             }
         }
+    }
+}
+
+#[test]
+fn the_size_is_known_from_the_end_of_its_line_to_the_end_of_the_board() {
+    let mut parser = Parser::new();
+    for (text, size) in [
+        ("", None),
+        ("3 5", None),
+        ("\n", Some((3, 5))),
+        ("#####\n#ROB#\n#####", Some((3, 5))),
+        ("\n", None),
+    ] {
+        parser.feed_slice(&mut text.as_bytes()).unwrap();
+        assert_eq!(parser.size(), size, "after {text:?}");
+    }
+}
+
+#[test]
+fn a_board_on_one_line_may_have_slashes_spaces_or_tabs_between_its_rows() {
+    for line in [
+        "4 5/#####/#R.O#/#B..#/#####",
+        "4 5 #####/# R . O #/#B..#/#####/",
+        "4 5 ##### #R.O# #B..# #####",
+        "4 5 ##### #\tR\t.\tO\t# #B..# #####",
+        "4 5\t#####\t#R.O#\t#B..#\t#####",
+    ] {
+        assert_eq!(Board::parse_line(line.as_bytes()), EASY.parse(), "{line:?}");
+    }
+}
+
+#[test]
+fn a_line_has_rows_only_if_it_is_more_than_a_remark_or_a_banner() {
+    for (line, has_rows) in [
+        // After a size, it takes nine walls.
+        ("3 5 #### rows, columns ####", false),
+        ("3 5 ##### #ROB# ##", true),
+        // With no size, it takes twelve walls, three rows and a piece.
+        ("##### #ROB# #####", true),
+        ("#####/#R..#/#####", true),
+        ("##### #ROB# ####", false),
+        ("########## #ROB#", false),
+        ("##### #...# #####", false),
+    ] {
+        let split = OneLine::split(line.as_bytes());
+        assert_eq!(split.has_rows(), has_rows, "{line}");
     }
 }
 

@@ -1,7 +1,9 @@
 //! What the libraries' public types do through the standard traits.
 
 use marble_core::{Board, Direction, Limit, Solver, board};
+use marble_firmware::{Server, Service};
 use marble_tests::boards::needing;
+use marble_tests::mock::{Led, Tx};
 
 #[test]
 fn a_path_knows_how_many_tilts_are_left() {
@@ -32,4 +34,21 @@ fn an_outcome_says_which_marbles_fall() {
         assert_eq!(outcome.to_string(), words);
         assert_eq!(format!("{outcome:>24}"), format!("{words:>24}"));
     }
+}
+
+#[test]
+fn debug_shows_the_settings_and_leaves_out_the_working_memory() {
+    let mut solver = Solver::new();
+    assert_eq!(format!("{solver:?}"), "Solver { .. }");
+
+    let service = "Service { dev_board: \"mock\", \
+                   question: Question { problem: FewestTilts, limit: Tilts(10) }, \
+                   is_idle: true, .. }";
+    assert_eq!(format!("{:?}", Service::new("mock")), service);
+
+    let server = Server::new("mock", &mut solver, Tx::default(), Led::default());
+    assert_eq!(
+        format!("{server:?}"),
+        format!("Server {{ service: {service}, .. }}")
+    );
 }

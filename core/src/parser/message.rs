@@ -70,3 +70,18 @@ impl fmt::Display for Message {
         bytes.try_for_each(|&byte| f.write_char(byte.into()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_does_not_fit_is_dropped() {
+        let mut message = Message::new();
+        for _ in 1..CAPACITY {
+            message.byte(b'.');
+        }
+        message.number(12).text("more");
+        assert_eq!(message.as_str().split_at(CAPACITY - 2).1, ".1");
+    }
+}
