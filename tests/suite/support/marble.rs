@@ -71,8 +71,10 @@ pub fn program(name: &str) -> Command {
             Ok(())
         });
     }
+    // The command ignores a cache folder that is not absolute, and under Wine this one has no drive.
+    let cache = std::path::absolute(env!("CARGO_TARGET_TMPDIR")).unwrap();
     command
-        .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
+        .env("XDG_CACHE_HOME", cache)
         .env_remove("COLUMNS")
         .env_remove("CLICOLOR_FORCE")
         .env_remove("NO_COLOR");
