@@ -3,13 +3,15 @@
 //!
 //! The set-up, a step of the search, a level of the sweep and a step of the sweep are each measured
 //! on many boards. The bound multiplies the highest cost of each by the most times that it can run,
-//! and assumes that the search and then the sweep both run in full.
+//! and assumes that the search and then the sweep both run in full. That is the worst case, in which
+//! the queue fills in the last step. A step has no loop whose length depends on the board.
 
 use marble_tests::boards;
 
 use crate::bench_image::{Job, Run};
 
-/// A limit of 10 expands the states at depths 0 to 8.
+/// A limit of 10 expands the states at depths 0 to 8, because a state is tested for a win as soon
+/// as it is found.
 const LEVELS: u32 = 9;
 
 /// The most states that can be expanded. There are two start states, and each state has at most two
