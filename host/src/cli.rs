@@ -173,8 +173,9 @@ pub fn refuse(error: &clap::Error) -> Failure {
     Failure::BadInput
 }
 
-/// Whether clap has met an option that is not ours. It takes a word with one dash, such as Java's
-/// `-jar`, for our short option `-j` with the bad value `ar`.
+/// Whether clap has met an option that is not ours. Usually clap calls that an unknown argument.
+/// But it reads Java's `-jar` as our short option `-j` with the bad value `ar`, so a bad value of
+/// letters that is joined to a short option counts too.
 fn is_about_a_foreign_option(error: &clap::Error, arguments: &[OsString]) -> bool {
     let Some(value) = error
         .get(ContextKind::InvalidValue)

@@ -1,4 +1,6 @@
 //! Long time limits, whose end a test can reach without waiting for it.
+//!
+//! Each such limit has a name, which is given where the limit is used. A test shortens one of them.
 
 use std::sync::OnceLock;
 use std::time::Duration;

@@ -64,7 +64,8 @@ pub struct Response {
     pub output: String,
     /// The start and the end of what a program wrote to standard error.
     pub stderr: String,
-    /// Whether a program left a trace of reading its standard input, or was killed before it could.
+    /// Whether a program left a trace of reading its standard input. It is always true after endless
+    /// output, because that program may have been killed just before it would have read.
     pub has_touched_input: bool,
     /// The verdict on a program that crashed or had to be killed, whatever its output says.
     pub abnormal_end: Option<Verdict>,

@@ -106,7 +106,8 @@ impl SolverUnderTest for Runner {
         self.queue.push_back((*board, Job::Waiting));
     }
 
-    /// Each job but the oldest has a spare board, so that it need not wait for a slow oldest run.
+    /// The queue holds a board for each job, and a spare one for each job but one. While the oldest
+    /// run is slow, the other jobs then still have boards to start on.
     fn is_full(&self) -> bool {
         self.queue.len() >= self.program.jobs.get().saturating_mul(2) - 1
     }

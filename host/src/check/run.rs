@@ -54,6 +54,7 @@ impl Run {
         let mut abnormal_end = match child.try_wait()? {
             Some(status) => (!status.success()).then(|| Verdict::Crashed(status.to_string())),
             None if self.start.elapsed() > self.timeout => Some(Verdict::TimedOut(self.timeout)),
+            // The verdict on too much output is given below, also for a program that has ended.
             None if self.output.is_endless() => None,
             None => return Ok(None),
         };

@@ -12,7 +12,8 @@ use crate::puzzle::edit::{self, Size};
 /// Shrinking gets at least this long, however short the time-out for one board is.
 const MIN_TIME: Duration = Duration::from_secs(5);
 
-/// Replaces `fault` by each smaller one that it finds, so that a failure loses none of them.
+/// Replaces `fault` by each smaller one that it finds, so that a failure loses none of them. It
+/// first finds out whether the solver read the board at all, and records that in `fault`.
 ///
 /// So that a slow solver still gets its verdict soon, it tries no new board once it has taken
 /// `timeout`, the time that one board is allowed.

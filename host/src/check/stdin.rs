@@ -69,7 +69,8 @@ impl Stdin {
     }
 }
 
-/// Windows is not asked, because a virus scanner there may open any new file.
+/// The file's time of last access. It is `None` on Windows, where a virus scanner may open any new
+/// file, so that an access would not show that the program has read it.
 fn last_access(file: &File) -> Option<SystemTime> {
     let accessed = file.metadata().and_then(|it| it.accessed());
     accessed.ok().filter(|_| cfg!(unix))

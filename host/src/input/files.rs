@@ -186,11 +186,11 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// Whether an entry of a folder holds a board, or anything that resembles one. A file that can't be
-/// read may, and so may a folder that can't be listed.
+/// Whether an entry of a folder holds a board, or anything that resembles one.
 ///
-/// Only a regular file can hold one, so a link to a folder, a link to nothing, a socket and a named
-/// pipe do not. A file of answers is never read, since a solver's output may show half-played boards.
+/// A file that can't be read may hold one. So may a real folder, which [`files_in`] returns only if
+/// it can't be listed. A link to a folder, a link to nothing, a socket and a named pipe hold none. A
+/// file of answers is never read, since a solver's output may show half-played boards.
 fn may_hold_boards(path: &Path) -> bool {
     let extension = path.extension().and_then(|it| it.to_str());
     if matches!(extension, Some("out" | "ans" | "expected")) {

@@ -196,7 +196,7 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     /// Submits `board`, and judges only as many earlier ones as it takes to make room for the next.
-    /// That keeps a device's serial line busy, and a program's jobs.
+    /// That keeps a device's serial line busy, or all of a program's jobs.
     fn submit(&mut self, board: &Board) -> Result {
         let number = self.bar.position() + self.judge.in_flight() as u64 + 1;
         let is_device = self.options.program.is_empty();

@@ -137,7 +137,7 @@ impl Installer<'_> {
             })
         });
         let outcome = found.unwrap_or_else(|| {
-            Err(match self.request() {
+            Err(match self.request_to_user() {
                 Some(request) => format!("{request}, and run the same command again"),
                 None => why_absent.into(),
             })
@@ -213,7 +213,7 @@ impl Installer<'_> {
 
     /// The error for a drive that has not shown what became of the image.
     fn unconfirmed(&self, folder: &Path, symptom: &str) -> Failure {
-        let advice = match self.request() {
+        let advice = match self.request_to_user() {
             Some(request) => format!("{request}, and look for a {FAILURE_REPORT}"),
             None => "eject the drive, plug the board in again, and retry".into(),
         };
@@ -258,7 +258,7 @@ impl Installer<'_> {
     }
 
     /// Says what the user has to do, if the dev board's drive is there and can't be read yet.
-    fn request(&self) -> Option<String> {
+    fn request_to_user(&self) -> Option<String> {
         let mut volumes = self.computer.volumes();
         volumes.retain(|it| {
             it.folder
@@ -269,13 +269,13 @@ impl Installer<'_> {
         volumes.find_map(|volume| blocked(self.computer, volume, self.dev_board))
     }
 
-    /// Polls `look` as [`Self::wait`] does. Meanwhile it shows any [request](Self::request) once,
-    /// unless the desktop sees to it first.
+    /// Polls `look` as [`Self::wait`] does. Meanwhile it asks the user, once, to mount the drive or
+    /// to make it readable, unless the desktop does that within [`AUTOMOUNT_TIME`].
     fn wait_for_drive<T>(&self, event: &str, mut look: impl FnMut() -> Option<T>) -> Option<T> {
         let (mut blocked_since, mut has_asked) = (None, false);
         let what = format!("the {}'s drive {event}", self.dev_board.name);
         self.wait(&what, DRIVE_TIMEOUT, || {
-            if !has_asked && let Some(request) = self.request() {
+            if !has_asked && let Some(request) = self.request_to_user() {
                 let now = self.computer.now();
                 has_asked = now - *blocked_since.get_or_insert(now) >= AUTOMOUNT_TIME;
                 if has_asked {

@@ -10,7 +10,7 @@ use crate::device::computer::Computer;
 const EPERM: i32 = 1;
 
 /// The obstacle that `error` shows on the drive at `folder`, as the rest of a sentence about that
-/// folder. It is `None` for any other error, such as that of a drive that has left.
+/// folder. It is `None` if the user has nothing to remove, as when the drive is simply not there.
 pub(super) fn behind(computer: &dyn Computer, folder: &Path, error: &io::Error) -> Option<String> {
     let system = computer.system();
     let obstacle = match error.kind() {
@@ -36,6 +36,7 @@ pub(super) fn behind(computer: &dyn Computer, folder: &Path, error: &io::Error) 
 fn stale_mount(computer: &dyn Computer, folder: &Path) -> Option<String> {
     let mut volumes = computer.volumes().into_iter();
     let volume = volumes.find(|volume| volume.folder.as_deref() == Some(folder))?;
+    // A mount that can still be listed is alive, and the error had another cause, such as a full drive.
     let letter = volume
         .windows_letter
         .filter(|_| computer.list(folder).is_err())?;

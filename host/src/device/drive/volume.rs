@@ -1,7 +1,7 @@
 //! Asks each system for the drives that could be a dev board's.
 //!
-//! No file system is looked into here. Only the kinds that a dev board's drive can be are listed at
-//! all, because looking into one on a network may hang.
+//! Callers look into every drive that is listed, and a drive on a network may then hang. So on Linux
+//! and Windows, the list has only the kinds of drive that a dev board's can be.
 
 #[cfg(unix)]
 mod unix;
