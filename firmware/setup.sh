@@ -2,6 +2,10 @@
 # What firmware/demo and the scripts in tests share. Each function that installs something is quick
 # when nothing is missing.
 
+# What marble prints for the boards in firmware/examples.txt.
+# shellcheck disable=SC2034
+example_answers=$'1\n-1\n2\n10\n-1'
+
 say() { printf '\n==> %s\n' "$*" >&2; }
 
 give_up() {
