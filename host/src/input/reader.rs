@@ -1,54 +1,32 @@
-//! Finds the boards in a file as people save it, among titles, answers and comment marks.
+//! Finds the boards in a file as people save it: among titles and answers, in comments, code or logs.
 //!
-//! | module | job |
-//! |---|---|
-//! | `lines` | cuts the bytes into lines |
-//! | `line` | takes the marks off a line, and says whether it is a size line, a row or text |
-//! | `row` | tells a row from a title, a heading or code |
-//! | `damaged` | says which text is a damaged row, where a board lacks one |
-//! | `finder` | gathers rows into blocks, and turns each part of a block into an [`Entry`] |
-//! | `block` | says which lines belong to a block, hands it to the parser, and explains its error |
-//! | `cut` | cuts a block into its valid boards and the parts between them |
-//! | `leftover` | says whether a part that is no valid board is a bad one, a stray row or a banner |
-//! | `lookalike` | finds valid boards in the text that is skipped, so that they are reported |
-//!
-//! The core's parser alone decides whether a board is valid. `docs/puzzle.md` gives the rules that
-//! this code follows, and must change with it.
+//! `lines` cuts the bytes into lines. `scan` finds each line's rows, and `size` the numbers in front
+//! of them. `finder` gathers the rows into parts, `cut` says where two parts meet, and `judge` hands
+//! each to the core's parser, which alone decides whether a board is valid. `docs/puzzle.md` gives
+//! the rules that this code follows, and must change with it.
 
-mod block;
-mod complaint;
 mod cut;
-mod damaged;
+mod entry;
 mod finder;
-mod leftover;
-mod line;
+mod judge;
 mod lines;
-mod lookalike;
 mod row;
+mod scan;
+mod size;
 
 use std::io::{self, Read};
 
 use marble_core::{Board, Parser};
 
-pub use complaint::Complaint;
+pub use entry::{Complaint, Entry};
 use finder::Finder;
-use lines::Lines;
-
-/// Something found in a file.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Entry {
-    /// A board, and the line on which it starts.
-    Board(Board, u64),
-    /// An invalid board. It takes one place among the answers.
-    BadBoard(Complaint),
-    /// Any other fault in the file. It takes no place among the answers.
-    BadFile(Complaint),
-}
+use lines::{Line, Lines};
 
 /// Gives each entry as soon as its end is known, in bounded memory.
 pub struct BoardReader<'a> {
     lines: Lines<'a>,
     finder: Finder,
+    has_given_entry: bool,
 }
 
 impl<'a> BoardReader<'a> {
@@ -56,42 +34,50 @@ impl<'a> BoardReader<'a> {
     pub fn new(input: impl Read + 'a) -> io::Result<Self> {
         let mut lines = Lines::new(input);
         lines.fill()?;
-        let finder = Finder::default();
-        Ok(Self { lines, finder })
+        Ok(Self {
+            lines,
+            finder: Finder::default(),
+            has_given_entry: false,
+        })
     }
 
     /// The next entry, if it is in the bytes that have been read already. This never waits.
     pub fn next_buffered(&mut self) -> Option<Entry> {
-        loop {
-            if let Some(entry) = self.finder.pop() {
-                if let Entry::Board(..) = entry {
-                    self.lines.note_board();
-                }
-                return Some(entry);
-            }
-            if self.finder.is_between_boards()
-                && let Some((board, length)) = plain_board(self.lines.buffered())
+        let (lines, finder) = (&mut self.lines, &mut self.finder);
+        while finder.entries.is_empty() {
+            if finder.is_between_boards()
+                && let Some((board, length)) = plain_board(lines.buffered())
             {
-                let lines = self.lines.skip(length, u64::from(board.rows()) + 1);
-                self.lines.note_board();
-                return Some(self.finder.accept(board, lines));
+                finder.end_part();
+                self.has_given_entry = true;
+                let line = lines.skip(length, u64::from(board.rows()) + 1);
+                return Some(Entry::Board(board, line));
             }
-            match self.lines.next_buffered() {
-                Some(Ok(line)) => self.finder.push(line),
-                Some(Err(complaint)) => self.finder.push_fault(complaint),
-                None if self.lines.is_at_end() => return self.finder.pop_at_end(),
-                None => return None,
+            match lines.next_buffered() {
+                Some(Ok(line)) => finder.push(line),
+                Some(Err(complaint)) => {
+                    finder.end_part();
+                    finder.entries.push_back(Entry::BadFile(complaint));
+                }
+                None if !lines.is_at_end => return None,
+                None if !finder.is_between_boards() => finder.end_part(),
+                None if self.has_given_entry => return None,
+                None => {
+                    let reason = "no board found: marble reads plain text with rows of # . O R B";
+                    let (number, text) = (1, Vec::new());
+                    let complaint = Line { number, text }.complaint(0, reason);
+                    finder.entries.push_back(Entry::BadFile(complaint));
+                }
             }
         }
+        self.has_given_entry = true;
+        finder.entries.pop_front()
     }
 
     /// Waits for more bytes, once [`Self::next_buffered`] has given `None`. Returns false if
     /// there can be no more entries.
     pub fn fill(&mut self) -> io::Result<bool> {
-        if self.lines.is_at_end() {
-            return Ok(false);
-        }
-        self.lines.fill().map(|()| true)
+        self.lines.fill()
     }
 }
 
@@ -115,12 +101,10 @@ impl Iterator for BoardReader<'_> {
 /// The fast path: the board that `text` starts with and its length in bytes, if the core's parser
 /// takes it as it stands and it holds no blank line. Most boards are like that.
 fn plain_board(text: &[u8]) -> Option<(Board, usize)> {
-    /// Room for the largest board with CRLF endings.
-    const MAX_LEN: usize = 127;
-
     // The parser would skip a blank line here, only for the board to be turned down below.
     text.first().filter(|byte| byte.is_ascii_digit())?;
-    let text = &text[..text.len().min(MAX_LEN)];
+    // This leaves room for the largest board with CRLF endings.
+    let text = &text[..text.len().min(127)];
     let mut rest = text;
     let board = Parser::new().feed_slice(&mut rest).ok()??;
     // The parser stops after the CR of a CRLF.
@@ -128,14 +112,7 @@ fn plain_board(text: &[u8]) -> Option<(Board, usize)> {
     length += usize::from(text[length - 1] == b'\r' && rest.starts_with(b"\n"));
 
     // The caller counts one line for the size and one for each row, so there may be no others.
-    let text = &text[..length];
-    let count = |ending| {
-        text.iter()
-            .map(|&byte| u8::from(byte == ending))
-            .sum::<u8>()
-    };
-    let is_crlf = |pair: &&[u8]| *pair == b"\r\n";
-    let has_lone_cr =
-        count(b'\r') > 0 && text.windows(2).filter(is_crlf).count() < count(b'\r').into();
-    (count(b'\n') == board.rows() + 1 && !has_lone_cr).then_some((board, length))
+    let (text, lines) = (&text[..length], board.rows() + 1);
+    let count = |ending| text.iter().map(|&it| u8::from(it == ending)).sum();
+    (lines == count(b'\n') && [0, lines].contains(&count(b'\r'))).then_some((board, length))
 }

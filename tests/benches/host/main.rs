@@ -1,11 +1,12 @@
 //! Text to answer on this computer, on one thread: the core beside other solvers. Then the speed of
-//! `marble solve` and of `marble check --jobs`.
+//! `marble solve`, of its reader on awkward files, and of `marble check --jobs`.
 //!
 //!     cargo bench -- [--boards FOLDER] [--peer FOLDER]
 
 mod batch;
 mod jobs;
 mod peer;
+mod reader;
 
 use std::hint::black_box;
 use std::path::PathBuf;
@@ -75,6 +76,7 @@ fn main() {
 
     let random = boards::set("random");
     batch::measure(&random, time(&random, &mut [&mut core])[0]);
+    reader::measure();
     jobs::measure();
 }
 

@@ -70,7 +70,7 @@ fn json_has_one_object_for_each_board() {
 
 #[test]
 fn every_saved_form_is_read() {
-    for file in [forms("forms/read"), forms("forms/read-or-refuse")].concat() {
+    for file in forms("forms/read") {
         assert_eq!(marble(&["solve", &file]).success(), "1\n7\n-1\n", "{file}");
     }
 }
@@ -97,74 +97,42 @@ fn what_people_really_saved_is_read_or_refused_for_its_true_cause() {
     for file in forms("reported/read") {
         assert_eq!(marble(&["solve", &file]).success(), "1\n1\n1\n", "{file}");
     }
-    let (refused, told) = ("1\nerror\n1\n", "1\n1\n");
+    let unlike = "this row is marked unlike the others";
     let cases = [
         (
-            "refuse/ellipsis",
-            refused,
+            "block-walls",
+            "7:4: expected 4 rows, found 0; draw them with # . O R B",
+        ),
+        ("drawings-side-by-side", "7:9: are these two drawings"),
+        (
+            "ellipsis",
             "9:3: expected one of # . O R B, found '\u{2026}' (U+2026); an editor",
         ),
+        ("no-blue-in-a-log", "9:11: the board has no blue marble"),
+        ("open-border-with-remark", "9:11: expected # here"),
+        ("row-commented-out", &format!("9:4: {unlike}")),
+        ("row-commented-out-in-code", &format!("10:6: {unlike}")),
         (
-            "refuse/remark-on-a-wall-row",
-            refused,
-            "10:7: expected one of # . O R B, found '<'",
-        ),
-        (
-            "refuse/short-wall-row",
-            refused,
+            "short-wall-row",
             "10:3: expected 3 cells in this row, found 2",
         ),
         (
-            "refuse/size-with-x-lost-row",
-            refused,
-            "11:7: expected 5 rows, found 4",
+            "size-with-remark-lost-row",
+            "11:6: expected 5 rows, found 4",
         ),
+        ("size-with-x-lost-row", "11:7: expected 5 rows, found 4"),
         (
-            "tell/block-walls",
-            told,
-            "7:1: this looks like a board, but was skipped",
-        ),
-        (
-            "tell/extra-wall-row",
-            "1\n1\n1\n",
-            "12:1: this looks like a row, but belongs to no board",
-        ),
-        (
-            "tell/remark-on-each-row",
-            told,
-            "7:1: this looks like a board, but was skipped",
-        ),
-        (
-            "tell/short-statement-for-each-row",
-            told,
-            "8:11: this looks like a board, but was skipped",
-        ),
-        (
-            "tell/statement-for-each-row",
-            told,
-            "8:19: this looks like a board, but was skipped",
-        ),
-        (
-            "tell/time-stamps",
-            told,
-            "8:17: this looks like a board, but was skipped",
-        ),
-        (
-            "tell/string-literal",
-            told,
-            "7:12: this looks like a board, but was skipped",
+            "slip-between-touching-boards",
+            "5:4: expected one of # . O R B, found ','",
         ),
     ];
-    assert_eq!(
-        cases.len(),
-        forms("reported/refuse").len() + forms("reported/tell").len()
-    );
-    for (name, out, words) in cases {
-        let file = format!("reported/{name}.txt");
+    assert_eq!(cases.len(), forms("reported/refuse").len());
+    for (name, words) in cases {
+        let file = format!("reported/refuse/{name}.txt");
         let ran = marble(&["solve", &file]);
         assert_eq!(
             (ran.code, ran.out.as_str(), ran.err.matches(&file).count()),
-            (Some(2), out, 1),
+            (Some(2), "1\nerror\n1\n", 1),
             "{ran:#?}"
         );
         assert!(ran.err.starts_with(&format!("{file}:{words}")), "{ran:#?}");

@@ -1,262 +1,185 @@
-//! Gathers lines into blocks, and turns the parts of each block into entries.
+//! Gathers rows into *parts*, each of which may be a board, and gives each part its entry.
 //!
-//! A *block* is a run of rows, perhaps after a size line. It ends:
+//! A part ends at the next size, at the last row of a valid board with a size, at a gap below a
+//! board with none, or at the [seam](cut::seam) with the next board. It takes three lines of text to
+//! end it, because a badly damaged row reads as text.
 //!
-//! - at the next size line, or at a one-line board;
-//! - at text that follows its rows, unless that text resembles a row that the block still lacks;
-//! - at the last row that its size line calls for;
-//! - with no size line, at a blank line after the marbles, the hole and a bottom wall. If its rows
-//!   are double-spaced, that takes a wider gap.
-//!
-//! A block is then cut into *parts*: each valid board is one, and so are the rows in between.
-//! [`Finder::judge`] gives each part its entry.
-//!
-//! A change must keep these things true:
-//!
-//! - Every board, valid or not, gives exactly one entry, so the answers keep their places.
-//! - A board is given as soon as its end is known, since its writer may be waiting for the answer.
-//! - Memory does not grow with the file. A valid size allows ten rows at most, and any other
-//!   block, such as one after `999999999 5`, gives up its first part when it grows long.
+//! Every board, valid or not, must give exactly one entry, so that the answers keep their places.
+//! It is given as soon as it is known, since the board's writer may be waiting for it.
 
 use std::collections::VecDeque;
 use std::mem;
-use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use marble_core::Board;
 
-use super::block::Block;
-use super::leftover::{self, Leftover, Wall};
-use super::line::{Kind, Line, Pieces, pieces};
-use super::lookalike::{self, Lookalike, Lookalikes};
-use super::{Complaint, Entry};
+use super::entry::Entry;
+use super::lines::Line;
+use super::row::{ALL_PIECES, Row, follows_gap, pieces};
+use super::scan::{self, Span, WALL};
+use super::size::Size;
+use super::{cut, judge};
+
+const MIN_SIDE: usize = Board::MIN_SIDE as usize;
+const MAX_SIDE: usize = Board::MAX_SIDE as usize;
+/// A part holds no more rows than this, which bounds the memory and the time for each row.
+const MAX_ROWS: usize = 3 * MAX_SIDE;
 
 #[derive(Default)]
-pub(super) struct Finder {
-    block: Block,
-    /// Text has come since the last size line or row, so a size line that is still waiting for its
-    /// rows does not apply to the next ones.
-    is_size_detached: bool,
-    /// How many blank lines have come since the last line that was not blank.
-    gap: u32,
-    /// The bottom wall of the latest valid board.
-    last_wall: Wall,
-    /// The marbles and hole seen in the latest board, if it was invalid. More of its rows may
-    /// follow, even after a gap or text, because a badly damaged row reads as text.
-    bad_board: Option<Pieces>,
-    /// Watches the skipped lines for a board in a form that is not read, such as a string literal.
-    lookalikes: Lookalikes,
-    entries: VecDeque<Entry>,
-    has_given_entry: bool,
+pub struct Finder {
+    pub entries: VecDeque<Entry>,
+    /// The size and the rows of the current part.
+    size: Option<Size>,
+    rows: Vec<Row>,
+    /// The current part has had its error.
+    is_reported: bool,
+    /// The last size or row had a `#` in front of it.
+    is_in_comment: bool,
+    /// The first line of text since the last row or size.
+    text_above: Option<Rc<Line>>,
+    /// The latest such text, which may hold a size among its words.
+    heading: Option<(Rc<Line>, Span)>,
+    /// How many lines that are not empty have come since the last row or size.
+    lines_passed: usize,
 }
 
 impl Finder {
-    pub(super) fn pop(&mut self) -> Option<Entry> {
-        self.has_given_entry |= !self.entries.is_empty();
-        self.entries.pop_front()
+    pub fn is_between_boards(&self) -> bool {
+        self.size.is_none() && self.rows.is_empty()
     }
 
-    /// Like [`Self::pop`], once the input has ended.
-    pub(super) fn pop_at_end(&mut self) -> Option<Entry> {
-        self.end_block();
-        if self.entries.is_empty() && !self.has_given_entry {
-            let reason = "no board found: expected rows of # . O R B";
-            self.push_fault(Complaint::about_file(1, reason));
+    pub fn push(&mut self, line: Line) {
+        let spans = scan::rows(&line.text, self.due_width(), self.is_in_comment);
+        let line = Rc::new(line);
+        if spans.is_empty() {
+            self.push_text(&line);
         }
-        self.pop()
+        // A line with fewer rows is no whole board, and its numbers may be a row's own.
+        let (may_hold_size, mut from) = (spans.len() >= MIN_SIDE, 0);
+        for span in spans {
+            if may_hold_size && !self.take_size(&line, from..span.start) {
+                self.heading = Some((Rc::clone(&line), from..span.start));
+            }
+            let row = Row::new(&line, mem::replace(&mut from, span.end), span);
+            if !may_hold_size && self.is_markdown_heading(&row) {
+                self.push_text(&line);
+            } else {
+                self.push_row(row);
+            }
+        }
+        let is_past = |last: &Row| line.number + 1 - last.line.number > last.lines_above;
+        let awaits_rows = self.sides().is_some() && !self.is_reported;
+        if self.rows.last().is_some_and(is_past) && self.is_whole() && !awaits_rows {
+            self.judge(self.rows.len());
+        }
     }
 
-    pub(super) fn is_between_boards(&self) -> bool {
-        self.block.is_empty()
+    /// Gives the current part its entry, and starts afresh.
+    pub fn end_part(&mut self) {
+        self.judge(self.rows.len());
+        (self.text_above, self.heading) = (None, None);
     }
 
-    /// Notes a valid board that stands on these lines, and returns its entry.
-    pub(super) fn accept(&mut self, board: Board, lines: RangeInclusive<u64>) -> Entry {
-        self.last_wall = Wall {
-            line: *lines.end(),
-            width: board.columns().into(),
+    /// Whether this is the `###` of a heading, below a whole board or a size of another width.
+    fn is_markdown_heading(&self, row: &Row) -> bool {
+        let is_odd = match self.rows.last() {
+            Some(last) => !last.has_remark && self.is_whole(),
+            None => self.due_width().is_some_and(|width| width != row.width),
         };
-        (self.bad_board, self.has_given_entry) = (None, true);
-        self.lookalikes.forget();
-        Entry::Board(board, *lines.start())
+        row.is_wall() && row.has_remark && is_odd
     }
 
-    /// Takes the reason why a line could not be read.
-    pub(super) fn push_fault(&mut self, complaint: Complaint) {
-        self.end_block();
-        self.entries.push_back(Entry::BadFile(complaint));
+    fn sides(&self) -> Option<(usize, usize)> {
+        self.size.as_ref()?.sides
     }
 
-    pub(super) fn push(&mut self, mut line: Line) {
-        line.gap = mem::take(&mut self.gap);
-        match line.kind() {
-            Kind::Blank => {
-                self.gap = line.gap.saturating_add(1);
-                if self.block.is_ended_by(self.gap) {
-                    self.end_block();
-                }
-                self.skip(&line);
-            }
-            Kind::Size => {
-                self.end_block();
-                (self.bad_board, self.is_size_detached) = (None, false);
-                self.block.size_line = Some(line);
-            }
-            Kind::OneLineBoard => {
-                self.end_block();
-                // The line is a whole board. It neither continues an invalid board before it, nor
-                // is continued by the rows after it.
-                self.bad_board = None;
-                let (size_line, rows) = line.split_board();
-                self.judge(&Block { size_line, rows });
-                self.bad_board = None;
-            }
-            Kind::Row => self.push_row(line),
-            Kind::Text if !self.is_size_detached && self.block.is_continued_by(&line) => {
-                self.push_row(line);
-            }
-            Kind::Text => {
-                if self.block.rows.is_empty() {
-                    self.is_size_detached = true;
-                } else {
-                    self.end_block();
-                }
-                self.skip(&line);
-            }
-        }
+    /// Whether the rows could be a board: all three pieces have come, and then a wall.
+    fn is_whole(&self) -> bool {
+        self.rows.last().is_some_and(Row::is_wall) && pieces(&self.rows) == ALL_PIECES
     }
 
-    /// Passes over a line that is no part of a board, and reports the lookalikes that end in it.
-    fn skip(&mut self, line: &Line) {
-        if line.text.is_empty() {
-            return;
-        }
-        for lookalike in self.lookalikes.scan(line) {
-            let takes_place = self.take_size_line_of(&lookalike);
-            self.report(lookalike.complaint(), takes_place);
-        }
-        let misread = lookalike::in_second_encoding(line);
-        self.entries.extend(misread.map(Entry::BadFile));
+    /// The width that the part's next row should have.
+    fn due_width(&self) -> Option<usize> {
+        let of_rows = || Some(self.rows.iter().rfind(|row| row.is_intact)?.width);
+        let width = self.sides().map(|(_, columns)| columns).or_else(of_rows);
+        width.filter(|&width| width <= MAX_SIDE)
     }
 
-    /// Drops a size line that still waits for its rows, if the lookalike has that width, and tells
-    /// whether it did. The two are one board, which gets one error.
-    ///
-    /// ```text
-    /// 3 5
-    /// <b>#####</b>
-    /// <b>#ROB#</b>
-    /// <b>#####</b>
-    /// ```
-    fn take_size_line_of(&mut self, lookalike: &Lookalike) -> bool {
-        let width = self.block.size().map(|(_, columns)| columns);
-        let is_its_size = self.block.rows.is_empty() && width == Some(lookalike.width);
-        self.block.size_line.take_if(|_| is_its_size).is_some()
-    }
-
-    fn push_row(&mut self, row: Line) {
-        if mem::take(&mut self.is_size_detached) {
-            self.block.size_line = None;
-        }
-        if self.block.push(row) {
-            let part = self.block.take_first_part();
-            self.judge(&part);
-        }
-    }
-
-    fn end_block(&mut self) {
-        while !self.block.is_empty() {
-            let part = self.block.take_first_part();
-            self.judge(&part);
-        }
-    }
-
-    /// Gives a part of a block its entry, if it needs one.
-    fn judge(&mut self, part: &Block) {
-        let Some(first) = part.size_line.as_ref().or(part.rows.first()) else {
-            return;
+    /// Starts a new part, if a size stands alone `within` the line.
+    fn take_size(&mut self, line: &Rc<Line>, within: Span) -> bool {
+        let Some(size) = Size::alone(line, within.clone()) else {
+            return false;
         };
-        match part.parse() {
-            Ok(board) => {
-                let last = part.rows.last().unwrap_or(first);
-                let entry = self.accept(board, first.number..=last.number);
-                self.entries.push_back(entry);
-            }
-            Err(complaint) => self.reject(part, complaint),
-        }
+        self.end_part();
+        self.is_in_comment = line.text[within.start..size.span.start].contains(&WALL);
+        (self.size, self.lines_passed) = (Some(size), 0);
+        true
     }
 
-    /// Reports a part that is no valid board, unless it is decoration or has been reported already.
-    /// `complaint` is what the parser found wrong with it.
-    fn reject(&mut self, part: &Block, complaint: Complaint) {
-        let leftover = leftover::classify(part, self.bad_board, self.last_wall);
-        let pieces = pieces(&part.rows);
-        match (leftover, &mut self.bad_board) {
-            (Leftover::BadBoard, seen) => *seen = Some(pieces),
-            (Leftover::MoreOfBadBoard, Some(seen)) => *seen |= pieces,
-            _ => {}
-        }
-
-        let takes_place = leftover == Leftover::BadBoard;
-        let lookalikes = self.lookalikes_in(part);
-        if !lookalikes.is_empty() {
-            for lookalike in lookalikes {
-                self.report(lookalike.complaint(), takes_place);
-            }
+    /// Takes a line with no rows.
+    fn push_text(&mut self, line: &Rc<Line>) {
+        let whole = 0..line.text.len();
+        if scan::symbols(&line.text).next().is_none() || self.take_size(line, whole.clone()) {
             return;
         }
-        match leftover {
-            Leftover::Decoration | Leftover::MoreOfBadBoard => return,
-            Leftover::BadBoard => self.report(complaint, takes_place),
-            Leftover::StrayRows => self.report(stray_rows(&part.rows), takes_place),
+        // Punctuation alone, such as `//`, counts as blank, unless it may be what is left of a row.
+        let is_text = |&symbol: &char| symbol.is_alphanumeric() || symbol == '.';
+        let walls = line.text.iter().filter(|&&symbol| symbol == WALL);
+        if line.text.iter().any(is_text) || walls.count() > 1 {
+            self.text_above.get_or_insert_with(|| Rc::clone(line));
+            self.heading = Some((Rc::clone(line), whole));
         }
-        // Later lines must not make a lookalike of these rows, and so a second message.
-        self.lookalikes.forget();
-    }
-
-    /// Gives a complaint its entry. One that `takes_place` prints `error` among the answers.
-    fn report(&mut self, complaint: Complaint, takes_place: bool) {
-        self.entries.push_back(if takes_place {
-            Entry::BadBoard(complaint)
-        } else {
-            Entry::BadFile(complaint)
-        });
-    }
-
-    /// The lookalikes that end in an invalid part, and that say better than the parser what is
-    /// wrong with it. With a size line the parser knows the width, so its complaint is exact.
-    fn lookalikes_in(&mut self, part: &Block) -> Vec<Lookalike> {
-        if part.size_line.is_some() {
-            return Vec::new();
+        // This many lines may have been a whole board, drawn in other symbols.
+        self.lines_passed += 1;
+        if self.lines_passed == MIN_SIDE {
+            self.judge(self.rows.len());
         }
-        // The rows of a one-line board all stand on the same line.
-        let lines = part.rows.chunk_by(|a, b| a.number == b.number);
-        let found = lines.flat_map(|rows| self.lookalikes.scan(&rows[0]));
-        found
-            .filter(|lookalike| misleads_the_parser(&part.rows, lookalike))
-            .collect()
     }
-}
 
-/// Whether the parser would name a false cause for these rows, in which a lookalike ends. It would
-/// if it has not seen the top wall, or if most rows have more on their line than their cells.
-///
-/// ```text
-/// level = ["#####",        +#####
-///          "#ROB#",        +#ROB#
-///          "#####"]        +#####
-/// ```
-fn misleads_the_parser(rows: &[Line], lookalike: &Lookalike) -> bool {
-    let too_wide = rows
-        .iter()
-        .filter(|row| row.least_width() > lookalike.width);
-    lookalike.line < rows[0].number || 2 * too_wide.count() > rows.len()
-}
+    fn push_row(&mut self, mut row: Row) {
+        // Among words, or set apart from the rows, two numbers are a size only if they fit the width.
+        let fits = |size: &Size| size.sides.is_some_and(|(_, it)| it == row.width);
+        let (has_words, heading) = (self.heading.is_some(), self.heading.take());
+        let size = heading.and_then(|(line, within)| Size::all(&line, within).filter(fits).last());
+        if self.rows.is_empty() && (has_words || self.lines_passed > 0) {
+            let is_title = |above: &Size| !fits(above) || has_words && !above.is_plain;
+            self.size.take_if(|above| size.is_some() || is_title(above));
+        }
+        if size.is_some() {
+            self.end_part();
+            self.size = size;
+        }
+        let last = self.rows.last().unwrap_or(&row);
+        row.lines_above = row.line.number - last.line.number;
+        (row.text_above, self.lines_passed) = (self.text_above.take(), 0);
+        self.is_in_comment = row.marks.contains(WALL);
+        self.rows.push(row);
 
-fn stray_rows(rows: &[Line]) -> Complaint {
-    let (first, reason) = (&rows[0], "this looks like a row, but belongs to no board");
-    Complaint {
-        // A single row may be anything, such as the comment `#...` in a program.
-        is_about_board: rows.len() > 1,
-        ..Complaint::about_board(first.number, first.column, reason.into(), &first.text)
+        let (count, height) = (self.rows.len(), self.sides().map(|(rows, _)| rows));
+        if let Some(top) = cut::seam(&self.rows, height) {
+            self.judge(top);
+        } else if height == Some(count) && !follows_gap(&self.rows, count - 1) {
+            // A wall after a gap, or the last row of an invalid board, may be the next board's top.
+            let entry = judge::entry(self.size.as_ref(), &self.rows);
+            self.is_reported = matches!(entry, Some(Entry::BadBoard(_)));
+            self.entries.extend(entry);
+            if !self.is_reported {
+                (self.size, self.rows) = (None, Vec::new());
+            }
+        } else if count == MAX_ROWS {
+            // The last rows are kept, since they may be the start of a board.
+            let board = cut::enclosure(&self.rows).filter(|it| it.start < MAX_ROWS - MAX_SIDE);
+            self.is_reported = self.judge(board.map_or(MAX_ROWS - MAX_SIDE, |it| it.end));
+        }
+    }
+
+    /// Removes the size and the first `count` rows, and gives their entry. Tells if they were bad.
+    fn judge(&mut self, count: usize) -> bool {
+        let entry = judge::entry(self.size.take().as_ref(), &self.rows[..count]);
+        let is_bad = matches!(entry, Some(Entry::BadBoard(_)));
+        let is_repeat = mem::take(&mut self.is_reported) && is_bad;
+        self.entries.extend(entry.filter(|_| !is_repeat));
+        self.rows.drain(..count);
+        is_bad
     }
 }

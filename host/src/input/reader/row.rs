@@ -1,97 +1,83 @@
-//! Tells rows from titles, headings, and code that only holds a row.
-//!
-//! A row need not be valid: a damaged one must reach the parser, which says what is wrong with it.
+//! A row of a board, with what stands in front of it.
 
-use super::line::{Line, is_cell, is_wall, is_whole_row};
+use std::rc::Rc;
 
-impl Line {
-    /// A row has a wall at one end or both, and is mostly cells, three at least.
-    pub(super) fn is_row(&self) -> bool {
-        let cells = self.symbols().filter(|&symbol| is_cell(symbol)).count();
-        let others = self.width() - cells;
-        let walls_at_ends = [self.content.starts_with(b"#"), self.content.ends_with(b"#")];
-        let is_intact = others == 0 && walls_at_ends == [true; 2];
-        walls_at_ends.contains(&true)
-            && cells >= 3.max(others + 1)
-            && (is_intact || !self.is_heading(others) && !self.merely_holds_row())
-    }
+use marble_core::Tile;
 
-    /// Headings and banners hold cells by chance. A line that starts as they do needs two of three
-    /// signs to be a row: it is spaced out, it has only cells (`others` is 0), it ends in a wall.
-    ///
-    /// ```text
-    /// headings     ## B        ### 1 ###
-    /// a row        # R . B #
-    /// ```
-    fn is_heading(&self, others: usize) -> bool {
-        let mut words = self.words();
-        if !(words.next().is_some_and(is_wall) && words.any(|word| word[0] != b'#')) {
-            return false;
-        }
-        let ends_in_wall = self.content.ends_with(b"#");
-        let signs = [self.is_spaced_out(), others == 0, ends_in_wall];
-        signs.into_iter().filter(|&sign| sign).count() < 2
-    }
+use super::lines::Line;
+use super::scan::{self, Span, WALL};
 
-    /// Whether the line is code, a log or a remark with a row in it, and not a damaged row.
-    fn merely_holds_row(&self) -> bool {
-        self.has_row_among_words() || self.has_text_outside_walls() || self.is_list()
-    }
+/// A set of pieces has one bit each for the red marble, the blue marble and the hole.
+pub const ALL_PIECES: u8 = 0b111;
 
-    /// Whether one word is a whole row, and another has no wall at all.
-    ///
-    /// ```text
-    /// 0. #R.B#        #R.B# -> #.RB#
-    /// ```
-    fn has_row_among_words(&self) -> bool {
-        self.words().any(is_whole_row) && self.words().any(|word| !word.contains(&b'#'))
-    }
+pub struct Row {
+    pub line: Rc<Line>,
+    pub span: Span,
+    pub width: usize,
+    /// How many of its cells are not walls.
+    pub openings: usize,
+    pub pieces: u8,
+    pub is_intact: bool,
+    /// How many lines above it the previous row stands.
+    pub lines_above: u64,
+    /// The first line of text between the previous row and this one.
+    pub text_above: Option<Rc<Line>>,
+    /// The punctuation in front of it, back to the previous row or the start of the line. A final
+    /// `w` stands for any words and numbers there, which may differ from row to row.
+    pub marks: String,
+    /// A space and a word follow it, as they follow the `###` of a Markdown heading.
+    pub has_remark: bool,
+}
 
-    /// Whether text stands before the first wall or after the last one. Cells there are a gap in
-    /// the border, and one other symbol is a slip of the finger, unless it numbers the line.
-    ///
-    /// ```text
-    /// text         rows.add("#R.B#        3 # R . B #        #10.
-    /// no text      #R.B.                  x####
-    /// ```
-    fn has_text_outside_walls(&self) -> bool {
-        let mut between_walls = self.content.split(|&symbol| symbol == b'#');
-        let ends = [between_walls.next(), between_walls.next_back()];
-        let outside = ends.into_iter().flatten().flatten().copied();
-        match Vec::from_iter(outside.filter(|&symbol| symbol != b' '))[..] {
-            [_] => matches!(self.content[0], b'1'..=b'9'),
-            ref symbols => !symbols.iter().copied().all(is_cell),
+impl Row {
+    /// The row at `span` in the line, with its marks from index `from` on.
+    pub fn new(line: &Rc<Line>, from: usize, span: Span) -> Self {
+        let (before, text) = (&line.text[from..span.start], &line.text[span.clone()]);
+        let marks = before.iter().copied().filter(char::is_ascii_punctuation);
+        let has_word = before.iter().any(|it| it.is_alphanumeric());
+        let pieces = text.iter().filter_map(|&it| Tile::from_symbol(it)?.piece());
+        let has_remark = matches!(line.text[span.end..], [' ', it, ..] if it.is_alphanumeric());
+        Self {
+            line: Rc::clone(line),
+            span,
+            width: scan::symbols(text).count(),
+            openings: scan::symbols(text).filter(|&it| it != WALL).count(),
+            pieces: pieces.fold(0, |all, piece| all | 1 << piece as u8),
+            is_intact: scan::is_intact(text),
+            lines_above: 0,
+            text_above: None,
+            marks: marks.chain(has_word.then_some('w')).collect(),
+            has_remark,
         }
     }
 
-    /// Whether the line is a list in a program, whose outer quotes and brackets were taken off.
-    ///
-    /// ```text
-    /// #####", "#ROB#", "#####
-    /// ```
-    fn is_list(&self) -> bool {
-        self.symbols().filter(|it| b"\"',".contains(it)).count() >= 2
+    /// Whether this row is intact, and as wide as `other`.
+    pub fn fits(&self, other: &Self) -> bool {
+        self.is_intact && self.width == other.width
     }
 
-    /// Whether the line is one word or number among walls. Only a board around it can make such a
-    /// line a row, unless it is written just as rows are.
-    ///
-    /// ```text
-    /// titles       ###Board###        #Rob        #0.
-    /// no titles    #ROB#              ##R##       #R.B#
-    /// ```
-    pub(super) fn is_title(&self) -> bool {
-        let parts = self.content.split(|&symbol| symbol == b'#');
-        let mut parts = parts.filter(|part| !part.trim_ascii().is_empty());
-        let is_word = match parts.next() {
-            Some([number @ .., b'0'..=b'9', b'.']) => number.iter().all(u8::is_ascii_digit),
-            Some(word @ [first, _, ..]) => first.is_ascii_alphanumeric() && !word.contains(&b'.'),
-            _ => false,
-        };
-        let is_plain_row = || {
-            matches!(&self.content[..], [b'#', inside @ .., b'#']
-                if inside.iter().all(|cell| b"ROB".contains(cell)))
-        };
-        is_word && parts.next().is_none() && !is_plain_row()
+    pub fn is_marked_like(&self, other: &Self) -> bool {
+        self.marks.bytes().eq(other.marks.bytes())
     }
+
+    pub fn is_wall(&self) -> bool {
+        self.openings == 0
+    }
+}
+
+pub fn pieces(rows: &[Row]) -> u8 {
+    rows.iter().fold(0, |all, row| all | row.pieces)
+}
+
+/// Whether the row at `index` is set apart from the one above: by text, or by a wider gap than
+/// the rows next to it have. A gap is measured in lines, and within one line in marks.
+pub fn follows_gap(rows: &[Row], index: usize) -> bool {
+    let distance = |index| {
+        let row: &Row = rows.get(index).filter(|_| index > 0)?;
+        let marks = usize::from(row.lines_above == 0) * row.marks.len();
+        Some((row.lines_above, marks))
+    };
+    let neighbours = [index.wrapping_sub(1), index + 1].into_iter();
+    let is_wider = |other| Some(other) < distance(index);
+    index > 0 && rows[index].text_above.is_some() || neighbours.filter_map(distance).any(is_wider)
 }

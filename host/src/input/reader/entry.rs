@@ -1,0 +1,44 @@
+//! What the reader finds in a file: boards, and faults with their places.
+
+use marble_core::Board;
+use unicode_width::UnicodeWidthStr;
+
+use crate::base::terminal::printable;
+
+/// Something found in a file.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// A board, and the line on which it starts.
+    Board(Board, u64),
+    /// An invalid board. It takes one place among the answers.
+    BadBoard(Complaint),
+    /// The file holds no board, or a line that is too long. This takes no place among the answers.
+    BadFile(Complaint),
+}
+
+/// A fault at one place in a file.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Complaint {
+    /// The line's number, from 1.
+    pub line: u64,
+    /// The column, counted in characters from 1.
+    pub column: usize,
+    /// What is wrong, and the likely cause.
+    pub reason: String,
+    /// The line's text before the place, and from the place on.
+    pub(super) excerpt: [String; 2],
+}
+
+impl Complaint {
+    /// `FILE:LINE:COLUMN: reason`, then the line with a caret under the place.
+    pub fn lines(&self, file: &str) -> Vec<String> {
+        let (line, column, reason) = (self.line, self.column, printable(&self.reason));
+        let mut lines = vec![format!("{file}:{line}:{column}: {reason}")];
+        let [before, after] = self.excerpt.each_ref().map(|text| printable(text));
+        if !(before.is_empty() && after.is_empty()) {
+            lines.push(format!("    {before}{after}"));
+            lines.push(format!("    {}^", " ".repeat(before.width())));
+        }
+        lines
+    }
+}
