@@ -12,3 +12,4 @@ mod log_decoder;
 #[cfg(feature = "flash")]
 pub mod probe;
 pub mod probe_id;
+pub mod volume;

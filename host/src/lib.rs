@@ -35,12 +35,13 @@ pub mod __private {
     pub use crate::device::chooser::{Chooser, Route};
     pub use crate::device::computer::{Computer, DriveFile, ThisComputer};
     pub use crate::device::dev_board::{DEV_BOARDS, DevBoard, DriveKind, Qemu};
-    pub use crate::device::drive::{Drive, Progress, Volume, install};
+    pub use crate::device::drive::{Drive, Progress, install};
     #[cfg(unix)]
     pub use crate::device::emulator::{Debugger, Machine, Pty};
     pub use crate::device::image::{Format, Image};
     pub use crate::device::link::ports::Port;
     pub use crate::device::link::{Client, Encoding, LinkError, Wire, port_settings};
     pub use crate::device::probe_id::ProbeId;
+    pub use crate::device::volume::Volume;
     pub use crate::input::reader::{BoardReader, Entry};
 }

@@ -13,7 +13,7 @@ use super::computer::Computer;
 use super::dev_board::{self, DEV_BOARDS, DevBoard};
 use super::drive::Drive;
 use super::link::ports::Port;
-use super::probe_id::ProbeId;
+use super::probe_id::{ChosenProbe, ProbeId};
 use crate::base::failure::{Failure, Result};
 
 /// What the user has said about the dev board, and the computer to look for it on.
@@ -26,17 +26,6 @@ pub struct Chooser<'a> {
     pub images_board: Option<&'static DevBoard>,
     /// The value of `--probe`.
     pub selector: Option<&'a str>,
-}
-
-/// A probe that opens, and the dev board that is taken to be behind it.
-pub struct ChosenProbe {
-    /// The probe.
-    pub id: ProbeId,
-    /// The dev board.
-    pub dev_board: &'static DevBoard,
-    /// Whether the dev board came from `--board`, which is trusted. Otherwise the chip's id register
-    /// has to confirm it.
-    pub is_named_by_user: bool,
 }
 
 /// The way by which firmware gets onto a dev board.

@@ -12,10 +12,10 @@ use std::{env, thread};
 
 use marble_firmware::__private::BOOTSEL_BAUD_RATE;
 
-use super::drive::{Volume, volume};
 use super::link::ports::{self, Port};
 use super::link::{Device, port_settings};
 use super::probe_id::ProbeId;
+use super::volume::{self, Volume};
 use crate::base::failure::Result;
 
 /// The message for whatever needs a probe, in a build that has no support for one.

@@ -1,23 +1,22 @@
 //! Flashing with no probe: a dev board shows up as a USB drive, and programs its chip from a file
 //! that is copied there.
 //!
-//! `volume` asks the system for its drives, and `identify` makes sure whose each one is. `copy`
-//! writes the file and finds out what came of it, and `obstacle` explains a drive that refuses.
+//! `identify` makes sure whose each drive is. `copy` writes the file and finds out what came of it,
+//! and `obstacle` explains a drive that refuses.
 
 mod copy;
 mod identify;
 mod obstacle;
-pub mod volume;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::computer::Computer;
 use super::dev_board::{DEV_BOARDS, DevBoard};
+use super::volume::Volume;
 use crate::base::failure::{Failure, Result};
 pub use copy::{Progress, install};
 use identify::{Listing, Refusal, has_label_of};
-pub use volume::Volume;
 
 /// Advice for a drive that exists, but in a place where it is not looked for.
 const ELSEWHERE: &str = "if the drive shows only outside Linux, as under WSL or ChromeOS, \

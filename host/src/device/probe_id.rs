@@ -60,3 +60,14 @@ impl fmt::Display for ProbeId {
         write!(f, "{} ({name})", self.selector())
     }
 }
+
+/// A probe that opens, and the dev board that is taken to be behind it.
+pub struct ChosenProbe {
+    /// The probe.
+    pub id: ProbeId,
+    /// The dev board.
+    pub dev_board: &'static DevBoard,
+    /// Whether the dev board came from `--board`, which is trusted. Otherwise the chip's id register
+    /// has to confirm it.
+    pub is_named_by_user: bool,
+}

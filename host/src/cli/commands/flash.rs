@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use crate::base::failure::Result;
 use crate::base::terminal;
 use crate::cli::options::ProbeOptions;
-use crate::device::chooser::{ChosenProbe, Route};
+use crate::device::chooser::Route;
 use crate::device::computer::ThisComputer;
 use crate::device::dev_board::DevBoard;
 use crate::device::drive::{self, Drive, Progress};
 use crate::device::image::Image;
+use crate::device::probe_id::ChosenProbe;
 
 #[derive(clap::Args)]
 pub struct Flash {

@@ -9,9 +9,8 @@ use probe_rs::probe::{DebugProbeError, ProbeCreationError};
 
 use super::cause;
 use crate::base::shell::quote;
-use crate::device::chooser::ChosenProbe;
 use crate::device::dev_board::DriveKind;
-use crate::device::probe_id::ProbeId;
+use crate::device::probe_id::{ChosenProbe, ProbeId};
 
 /// The command that flashes the dev board behind `probe`, whatever else is plugged in.
 pub(super) fn flash_command(probe: &ChosenProbe) -> String {

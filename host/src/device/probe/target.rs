@@ -8,8 +8,8 @@ use super::watchdog::Watchdog;
 use super::{advice, cause, listing, stm32};
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
-use crate::device::chooser::ChosenProbe;
 use crate::device::dev_board::DevBoard;
+use crate::device::probe_id::ChosenProbe;
 
 /// A probe with its driver, and the dev board that it is wired to.
 pub struct Target {
