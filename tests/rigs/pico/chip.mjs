@@ -28,6 +28,9 @@ const TIME_SLICE = 50 * MICROSECOND;
 /** The boot ROM copies boot2 to the last 256 bytes of RAM, and runs it there. */
 const BOOT2_ADDRESS = 0x20041f00;
 
+/** The top byte of the addresses at which the core reads flash. */
+const XIP_WINDOW = 0x10;
+
 // rp2040js keys its peripherals by these upper bits of their addresses.
 const XIP_SRAM = 0x15000;
 const SSI = 0x18000;
@@ -49,6 +52,8 @@ export class Pico extends EventEmitter {
   #timers = [];
   #pendingReset = null;
   #isClockRunning = false;
+  /** Whether a memory access comes from the core, and not from a debugger. */
+  #isExecuting = false;
 
   constructor() {
     super();
@@ -108,7 +113,10 @@ export class Pico extends EventEmitter {
     const { core, chip } = this;
     const place = core.PC < ROM.length ? 'rom' : core.PC >= BOOT2_ADDRESS ? 'boot2' : 'image';
     if (place !== this.trace.at(-1)) this.trace.push(place);
-    this.#advance((core.executeInstruction() * 1e9) / chip.clkSys);
+    this.#isExecuting = true;
+    const cycles = core.executeInstruction();
+    this.#isExecuting = false;
+    this.#advance((cycles * 1e9) / chip.clkSys);
   }
 
   async #startClock() {
@@ -153,13 +161,25 @@ export class Pico extends EventEmitter {
     this.chip.clock.tick(nanos);
   }
 
-  #addFlash({ peripherals }) {
-    const [QSPI_SS_CTRL, OUTOVER_SHIFT, DRIVE_LOW] = [0x0c, 8, 2];
-    const ssi = (peripherals[SSI] = new Ssi(this.flash));
+  #addFlash(chip) {
+    const { peripherals } = chip;
+    const [QSPI_SS_CTRL, OUTOVER_SHIFT] = [0x0c, 8];
+    const ssi = (this.ssi = peripherals[SSI] = new Ssi(this.flash));
     peripherals[IO_QSPI] = new Registers();
     watchRegister(peripherals[IO_QSPI], QSPI_SS_CTRL, (value) => {
-      ssi.holdChipSelect(((value >> OUTOVER_SHIFT) & 3) === DRIVE_LOW);
+      ssi.overrideChipSelect((value >> OUTOVER_SHIFT) & 3);
     });
+
+    // rp2040js serves the XIP window at any time. A real core faults there while XIP is off.
+    for (const name of ['readUint8', 'readUint16', 'readUint32']) {
+      const read = chip[name].bind(chip);
+      chip[name] = (address) => {
+        if (address >>> 24 === XIP_WINDOW && this.#isExecuting && ssi.xipMode === 'off') {
+          throw new Error(`0x${address.toString(16)} was read while XIP was off`);
+        }
+        return read(address);
+      };
+    }
 
     // The boot ROM records in the XIP cache's RAM which UF2 blocks it has written. rp2040js can map
     // that only as a peripheral, and so passes two bits of each address as an atomic alias.

@@ -12,6 +12,7 @@ const PROGRAM_PAGE = 0x02;
 const READ = 0x03;
 const WRITE_ENABLE = 0x06;
 const READ_STATUS_2 = 0x35;
+export const READ_UNIQUE_ID = 0x4b;
 const ERASE_SIZES = { 0x20: 4 << 10, 0xd8: 64 << 10 };
 const QUAD_ENABLE = 1 << 1;
 
@@ -21,6 +22,7 @@ const HEADER_LENGTH = 4;
 export class FlashChip {
   /** The chip's contents. */
   bytes;
+  uniqueId = Buffer.from('e6605838832f7a21', 'hex');
   #status2 = 0;
   #isWriteEnabled = false;
   /** What has been shifted in since the chip was selected. */
@@ -42,6 +44,8 @@ export class FlashChip {
     if (opcode === READ && position >= HEADER_LENGTH) {
       return this.bytes[(this.#address + position - HEADER_LENGTH) % FLASH_SIZE];
     }
+    // The id follows the command and four dummy bytes.
+    if (opcode === READ_UNIQUE_ID) return this.uniqueId[position - 5] ?? 0xff;
     // The first status register reads as zero, because no operation here takes time.
     return opcode === READ_STATUS_2 ? this.#status2 : 0;
   }
@@ -75,34 +79,46 @@ export class FlashChip {
   }
 }
 
+const CTRLR0 = 0x00;
 const SSIENR = 0x08;
 const RXFLR = 0x24;
 const SR = 0x28;
 const DR0 = 0x60;
+const [TMOD_SHIFT, EEPROM_READ] = [8, 3];
+const [SPI_FRF_SHIFT, QUAD] = [21, 2];
+const [OUTOVER_NORMAL, OUTOVER_LOW] = [0, 2];
 const SR_TX_EMPTY = 0b0110;
 const SR_RX_NOT_EMPTY = 0b1000;
 
 export class Ssi extends Registers {
   #flash;
   #rxFifo = [];
-  #isChipSelectHeld = false;
+  #chipSelect = OUTOVER_NORMAL;
 
   constructor(flash) {
     super();
     this.#flash = flash;
   }
 
+  /** How the XIP window is read: `quad`, `serial`, or `off` while the SSI can't serve it. */
+  get xipMode() {
+    const control = super.readUint32(CTRLR0);
+    const isReading = super.readUint32(SSIENR) && ((control >> TMOD_SHIFT) & 3) === EEPROM_READ;
+    if (!isReading || this.#chipSelect !== OUTOVER_NORMAL) return 'off';
+    return ((control >> SPI_FRF_SHIFT) & 3) === QUAD ? 'quad' : 'serial';
+  }
+
   /** The boot ROM drives the chip select by hand, where boot2 leaves it to the SSI. */
-  holdChipSelect(isHeld) {
-    this.#isChipSelectHeld = isHeld;
-    if (!isHeld) this.#flash.deselect();
+  overrideChipSelect(outover) {
+    this.#chipSelect = outover;
+    if (outover !== OUTOVER_LOW) this.#flash.deselect();
   }
 
   readUint32(offset) {
     switch (offset) {
       case SR:
         // Software polls this register to wait for the end of a command.
-        if (!this.#isChipSelectHeld) this.#flash.deselect();
+        if (this.#chipSelect !== OUTOVER_LOW) this.#flash.deselect();
         return SR_TX_EMPTY | (this.#rxFifo.length > 0 ? SR_RX_NOT_EMPTY : 0);
       case RXFLR:
         return this.#rxFifo.length;

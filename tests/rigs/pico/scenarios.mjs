@@ -9,6 +9,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { MILLISECOND, Pico } from './chip.mjs';
+import { READ_UNIQUE_ID } from './flash.mjs';
 import { UartPort, UsbPort, configure } from './ports.mjs';
 import { FRAMING_ERROR } from './uart-errors.mjs';
 import { Descriptor, UsbBus } from './usb-bus.mjs';
@@ -136,6 +137,29 @@ scenario('it enumerates on a busy hub', async () => {
   const { device } = await expectDevice(MARBLE_IDS);
   const product = await bus.descriptor(Descriptor.string, device[15]);
   assert.equal(product.toString('utf16le', 2), 'marble');
+});
+
+scenario("the serial number has the flash chip's id, which is read safely", async () => {
+  await copyToDrive(uf2);
+  pico.flash.uniqueId = Buffer.from('00c0ffee12345678', 'hex');
+  // A byte arrives during the read. Its interrupt has to wait, because the handler is in flash.
+  const exchange = pico.flash.exchange.bind(pico.flash);
+  pico.flash.exchange = (byte) => {
+    if (byte === READ_UNIQUE_ID) pico.chip.uart[0].feedByte('\r'.charCodeAt(0));
+    return exchange(byte);
+  };
+  const { device } = await expectDevice(MARBLE_IDS);
+  const serialNumber = await bus.descriptor(Descriptor.string, device[16]);
+  assert.equal(serialNumber.toString('utf16le', 2), 'marble_00C0FFEE12345678');
+  assert.equal(pico.ssi.xipMode, 'quad');
+});
+
+scenario('no packet of a long reply is large enough for erratum E15', async () => {
+  const usb = await install();
+  const lengths = [];
+  usb.on('data', ({ length }) => lengths.push(length));
+  await ask(usb, 'help\r');
+  assert.equal(Math.max(...lengths), 50);
 });
 
 scenario('it answers after a suspend', async () => {

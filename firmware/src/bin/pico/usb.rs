@@ -2,12 +2,15 @@
 //!
 //! The main loop polls it between steps. Its interrupt only ends the sleep.
 
+mod flash_id;
+
 use core::convert::Infallible;
+use core::fmt::Write as _;
 use core::ops::Range;
 
 use embedded_hal_nb::nb::{self, Error::WouldBlock};
 use embedded_hal_nb::serial::{ErrorType, Read, Write};
-use heapless::Vec;
+use heapless::{String, Vec};
 use marble_firmware::__private::{BOOTSEL_BAUD_RATE, USB_IDS, USB_NAME};
 use rp2040_hal::usb::UsbBus;
 use rp2040_hal::{pac, rom_data};
@@ -32,16 +35,23 @@ pub struct Usb<'a> {
     unsent: Unsent,
 }
 
-/// The host would wait for an empty packet after a full one, so no packet is ever full.
-type Unsent = Vec<u8, { PACKET - 1 }>;
+/// A bulk IN packet of more than 50 bytes can hang the USB controller behind a Raspberry Pi 4
+/// (erratum RP2040-E15). As no packet is full, the host never waits for an empty one to follow.
+type Unsent = Vec<u8, 50>;
+
+/// The name, an underscore, and the flash chip's id in hex.
+type SerialNumber = String<{ USB_NAME.len() + 1 + 16 }>;
 
 impl<'a> Usb<'a> {
     pub fn new(bus: &'a UsbBusAllocator<UsbBus>) -> Self {
         let serial = CdcAcmClass::new(bus, PACKET as u16);
-        // Windows tells programs the serial number and not the product, so both hold the name.
+        // Windows tells programs the serial number and not the product, so both hold the name. It
+        // also needs each device's serial number to be unique.
+        let serial_number = defmt::unwrap!(cortex_m::singleton!(: SerialNumber = String::new()));
+        defmt::unwrap!(write!(serial_number, "{USB_NAME}_{:016X}", flash_id::read()).ok());
         let strings = StringDescriptors::default()
             .product(USB_NAME)
-            .serial_number(USB_NAME);
+            .serial_number(serial_number);
         let device = UsbDeviceBuilder::new(bus, UsbVidPid(USB_IDS.0, USB_IDS.1))
             .device_class(USB_CLASS_CDC)
             .strings(&[strings])

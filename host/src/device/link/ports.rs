@@ -29,10 +29,11 @@ impl Port {
         product: Option<&str>,
         serial_number: Option<&str>,
     ) -> Self {
-        let mut strings = [product, serial_number].into_iter().flatten();
+        let before_id = serial_number.and_then(|it| it.split('_').next());
+        let mut names = [product, before_id].into_iter().flatten();
         // Many devices share the ids of the firmware's own port, so its name has to match too.
-        // Windows replaces the product's name, which is why the serial number repeats it.
-        let has_our_name = strings.any(|it| it.eq_ignore_ascii_case(USB_NAME));
+        // Windows replaces the product's name, so the serial number is `NAME_ID`.
+        let has_our_name = names.any(|it| it.eq_ignore_ascii_case(USB_NAME));
         let mut dev_boards = DEV_BOARDS.iter();
         let native = dev_boards.find(|it| has_our_name && it.native_usb_ids == Some(ids));
         let ((vendor, id), name) = (ids, product.unwrap_or("USB device"));
