@@ -143,6 +143,19 @@ fn an_image_for_another_board_is_refused() {
 }
 
 #[test]
+#[ignore = "needs the Arm targets; tests/run installs them"]
+fn an_image_for_a_board_that_this_marble_lacks_names_it() {
+    let mut elf = image("pico").elf.clone();
+    let file = object::File::parse(&*elf).unwrap();
+    let tag = file.section_by_name(".marble.board").unwrap().file_range();
+    elf[tag.unwrap().0 as usize..][..4].copy_from_slice(b"mine");
+    for options in [&[][..], &["--board", "pico"]] {
+        let words = "was made for mine, a board that this marble lacks; install marble again";
+        convert(&elf, options).assert_fails(2, words);
+    }
+}
+
+#[test]
 #[ignore = "needs the flash feature; tests/run has it"]
 fn without_a_probe_there_is_one_line_of_advice() {
     // No probe has these ids, so the test can't touch a real board that is plugged in.

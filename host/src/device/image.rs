@@ -82,7 +82,16 @@ impl Image {
         let tag = file
             .section_by_name(".marble.board")
             .and_then(|tag| tag.data().ok());
-        let dev_board = tag.and_then(|tag| DevBoard::named(str::from_utf8(tag).ok()?));
+        let named = |tag: &[u8]| {
+            let tag = String::from_utf8_lossy(tag);
+            DevBoard::named(&tag).ok_or_else(|| {
+                Failure::Usage(format!(
+                    "{name} was made for {tag:.40}, a board that this marble lacks; install marble \
+                     again from the checkout that built it, with `cargo install --locked --path host`"
+                ))
+            })
+        };
+        let dev_board = tag.map(named).transpose()?;
         let headers = file.elf_program_headers().iter();
         let segments = headers
             .filter(|it| it.p_type(LittleEndian) == PT_LOAD && it.p_filesz(LittleEndian) > 0)
