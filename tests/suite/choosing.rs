@@ -1,19 +1,21 @@
 //! Which dev board `flash`, `logs` and `send` choose, on a simulated desk.
 
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use marble_host::__private::{
-    Chooser, Computer, DevBoard, DriveFile, Failure, Port, ProbeId, Route, ThisComputer, Volume,
+    Chooser, Computer, DEV_BOARDS, DevBoard, Drive, DriveFile, Failure, Greeting, Port, ProbeId,
+    Route, ThisComputer, Volume,
 };
 use tempfile::TempDir;
 
 use crate::support::drive_files::{self, File, drive};
 
 /// Each case has what is plugged in, the command, and the outcome. The outcome is what is chosen,
-/// or else the exit code and some words of the error. `--elf` is followed by the image's dev board.
+/// or else some words of the error after a `!`. `--board` stands for an image's dev board too.
 #[rustfmt::skip]
 const CASES: &[(&str, &str, &str)] = &[
     // One dev board.
@@ -21,80 +23,75 @@ const CASES: &[(&str, &str, &str)] = &[
     ("v2", "logs", "probe 9904AB as microbit-v2"),
     ("v2", "send", "port v2"),
     ("nucleo", "flash", "probe 066F as nucleo-f401re"),
-    ("blank-pico", "flash", "drive of pico"),
-    ("pico", "flash", "drive of pico"),
+    ("blank-pico", "flash", "drive blank-pico"),
+    ("pico", "flash", "drive pico"),
     ("pico", "send", "port pico"),
-    ("pico", "logs", "3: no debug probe found"),
+    ("pico", "logs", "!no debug probe found"),
     ("pico-on-windows", "send", "port pico-on-windows"),
+    ("older-pico-on-windows", "flash", "drive older-pico-on-windows"),
     ("pico debug-probe", "flash", "probe E661 as pico"),
+    ("blank-pico debug-probe", "flash", "probe E661 as pico"),
     ("pico debug-probe", "send", "port pico"),
     ("debug-probe", "send", "port debug-probe"),
     // Nothing that is known.
-    ("", "flash", "3: no debug probe found; no board's drive either: use a cable"),
-    ("", "send", "3: no serial port found"),
-    ("efi", "flash", "3: no board's drive either"),
-    ("micropython", "send", "3: no known board found; plug one in, pass --emulate, or pass --port with one of: micropython"),
-    ("micropython", "flash", "3: hold BOOTSEL"),
+    ("", "flash", "!no debug probe found; no board's drive either: use a cable"),
+    ("", "send", "!no serial port found"),
+    ("efi", "flash", "!no board's drive either"),
+    ("micropython", "send", "!no known board found; plug one in, pass --emulate, or pass --port with one of: micropython"),
+    ("micropython", "flash", "!hold BOOTSEL"),
     // A micro:bit and a Pico.
-    ("v2 blank-pico", "flash", "probe 9904AB as microbit-v2"),
-    ("v2 blank-pico", "flash --board pico", "drive of pico"),
-    ("v2 blank-pico", "flash --elf pico", "drive of pico"),
-    ("v2 pico", "flash --board pico", "drive of pico"),
+    ("v2 blank-pico", "flash", "!run `marble flash --board microbit-v2` or `marble flash --board pico`"),
+    ("v2 blank-pico", "flash --board pico", "drive blank-pico"),
+    ("v2 blank-pico", "send", "port v2"),
+    ("v2 hidden-pico", "flash", "!RPI-RP2 gives \"permission denied\""),
+    ("v2 blank-pico-2", "flash", "!a board that marble has no image for"),
+    ("v2 blank-pico-2", "flash --board microbit-v2", "probe 9904AB as microbit-v2"),
     ("v2 pico", "flash --board microbit-v2", "probe 9904AB as microbit-v2"),
-    ("v2 pico", "send", "3: choose with --board or --port: v2 (microbit-v2), pico (pico)"),
-    ("v2 pico", "send --board pico", "port pico"),
-    ("v2 pico", "logs --board pico", "2: no pico's probe found, only 0d28:0204:9904AB (microbit-v2)"),
+    ("v2 pico", "send", "!run `marble send --board microbit-v2` or `marble send --board pico`"),
+    ("v2 pico", "logs", "probe 9904AB as microbit-v2"),
+    ("v2 pico", "logs --board pico", "!no pico's probe found, only 0d28:0204:9904AB (microbit-v2)"),
     ("v2 pico debug-probe", "logs --board pico", "probe E661 as pico"),
     ("v2 pico debug-probe", "send --board pico", "port pico"),
-    ("v2 pico debug-probe", "flash", "3: several boards found"),
-    // The wanted dev board is not there, or not the one behind `--probe`.
-    ("v2", "flash --board pico", "2: (microbit-v2); no pico's drive either: use a cable that carries data; for a Pico, hold BOOTSEL"),
-    ("v2", "flash --elf pico", "2: no pico's probe found"),
-    ("v2", "flash --board microbit-v1", "2: only 0d28:0204:9904AB (microbit-v2)"),
-    ("v2 blank-pico", "flash --board pico --probe 9904AB", "2: no pico's probe found"),
-    ("nucleo", "send --board pico", "3: no pico found"),
-    // Several probes.
-    ("v1 v2", "flash", "3: choose with --board or --probe: 0d28:0204:9900AB (microbit-v1), 0d28"),
-    ("v1 v2", "flash --board microbit-v1", "probe 9900AB as microbit-v1"),
-    ("v1 v2", "logs --elf microbit-v2", "probe 9904AB as microbit-v2"),
-    ("v1 v2", "flash --board pico", "3: no pico's probe found"),
-    ("v2 nucleo", "flash --board microbit-v2", "probe 9904AB as microbit-v2"),
-    ("v2 nucleo", "flash --board nucleo-f401re", "probe 066F as nucleo-f401re"),
+    // The wanted dev board is not there.
+    ("v2", "flash --board pico", "!(microbit-v2); no pico's drive either: use a cable that carries data; for a Pico, hold BOOTSEL"),
+    ("v2", "flash --board microbit-v1", "!only 0d28:0204:9904AB (microbit-v2)"),
+    ("v2", "flash --board black-pill", "!a black-pill has no drive, so it needs a probe"),
+    ("nucleo", "flash --board microbit-v1", "!no microbit-v1's probe found, only 0483:374b:066F"),
+    ("nucleo", "flash --board black-pill", "!(nucleo-f401re); if one is wired to it, pass --probe"),
+    ("debug-probe", "flash --board nucleo-f401re", "!no nucleo-f401re's probe found"),
+    ("nucleo", "send --board pico", "!no pico found"),
+    // Two of a kind.
+    ("v2 other-v2", "flash", "!--board microbit-v2 --probe 0d28:0204:9904AB` or `marble flash --board microbit-v2 --probe 0d28:0204:9906CD`"),
+    ("v2 other-v2", "flash --probe 9906CD", "probe 9906CD as microbit-v2"),
+    ("v2 other-v2", "send --board microbit-v2", "!--board microbit-v2 --port other-v2`"),
+    ("blank-pico pico", "flash --board pico", "!`marble flash --board pico --drive pico`"),
+    ("blank-pico pico debug-probe", "flash", "!several boards found"),
+    ("nucleo other-nucleo", "flash --board nucleo-f401re", "!several boards found"),
+    // `--probe`.
     ("v2 nucleo", "flash --probe 0483", "probe 066F as nucleo-f401re"),
     ("v2 nucleo", "flash --probe 0D28:0204:9904ab", "probe 9904AB as microbit-v2"),
-    ("v2 nucleo", "flash --probe 1366", "3: no such probe; pass --probe with one of: 0d28"),
-    ("v2 other-v2", "flash --board microbit-v2", "3: choose with --probe: "),
-    ("v2 other-v2", "flash --probe 9906CD", "probe 9906CD as microbit-v2"),
-    ("v2 other-v2", "send --board microbit-v2", "3: choose with --port: "),
-    ("blank-pico pico", "flash --board pico", "3: choose with --drive: "),
-    // A probe that can be wired to anything.
-    ("j-link", "flash", "3: can't tell the board behind 1366:0105:77 (j-link); pass --board"),
-    ("j-link", "flash --elf nucleo-f401re", "probe 77 as nucleo-f401re"),
-    ("j-link pico", "flash --board pico", "probe 77 as pico"),
-    ("j-link v2", "flash --board pico", "probe 77 as pico"),
-    ("j-link nucleo", "flash --board pico", "probe 77 as pico"),
-    ("j-link nucleo", "flash --board black-pill", "3: several boards found"),
-    ("nucleo", "flash --board black-pill", "probe 066F as black-pill"),
-    ("nucleo v2 pico", "flash --board black-pill", "probe 066F as black-pill"),
-    ("v2", "flash --board black-pill", "2: a black-pill has no drive, so it needs a probe"),
-    ("nucleo", "flash --board microbit-v1", "probe 066F as microbit-v1"),
-    ("nucleo v2", "flash --board microbit-v1", "3: no microbit-v1's probe found"),
-    ("nucleo v2", "flash --board pico", "3: hold BOOTSEL"),
-    ("nucleo", "flash --elf microbit-v1", "2: no microbit-v1's probe found"),
-    ("debug-probe", "flash --board nucleo-f401re", "probe E661 as nucleo-f401re"),
-    ("debug-probe nucleo", "flash --board pico", "probe E661 as pico"),
-    ("nucleo blank-pico", "flash --board pico", "drive of pico"),
+    ("v2 nucleo", "flash --probe 1366", "!no board's probe matches 1366, among 0d28"),
+    ("v1 v2", "flash --probe 0d28", "!--board microbit-v1 --probe 0d28:0204:9900AB`"),
+    ("v1 v2", "flash --probe 0d28 --board microbit-v1", "probe 9900AB as microbit-v1"),
+    ("nucleo", "flash --board black-pill --probe 0483", "probe 066F as black-pill"),
     ("nucleo blank-pico", "flash --board pico --probe 066F", "probe 066F as pico"),
+    ("v2 blank-pico", "flash --board pico --probe 9904AB", "!no pico's probe matches"),
+    // A probe that identifies no dev board.
+    ("j-link", "flash", "!can't tell the board behind 1366:0105:77 (j-link); pass --board"),
+    ("j-link", "flash --board nucleo-f401re", "probe 77 as nucleo-f401re"),
+    ("j-link v2", "flash", "!or `marble flash --board NAME --probe 1366:0105:77`"),
+    ("j-link v2", "send", "port v2"),
+    ("j-link pico", "flash --board pico", "!--drive pico` or `marble flash --board pico --probe 1366:0105:77`"),
+    ("j-link nucleo", "flash --board black-pill", "probe 77 as black-pill"),
     // Linux with no udev rules, where no probe opens.
-    ("no-udev v2", "flash", "drive of microbit-v2"),
-    ("no-udev v2", "logs", "3: permission denied"),
-    ("no-udev v2", "flash --probe 9904AB", "3: permission denied"),
-    ("no-udev v2 blank-pico", "flash", "3: choose with --board or --drive: "),
-    ("no-udev v2 nucleo", "flash --board nucleo-f401re", "drive of nucleo-f401re"),
-    ("no-udev debug-probe", "flash", "3: permission denied; no board's drive either"),
+    ("no-udev v2", "flash", "drive v2"),
+    ("no-udev v2", "logs", "!permission denied"),
+    ("no-udev v2", "flash --probe 9904AB", "!permission denied"),
+    ("no-udev debug-probe", "flash", "!permission denied; no board's drive either"),
+    ("no-udev v2 debug-probe", "flash", "!several boards found"),
 ];
 
-/// The dev board that the manual adds as its example, which has no probe and no drive of its own.
+/// A dev board that a user might add, which has no probe and no drive of its own.
 static BLACK_PILL: DevBoard = DevBoard {
     name: "black-pill",
     chip: "STM32F411CE",
@@ -112,23 +109,27 @@ static BLACK_PILL: DevBoard = DevBoard {
     qemu: None,
 };
 
-/// A FAT partition that only root may read.
-const EFI: &str = "/boot/efi";
-
-/// A computer that can only be looked at.
-#[derive(Default)]
+/// A computer that can only be looked at. Each port and each drive is named after its board.
 struct Desk {
     probes: Vec<ProbeId>,
     ports: Vec<Port>,
-    drives: Vec<TempDir>,
-    has_efi: bool,
+    /// The folders that drives are mounted on. Those that don't exist may not be read.
+    drives: Vec<PathBuf>,
+    media: TempDir,
     are_probes_forbidden: bool,
 }
 
 impl Desk {
     fn with(things: &str) -> Self {
         const DAPLINK: (u16, u16) = (0x0d28, 0x0204);
-        let mut desk = Self::default();
+        const ST_LINK: (u16, u16) = (0x0483, 0x374b);
+        let mut desk = Self {
+            probes: Vec::new(),
+            ports: Vec::new(),
+            drives: Vec::new(),
+            media: tempfile::tempdir().unwrap(),
+            are_probes_forbidden: false,
+        };
         for name in things.split_whitespace() {
             let own_port = |product, serial| {
                 Port::on_usb(name.into(), (0x2e8a, 0x000a), Some(product), Some(serial))
@@ -137,14 +138,18 @@ impl Desk {
                 "v1" => desk.plug_probe(name, DAPLINK, "9900AB", drive_files::V1),
                 "v2" => desk.plug_probe(name, DAPLINK, "9904AB", drive_files::V2),
                 "other-v2" => desk.plug_probe(name, DAPLINK, "9906CD", drive_files::V2),
-                "nucleo" => desk.plug_probe(name, (0x0483, 0x374b), "066F", drive_files::NUCLEO),
+                "nucleo" => desk.plug_probe(name, ST_LINK, "066F", drive_files::NUCLEO),
+                "other-nucleo" => desk.plug_probe(name, ST_LINK, "0670", drive_files::OTHER_NUCLEO),
                 "debug-probe" => desk.plug_probe(name, (0x2e8a, 0x000c), "E661", &[]),
                 "j-link" => desk.plug_probe(name, (0x1366, 0x0105), "77", &[]),
-                "blank-pico" => desk.drives.push(drive(drive_files::PICO)),
-                "pico" => desk.ports.push(own_port("marble", "marble")),
-                "pico-on-windows" => desk.ports.push(own_port("USB Serial Device", "MARBLE")),
+                "blank-pico" => desk.plug_drive(name, drive_files::PICO),
+                "blank-pico-2" => desk.plug_drive(name, drive_files::PICO_2),
+                "hidden-pico" => desk.drives.push(desk.media.path().join("RPI-RP2")),
+                "efi" => desk.drives.push(desk.media.path().join("efi")),
+                "pico" => desk.ports.push(own_port("marble", "marble_E660")),
+                "pico-on-windows" => desk.ports.push(own_port("USB Serial", "MARBLE_E660")),
+                "older-pico-on-windows" => desk.ports.push(own_port("USB Serial", "MARBLE")),
                 "micropython" => desk.ports.push(own_port("Board in FS mode", "E661")),
-                "efi" => desk.has_efi = true,
                 "no-udev" => desk.are_probes_forbidden = true,
                 _ => panic!("there is no {name}"),
             }
@@ -161,31 +166,47 @@ impl Desk {
         });
         self.ports
             .push(Port::on_usb(name.into(), ids, None, Some(serial_number)));
-        self.drives
-            .extend((!files.is_empty()).then(|| drive(files)));
+        if !files.is_empty() {
+            self.plug_drive(name, files);
+        }
     }
 
-    /// What `command` chooses, in the words of [`CASES`].
-    fn choice(&self, command: &str) -> Result<String, Failure> {
-        let words = Vec::from_iter(command.split(' '));
-        let option = |name| words.windows(2).find(|it| it[0] == name).map(|it| it[1]);
+    fn plug_drive(&mut self, name: &str, files: &[File]) {
+        let folder = self.media.path().join(name);
+        fs::rename(drive(files).keep(), &folder).unwrap();
+        self.drives.push(folder);
+    }
+
+    /// What `command` chooses, in the words of [`CASES`], or else its error.
+    fn choice(&self, command: &str) -> Result<String, String> {
+        let option = |name: &str| {
+            let (_, rest) = command.split_once(&format!("{name} "))?;
+            Some(rest.split(" --").next()?.trim_matches(['\'', '"']))
+        };
         let chooser = Chooser {
             computer: self,
-            named: option("--board").map(|it| DevBoard::named(it).unwrap_or(&BLACK_PILL)),
-            images_board: option("--elf").map(|it| DevBoard::named(it).unwrap()),
+            wanted: option("--board").map(|it| DevBoard::named(it).unwrap_or(&BLACK_PILL)),
             selector: option("--probe"),
+            command: command.split(" --").next().unwrap().into(),
         };
-        let route = match words[0] {
-            "send" => return Ok(format!("port {}", chooser.port()?)),
-            "logs" => Route::Probe(chooser.probe()?),
-            _ => chooser.probe_or_drive()?,
-        };
-        Ok(match route {
-            Route::Drive(drive) => format!("drive of {}", drive.dev_board.name),
+        let describe = |route| match route {
+            Route::Drive(drive) => format!("drive {}", drive.path().file_name().unwrap().display()),
             Route::Probe(probe) => {
                 let serial_number = probe.id.serial_number.unwrap();
                 format!("probe {serial_number} as {}", probe.dev_board.name)
             }
+        };
+        let choice = match (command.split(' ').next(), option("--drive")) {
+            (Some("send"), _) => chooser.port().map(|port| format!("port {port}")),
+            (Some("logs"), _) => chooser.probe().map(Route::Probe).map(describe),
+            (_, Some(path)) => Drive::at(self, Path::new(path), chooser.wanted)
+                .map(Route::Drive)
+                .map(describe),
+            (_, None) => chooser.probe_or_drive().map(describe),
+        };
+        choice.map_err(|failure| match failure {
+            Failure::Device(message) => message,
+            other => panic!("{other:?} has the wrong exit code"),
         })
     }
 }
@@ -211,14 +232,11 @@ impl Computer for Desk {
     }
 
     fn volumes(&self) -> Vec<Volume> {
-        let drives = self.drives.iter().map(|it| Volume::at(it.path()));
-        drives
-            .chain(self.has_efi.then(|| Volume::at(EFI)))
-            .collect()
+        self.drives.iter().map(Volume::at).collect()
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
-        if folder == Path::new(EFI) {
+        if !folder.exists() {
             return Err(ErrorKind::PermissionDenied.into());
         }
         ThisComputer.list(folder)
@@ -232,7 +250,7 @@ impl Computer for Desk {
         unreachable!("choosing restarts nothing")
     }
 
-    fn greet(&self, _: &str) -> Result<(), Failure> {
+    fn greet(&self, _: &str) -> Greeting {
         unreachable!("choosing opens no port")
     }
 
@@ -248,47 +266,73 @@ impl Computer for Desk {
 #[test]
 fn each_desk_and_command_gives_its_outcome() {
     for (things, command, expected) in CASES {
-        let (code, message) = match Desk::with(things).choice(command) {
-            Ok(choice) => {
-                assert_eq!(choice, *expected, "`{command}` with {things}");
-                continue;
-            }
-            Err(Failure::Usage(message)) => ("2: ", message),
-            Err(Failure::Device(message)) => ("3: ", message),
-            Err(other) => panic!("{other:?}"),
+        let outcome = Desk::with(things).choice(command);
+        let is_expected = match (&outcome, expected.strip_prefix('!')) {
+            (Ok(choice), _) => choice == expected,
+            (Err(message), words) => words.is_some_and(|it| message.contains(it)),
         };
-        let is_expected = expected
-            .strip_prefix(code)
-            .is_some_and(|it| message.contains(it));
-        assert!(is_expected, "`{command}` with {things}: {code}{message}");
+        assert!(is_expected, "`{command}` with {things}: {outcome:?}");
     }
 }
 
-/// Only a probe that can be wired to anything may be taken for another dev board than its own.
 #[test]
-fn on_no_desk_of_known_boards_is_another_chosen_than_the_wanted_one() {
-    let things = ["v1", "v2", "blank-pico", "pico", "no-udev"];
-    for subset in 0..1 << things.len() {
-        let present = (things.iter().enumerate()).filter(|(index, _)| subset >> index & 1 == 1);
-        let present = Vec::from_iter(present.map(|(_, &name)| name)).join(" ");
-        let desk = Desk::with(&present);
-        for (wanted, choices) in [
-            (
-                "microbit-v1",
-                &["probe 9900AB as microbit-v1", "drive of microbit-v1"][..],
-            ),
-            ("nucleo-f401re", &[]),
-            ("pico", &["drive of pico"]),
-        ] {
-            for option in ["--board", "--elf"] {
-                match desk.choice(&format!("flash {option} {wanted}")) {
-                    Ok(choice) => assert!(choices.contains(&&*choice), "{present}: {choice}"),
-                    Err(failure) => {
-                        let advice = failure.into_message();
-                        assert!(!advice.contains("leave out") && !advice.contains("marble flash"));
-                    }
+fn on_every_desk_flash_takes_the_only_board_that_fits_or_gives_a_command_for_each() {
+    // Each board has its model, and its choice when its probe opens and when it does not.
+    const BOARDS: [(&str, &str, [&str; 2]); 6] = [
+        (
+            "v1",
+            "microbit-v1",
+            ["probe 9900AB as microbit-v1", "drive v1"],
+        ),
+        (
+            "v2",
+            "microbit-v2",
+            ["probe 9904AB as microbit-v2", "drive v2"],
+        ),
+        (
+            "other-v2",
+            "microbit-v2",
+            ["probe 9906CD as microbit-v2", "drive other-v2"],
+        ),
+        (
+            "nucleo",
+            "nucleo-f401re",
+            ["probe 066F as nucleo-f401re", "drive nucleo"],
+        ),
+        ("blank-pico", "pico", ["drive blank-pico"; 2]),
+        ("pico", "pico", ["drive pico"; 2]),
+    ];
+    let names = DEV_BOARDS.iter().chain([&BLACK_PILL]).map(|it| it.name);
+    let wishes = Vec::from_iter(names.map(Some).chain([None]));
+    for subset in 0..1 << BOARDS.len() {
+        let present = (BOARDS.iter().enumerate()).filter(|(index, _)| subset >> index & 1 == 1);
+        let present = Vec::from_iter(present.map(|(_, board)| board));
+        let things = Vec::from_iter(present.iter().map(|(name, ..)| *name)).join(" ");
+        let mut desk = Desk::with(&things);
+        for (wanted, is_forbidden) in wishes.iter().flat_map(|it| [(it, false), (it, true)]) {
+            desk.are_probes_forbidden = is_forbidden;
+            let fitting = present
+                .iter()
+                .filter(|(_, model, _)| wanted.is_none_or(|it| it == *model));
+            let expected =
+                Vec::from_iter(fitting.map(|(.., choices)| choices[usize::from(is_forbidden)]));
+            let command = wanted.map_or("flash".into(), |it| format!("flash --board {it}"));
+            let outcome = desk.choice(&command);
+            assert_eq!(
+                outcome.is_ok(),
+                expected.len() == 1,
+                "`{command}` with {things}"
+            );
+            let chosen = match outcome {
+                Ok(choice) => vec![choice],
+                Err(message) => {
+                    let commands = message
+                        .split('`')
+                        .filter_map(|it| it.strip_prefix("marble "));
+                    commands.map(|it| desk.choice(it).unwrap()).collect()
                 }
-            }
+            };
+            assert_eq!(chosen, expected, "`{command}` with {things}");
         }
     }
 }

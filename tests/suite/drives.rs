@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, thread};
 
-use marble_host::__private::{DEV_BOARDS, DevBoard, Drive, Format, Image, Port, Progress, install};
+use marble_host::__private::{DEV_BOARDS, DevBoard, Format, Image, Port, Progress, Volume};
 
 use crate::support::decode;
 use crate::support::drive_files::{
@@ -11,7 +11,7 @@ use crate::support::drive_files::{
 };
 use crate::support::images::{foreign_elf, foreign_flash, image, saved};
 use crate::support::marble::{marble, wait_until};
-use crate::support::mock_computer::{Fault, MockComputer, Mounter, Obstacle};
+use crate::support::mock_computer::{Fault, MockComputer, Mounter, Obstacle, SerialPort};
 
 const DRIVES: [(&str, &[File]); 5] = [
     ("microbit-v1", FIRST_V1),
@@ -314,22 +314,70 @@ fn a_nucleo_that_cannot_reach_its_chip_says_why_its_drive_is_full() {
 fn a_second_boards_clean_drive_is_not_taken_for_the_first_ones() {
     let (mut computer, second) = (MockComputer::mounted("microbit-v2", V2), drive(V2));
     computer.fault = Some(Fault::FailsAfter(5.0));
-    computer.other_drives.push(second.path().into());
-    let first = Drive::at(&computer, &computer.folder(), None).unwrap();
-    let failure = install(&computer, &first, &firmware("microbit-v2"), &drop).unwrap_err();
-    assert_says(&failure.into_message(), "the board refused the image");
+    computer.other_drives.push(Volume::at(second.path()));
+    computer.drive_option = Some(computer.folder());
+    let refusal = computer.flash(&firmware("microbit-v2")).unwrap_err();
+    assert_says(&refusal, "the board refused the image");
 }
 
 #[test]
-fn firmware_that_does_not_answer_is_reported_as_not_verified() {
-    for (answers, words) in [
-        (Some(false), "; not verified: COM7 does not answer"),
-        (None, "; not verified: its serial port has not appeared"),
+fn of_three_picos_only_the_named_one_is_mounted_flashed_and_greeted() {
+    for (mut computer, path) in [
+        (MockComputer::running("pico", PICO), "COM7"),
+        (MockComputer::unmounted("pico", PICO), "/dev/sdb1"),
     ] {
-        let mut computer = MockComputer::mounted("microbit-v1", V1);
-        computer.answers = answers;
-        assert_says(&computer.flash(&firmware("microbit-v1")).unwrap(), words);
+        let running = Port::on_usb("COM3".into(), (0x2e8a, 0x000a), Some("marble"), None);
+        computer.other_ports.push(running);
+        computer.other_drives.push(Volume {
+            usb: Some((DevBoard::named("pico").unwrap(), "/dev/sda1".into())),
+            ..Volume::default()
+        });
+        computer.mounter = Mounter::User(1.0);
+        let refusal = computer.flash(&firmware("pico")).unwrap_err();
+        assert_says(
+            &refusal,
+            &format!("`marble flash --board pico --drive {path}`"),
+        );
+        computer.drive_option = Some(path.into());
+        assert_says(&computer.flash(&firmware("pico")).unwrap(), "--port COM7");
+        assert_says(&computer.requests()[0], "mount -b /dev/sdb1");
     }
+}
+
+#[test]
+fn after_a_copy_a_silent_port_is_a_failure_and_one_that_does_not_open_is_a_note() {
+    for (name, files) in DRIVES {
+        let flash = |serial_port| {
+            let mut computer = MockComputer::mounted(name, files);
+            computer.serial_port = serial_port;
+            computer.flash(&firmware(name))
+        };
+        assert_says(
+            &flash(SerialPort::Silent).unwrap_err(),
+            ", but COM7 does not answer",
+        );
+        assert_says(
+            &flash(SerialPort::Forbidden).unwrap(),
+            "; not verified: permission denied",
+        );
+        assert_says(
+            &flash(SerialPort::Absent).unwrap(),
+            "; not verified: its serial port has not",
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_real_port_that_is_silent_is_told_from_one_that_does_not_open() {
+    use marble_host::__private::{Computer, Greeting, Pty, ThisComputer};
+
+    let (pty, _silent_end) = Pty::open().unwrap();
+    assert!(matches!(
+        ThisComputer.greet(&pty.path),
+        Greeting::Unanswered(_)
+    ));
+    assert!(matches!(ThisComputer.greet("absent"), Greeting::Unsent(_)));
 }
 
 #[test]

@@ -249,12 +249,12 @@ on_dev_boards!(
 
 #[test]
 #[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
-fn a_wrong_chip_is_refused_with_its_id() {
+fn a_wrong_chip_is_refused_with_its_id_even_if_the_board_is_named() {
     for (name, stick, words) in [
         (
             "nucleo-f401re",
-            "stick e0042000 10006431",
-            "id is 0x431, but a nucleo-f401re's STM32F401RE has 0x433",
+            "stick e0042000 10006415",
+            "id is 0x415, but a nucleo-f401re's STM32F401RE has 0x433",
         ),
         (
             "pico",
@@ -265,6 +265,7 @@ fn a_wrong_chip_is_refused_with_its_id() {
         let mut target = ProbedBoard::blank(name);
         target.rig(stick);
         target.flash(&[]).assert_fails(3, words);
+        target.flash(&["--board", name]).assert_fails(3, words);
         let start = image(name).segments[0].0;
         assert_eq!(target.rig(&format!("peek {start:x}")), "ffffffff");
     }
@@ -432,6 +433,20 @@ fn an_image_names_the_board_behind_an_unknown_probe() {
     let elf = ["--elf", file.path().to_str().unwrap()];
     target.flash(&elf).success();
     target.logs(&elf);
+}
+
+#[test]
+#[ignore = "needs the emulators, the Arm targets and the flash feature; tests/run has them"]
+fn the_hint_asks_for_a_port_if_the_probe_is_not_the_boards_own() {
+    let mut target = ProbedBoard::blank("nucleo-f401re");
+    for (ids, hint) in [
+        (target.ids, "`marble send --board nucleo-f401re FILE`"),
+        ("2e8a:000c", "`marble send --port PORT FILE`"),
+    ] {
+        target.ids = ids;
+        let ran = target.flash(&["--board", target.name]);
+        assert!(ran.code == Some(0) && ran.err.contains(hint), "{ran:#?}");
+    }
 }
 
 #[test]

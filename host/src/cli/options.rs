@@ -4,11 +4,14 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{
+    NonEmptyStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser,
+};
 use clap::{Arg, Args, Command};
 use marble_core::{Limit, Problem, Question};
 
 use crate::base::failure::{Failure, Result};
+use crate::base::shell::quote;
 use crate::device::chooser::Chooser;
 use crate::device::computer::ThisComputer;
 use crate::device::dev_board::{self, DEV_BOARDS, DevBoard, UNKNOWN_DEV_BOARD};
@@ -88,12 +91,15 @@ impl FirmwareOptions {
     }
 
     /// Chooses among the dev boards that are plugged in, by `--board` or by the `given` image.
-    fn chooser(&self, given: Option<&Image>) -> Chooser<'_> {
+    fn chooser(&self, command: &str, given: Option<&Image>) -> Chooser<'_> {
         Chooser {
             computer: &ThisComputer,
-            named: self.dev_board,
-            images_board: given.and_then(|image| image.dev_board),
+            wanted: self.wanted_dev_board(given),
             selector: None,
+            command: match &self.elf {
+                Some(elf) => format!("{command} --elf {}", quote(elf)),
+                None => command.into(),
+            },
         }
     }
 
@@ -143,7 +149,7 @@ impl DeviceOptions {
         match &self.port {
             Some(path) => Device::on_port(path),
             None if self.emulate => Device::in_emulator(self.firmware.emulate(shows_logs)?),
-            None => Device::on_port(&self.firmware.chooser(None).port()?),
+            None => Device::on_port(&self.firmware.chooser("send FILE", None).port()?),
         }
     }
 }
@@ -154,17 +160,17 @@ pub struct ProbeOptions {
     #[command(flatten)]
     pub firmware: FirmwareOptions,
 
-    /// The probe, where there are several: VID:PID, VID:PID:SERIAL or SERIAL
-    #[arg(long, value_name = "PROBE")]
+    /// Use this probe, even if it comes on another board: VID:PID, VID:PID:SERIAL or SERIAL
+    #[arg(long, value_name = "PROBE", value_parser = NonEmptyStringValueParser::new())]
     pub probe: Option<String>,
 }
 
 impl ProbeOptions {
     /// Chooses among the dev boards that are plugged in, by these options or by the `given` image.
-    pub fn chooser(&self, given: Option<&Image>) -> Chooser<'_> {
+    pub fn chooser(&self, command: &str, given: Option<&Image>) -> Chooser<'_> {
         Chooser {
             selector: self.probe.as_deref(),
-            ..self.firmware.chooser(given)
+            ..self.firmware.chooser(command, given)
         }
     }
 }

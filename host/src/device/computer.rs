@@ -13,10 +13,9 @@ use std::{env, thread};
 use marble_firmware::__private::BOOTSEL_BAUD_RATE;
 
 use super::link::ports::{self, Port};
-use super::link::{Device, port_settings};
+use super::link::{Device, Greeting, port_settings};
 use super::probe_id::ProbeId;
 use super::volume::{self, Volume};
-use crate::base::failure::Result;
 
 /// The message for whatever needs a probe, in a build that has no support for one.
 #[cfg(not(feature = "flash"))]
@@ -49,8 +48,8 @@ pub trait Computer {
     /// Asks marble's firmware on the serial port at `path` to restart into its chip's bootloader.
     fn request_bootloader(&self, path: &str) -> io::Result<()>;
 
-    /// Succeeds if marble's firmware answers on the serial port at `path`.
-    fn greet(&self, path: &str) -> Result;
+    /// Finds out whether marble's firmware answers on the serial port at `path`.
+    fn greet(&self, path: &str) -> Greeting;
 
     /// The current time.
     fn now(&self) -> Instant;
@@ -129,8 +128,8 @@ impl Computer for ThisComputer {
         Ok(())
     }
 
-    fn greet(&self, path: &str) -> Result {
-        Device::on_port(path).map(drop)
+    fn greet(&self, path: &str) -> Greeting {
+        Device::greet(path)
     }
 
     fn now(&self) -> Instant {

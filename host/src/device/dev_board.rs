@@ -35,7 +35,7 @@ pub struct DevBoard {
     /// How the serial number of the board's built-in probe starts, where different boards share
     /// a kind of probe. An empty list accepts any serial number.
     pub probe_serial_prefixes: &'static [&'static str],
-    /// The register that confirms the chip when the user has not passed `--board`.
+    /// The register that must confirm the chip before a probe writes to it.
     pub chip_id: Option<ChipId>,
     /// Whether probe-rs can unlock the chip by erasing it.
     pub can_unlock: bool,

@@ -8,15 +8,14 @@ mod copy;
 mod identify;
 mod obstacle;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::computer::Computer;
-use super::dev_board::{DEV_BOARDS, DevBoard};
+use super::dev_board::{DEV_BOARDS, DevBoard, DriveKind};
 use super::volume::Volume;
 use crate::base::failure::{Failure, Result};
 pub use copy::{Progress, install};
-use identify::{Listing, Refusal, has_label_of};
+use identify::{Listing, Refusal, UF2_INFO, has_label_of};
 
 /// Advice for a drive that exists, but in a place where it is not looked for.
 const ELSEWHERE: &str = "if the drive shows only outside Linux, as under WSL or ChromeOS, \
@@ -39,21 +38,35 @@ enum State {
 }
 
 impl Drive {
-    /// The drive that is mounted on `folder`. It must be a known dev board's, and the `wanted`
-    /// one's if the user has named one.
-    pub fn at(computer: &dyn Computer, folder: &Path, wanted: Option<&DevBoard>) -> Result<Self> {
-        let refuse = |reason: String| Failure::Usage(format!("{} {reason}", folder.display()));
-        let dev_board = Listing::of(computer, folder).dev_board();
-        let dev_board = dev_board.map_err(|refusal| refuse(refusal.to_string()))?;
-        match wanted.filter(|&wanted| wanted != dev_board) {
+    /// The drive at `path`: a folder, or else the block device or the port of a drive that is not
+    /// mounted yet. It must be a known dev board's, and the `wanted` one's if there is one.
+    pub fn at(computer: &dyn Computer, path: &Path, wanted: Option<&DevBoard>) -> Result<Self> {
+        let refuse = |reason: String| Failure::Usage(format!("{} {reason}", path.display()));
+        let listed = Self::all(computer).into_iter().find(|it| it.path() == path);
+        let drive = listed.map_or_else(|| Self::mounted_on(computer, path), Ok);
+        let drive = drive.map_err(|refusal| refuse(refusal.to_string()))?;
+        match wanted.filter(|&wanted| wanted != drive.dev_board) {
             Some(wanted) => Err(refuse(format!(
                 "is a {}'s drive, not a {}'s",
-                dev_board.name, wanted.name
+                drive.dev_board.name, wanted.name
             ))),
-            None => Ok(Self {
-                dev_board,
-                state: State::Mounted(folder.into()),
-            }),
+            None => Ok(drive),
+        }
+    }
+
+    fn mounted_on(computer: &dyn Computer, folder: &Path) -> Result<Self, Refusal> {
+        Ok(Self {
+            dev_board: Listing::of(computer, folder).dev_board()?,
+            state: State::Mounted(folder.into()),
+        })
+    }
+
+    /// The value of `--drive` that names this drive.
+    #[must_use]
+    pub fn path(&self) -> &Path {
+        match &self.state {
+            State::Mounted(path) | State::Unmounted(path) => path,
+            State::BehindPort(port) => Path::new(port),
         }
     }
 
@@ -61,7 +74,7 @@ impl Drive {
     pub(super) fn all(computer: &dyn Computer) -> Vec<Self> {
         let present = computer.volumes().into_iter().filter_map(|volume| {
             if let Some(folder) = &volume.folder {
-                return Self::at(computer, folder, None).ok();
+                return Self::mounted_on(computer, folder).ok();
             }
             let (dev_board, device) = volume.usb?;
             let state = State::Unmounted(device);
@@ -73,6 +86,24 @@ impl Drive {
             port.is_native_usb.then_some(Self { dev_board, state })
         });
         present.chain(running).collect()
+    }
+
+    /// Says what is wrong with a UF2 bootloader's drive that [`Self::all`] leaves out, because it is
+    /// an unknown board's or can't be read. Unlike other boards, such a one shows no probe either.
+    pub(super) fn unusable_bootloader(computer: &dyn Computer) -> Option<String> {
+        computer.volumes().iter().find_map(|volume| {
+            let folder = volume.folder.as_ref()?;
+            let listing = Listing::of(computer, folder);
+            let refusal = listing.dev_board().err()?;
+            let is_bootloader = match refusal {
+                Refusal::UnknownDevBoard => listing.find(UF2_INFO).is_some(),
+                Refusal::Blocked(_) => DEV_BOARDS.iter().any(|it| {
+                    matches!(it.drive, Some(DriveKind::Uf2 { .. })) && looks_like(volume, it)
+                }),
+                _ => false,
+            };
+            is_bootloader.then(|| format!("{} {refusal}", folder.display()))
+        })
     }
 
     /// Says why there is no drive of the `wanted` dev board, or of any, and what to do.
@@ -96,14 +127,10 @@ impl Drive {
     }
 }
 
-impl fmt::Display for Drive {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = match &self.state {
-            State::Mounted(path) | State::Unmounted(path) => path,
-            State::BehindPort(port) => Path::new(port),
-        };
-        write!(f, "{} ({})", place.display(), self.dev_board.name)
-    }
+/// Whether the USB ids or the label of `volume` are those of the drive of `dev_board`.
+fn looks_like(volume: &Volume, dev_board: &DevBoard) -> bool {
+    (volume.usb.as_ref()).is_some_and(|(owner, _)| *owner == dev_board)
+        || (volume.folder.as_ref()).is_some_and(|it| has_label_of(dev_board, it))
 }
 
 /// Says why `folder` can't be used, if it is the drive of some dev board or probe all the same.
@@ -118,18 +145,17 @@ fn not_for_marble(computer: &dyn Computer, folder: &Path) -> Option<String> {
 /// An unreadable drive is blamed only with some sign that it is this one. Most Linux computers have
 /// a FAT partition that only root may read, `/boot/efi`.
 fn blocked(computer: &dyn Computer, volume: &Volume, dev_board: &DevBoard) -> Option<String> {
-    let usb = volume.usb.as_ref().filter(|(owner, _)| *owner == dev_board);
+    // WSL shows neither the USB ids nor the label, so any Windows drive may be the one.
+    if !looks_like(volume, dev_board) && volume.windows_letter.is_none() {
+        return None;
+    }
     let Some(folder) = &volume.folder else {
-        let (name, device) = (dev_board.name, usb?.1.display());
+        let (name, device) = (dev_board.name, volume.usb.as_ref()?.1.display());
         return Some(format!(
             "the {name}'s drive, {device}, is not mounted; \
              mount it with `udisksctl mount -b {device}`"
         ));
     };
-    // WSL shows neither the USB ids nor the label, so any Windows drive may be the one.
-    if usb.is_none() && volume.windows_letter.is_none() && !has_label_of(dev_board, folder) {
-        return None;
-    }
     match Listing::of(computer, folder).dev_board() {
         Err(Refusal::Blocked(obstacle)) => Some(format!("{} {obstacle}", folder.display())),
         _ => None,

@@ -12,6 +12,6 @@ mod serial;
 mod wire;
 
 pub use client::{Client, Encoding};
-pub use device::Device;
+pub use device::{Device, Greeting};
 pub use open::port_settings;
 pub use wire::{LinkError, Wire};

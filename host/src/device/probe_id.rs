@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::dev_board::{DevBoard, UsbIds};
+use super::dev_board::{self, DEV_BOARDS, DevBoard, UsbIds};
+use crate::base::failure::{Failure, Result};
 
 /// A debug probe, as its USB device describes it.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,8 +43,18 @@ impl ProbeId {
         }
     }
 
+    /// Whether a user who wants this dev board, and gives this `--probe`, may mean this probe. One
+    /// that comes with another dev board has to be named.
+    pub(super) fn may_be_meant(&self, wanted: Option<&DevBoard>, selector: Option<&str>) -> bool {
+        let fits =
+            (wanted.zip(self.usual_dev_board())).is_none_or(|(wanted, usual)| wanted == usual);
+        selector.map_or(fits, |it| {
+            self.matches(it) && (fits || self.can_be_rewired())
+        })
+    }
+
     /// Whether `text` is any start of the probe's selector, or its serial number alone.
-    pub(super) fn matches(&self, text: &str) -> bool {
+    fn matches(&self, text: &str) -> bool {
         let selector = self.selector().to_lowercase();
         selector.starts_with(&text.to_lowercase()) || self.serial_number.as_deref() == Some(text)
     }
@@ -51,6 +62,12 @@ impl ProbeId {
     /// The dev board that usually has this probe.
     pub(super) fn usual_dev_board(&self) -> Option<&'static DevBoard> {
         DevBoard::behind_probe(self.ids, self.serial_number.as_deref())
+    }
+
+    /// Whether the probe could lead to another chip than its usual one, as an ST-LINK can. One whose
+    /// serial number identifies a dev board is soldered to that board's chip.
+    pub(super) fn can_be_rewired(&self) -> bool {
+        (self.usual_dev_board()).is_none_or(|it| it.probe_serial_prefixes.is_empty())
     }
 }
 
@@ -67,7 +84,23 @@ pub struct ChosenProbe {
     pub id: ProbeId,
     /// The dev board.
     pub dev_board: &'static DevBoard,
-    /// Whether the dev board came from `--board`, which is trusted. Otherwise the chip's id register
-    /// has to confirm it.
-    pub is_named_by_user: bool,
+}
+
+impl ChosenProbe {
+    /// The probe with the `wanted` dev board behind it, or else with its usual one.
+    pub(super) fn new(id: ProbeId, wanted: Option<&'static DevBoard>) -> Result<Self> {
+        match wanted.or(id.usual_dev_board()) {
+            Some(dev_board) => Ok(Self { id, dev_board }),
+            None => Err(Failure::Device(format!(
+                "can't tell the board behind {id}; pass --board with one of: {}",
+                dev_board::names(DEV_BOARDS)
+            ))),
+        }
+    }
+
+    /// Whether the dev board has a serial port that `--board` finds: its own, or its usual probe's.
+    #[must_use]
+    pub fn has_known_port(&self) -> bool {
+        self.dev_board.native_usb_ids.is_some() || self.id.usual_dev_board() == Some(self.dev_board)
+    }
 }

@@ -33,6 +33,12 @@ impl Volume {
             ..Self::default()
         }
     }
+
+    /// Whether `later` is this same drive, which may have been mounted in the meantime.
+    pub(super) fn is_same_drive(&self, later: &Self) -> bool {
+        self.usb.is_some() && self.usb == later.usb
+            || self.folder.is_some() && self.folder == later.folder
+    }
 }
 
 /// The removable drives. Windows mounts every drive by itself.

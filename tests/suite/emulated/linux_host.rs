@@ -44,12 +44,26 @@ fn the_readmes_two_commands_work_on_a_blank_pico_and_then_again() {
     assert_answers(&mut guest);
     let devices = guest.run("dmesg | sed -n 's/.*usb 1-1: Product: //p'");
     assert_eq!(devices.success(), "RP2 Boot\nmarble\n".repeat(2));
+    let serial_number = guest.run("cat /sys/bus/usb/devices/1-1/serial");
+    assert_eq!(serial_number.success(), "marble_E6605838832F7A21\n");
 
     // These replies are longer than a USB packet.
     let paths = "--problem 15644 --limit none records.txt";
     let solve: Vec<_> = ["solve"].into_iter().chain(paths.split(' ')).collect();
     let sent = guest.run(&format!("marble send {paths}"));
     assert_eq!(sent.success(), marble(&solve).success());
+}
+
+#[test]
+#[ignore = "needs the Linux guest and an Arm target; tests/run installs them"]
+fn a_pico_that_is_named_by_its_port_is_flashed_and_fails_if_it_then_does_not_answer() {
+    let mut guest = desktop_with_marble();
+    // This image opens its port as usual, but does not know the greeting.
+    guest
+        .run("sed s/hello/hullo/g pico.elf >deaf.elf")
+        .success();
+    let ran = guest.run("marble flash --elf deaf.elf --drive /dev/ttyACM0");
+    ran.assert_fails(3, "was copied to /media, but the device on /dev/ttyACM");
 }
 
 #[test]

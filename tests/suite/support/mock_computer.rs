@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use marble_host::__private::{
-    Chooser, Computer, DevBoard, DriveFile, DriveKind, Failure, Image, Port, ProbeId, Progress,
-    Route, ThisComputer, Volume, install,
+    Chooser, Computer, DevBoard, Drive, DriveFile, DriveKind, Failure, Greeting, Image, Port,
+    ProbeId, Progress, Route, ThisComputer, Volume, install,
 };
 use tempfile::TempDir;
 
@@ -67,6 +67,15 @@ pub enum Obstacle {
     ReadOnly,
 }
 
+/// How the dev board's serial port behaves after the copy.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SerialPort {
+    Answers,
+    Silent,
+    Forbidden,
+    Absent,
+}
+
 #[derive(Clone, Copy)]
 enum Event {
     Leave,
@@ -81,11 +90,12 @@ pub struct MockComputer {
     pub mounter: Mounter,
     pub obstacle: Option<Obstacle>,
     pub fault: Option<Fault>,
-    /// Whether the new firmware answers on its serial port, or `None` if it has no port at all.
-    pub answers: Option<bool>,
+    pub serial_port: SerialPort,
     /// Drives and ports of other devices.
-    pub other_drives: Vec<PathBuf>,
+    pub other_drives: Vec<Volume>,
     pub other_ports: Vec<Port>,
+    /// The value of `--drive`.
+    pub drive_option: Option<PathBuf>,
     /// Everything that the user has been shown.
     pub shown: RefCell<Vec<Progress>>,
 
@@ -113,9 +123,10 @@ impl MockComputer {
             mounter: Mounter::Desktop(1.0),
             obstacle: None,
             fault: None,
-            answers: Some(true),
+            serial_port: SerialPort::Answers,
             other_drives: Vec::new(),
             other_ports: Vec::new(),
+            drive_option: None,
             shown: RefCell::default(),
             dev_board: DevBoard::named(name).unwrap(),
             files,
@@ -165,11 +176,15 @@ impl MockComputer {
         };
         let chooser = Chooser {
             computer: self,
-            named: None,
-            images_board: None,
+            wanted: None,
             selector: None,
+            command: "flash".into(),
         };
-        let outcome = chooser.probe_or_drive().and_then(|route| match route {
+        let route = match &self.drive_option {
+            Some(path) => Drive::at(self, path, None).map(Route::Drive),
+            None => chooser.probe_or_drive(),
+        };
+        let outcome = route.and_then(|route| match route {
             Route::Drive(drive) => install(self, &drive, image, &show),
             Route::Probe(_) => unreachable!("this computer has no probe"),
         });
@@ -319,11 +334,7 @@ impl Computer for MockComputer {
             }),
             _ => folder.map(Volume::at),
         };
-        self.other_drives
-            .iter()
-            .map(Volume::at)
-            .chain(own)
-            .collect()
+        self.other_drives.iter().cloned().chain(own).collect()
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
@@ -340,14 +351,14 @@ impl Computer for MockComputer {
     fn ports(&self) -> Vec<Port> {
         let own = match self.dev_board.native_usb_ids {
             Some(ids) => (self.has_native_port.get())
-                .then(|| Port::on_usb(PORT.into(), ids, Some("marble"), Some("marble"))),
+                .then(|| Port::on_usb(PORT.into(), ids, Some("marble"), Some("marble_E660"))),
             None => {
                 let serial_number = self.dev_board.probe_serial_prefixes.first().copied();
                 let ids = self.dev_board.probe_usb_ids[0];
                 Some(Port::on_usb(PORT.into(), ids, None, serial_number))
             }
         };
-        let own = own.filter(|_| self.answers.is_some());
+        let own = own.filter(|_| self.serial_port != SerialPort::Absent);
         self.other_ports.iter().cloned().chain(own).collect()
     }
 
@@ -374,12 +385,16 @@ impl Computer for MockComputer {
         }))
     }
 
-    fn greet(&self, path: &str) -> Result<(), Failure> {
-        if self.answers == Some(true) {
-            return Ok(());
+    fn greet(&self, path: &str) -> Greeting {
+        assert_eq!(path, PORT, "that port is another device's");
+        match self.serial_port {
+            SerialPort::Answers => Greeting::Answered(path.into()),
+            SerialPort::Silent => {
+                self.sleep(Duration::from_secs(3));
+                Greeting::Unanswered(format!("{path} does not answer"))
+            }
+            _ => Greeting::Unsent(format!("permission denied for {path}")),
         }
-        self.sleep(Duration::from_secs(3));
-        Err(Failure::Device(format!("{path} does not answer")))
     }
 
     fn now(&self) -> Instant {

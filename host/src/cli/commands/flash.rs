@@ -18,7 +18,7 @@ pub struct Flash {
     #[command(flatten)]
     target: ProbeOptions,
 
-    /// Use no probe: copy the image to this drive, which must be a known board's
+    /// Use no probe: copy the image to this known board's drive; a Pico's port will do
     #[arg(long, value_name = "PATH", conflicts_with_all = ["probe", "erase_locked", "dry_run"])]
     drive: Option<PathBuf>,
 
@@ -46,11 +46,14 @@ impl Flash {
             report(dev_board, &image, "would load; nothing was written");
             return Ok(());
         }
-        let chooser = self.target.chooser(given.as_ref());
+        let chooser = self.target.chooser("flash", given.as_ref());
         let route = match &self.drive {
-            Some(folder) => Route::Drive(Drive::at(&ThisComputer, folder, chooser.named)?),
-            None if self.erase_locked => Route::Probe(chooser.probe()?),
-            None => chooser.probe_or_drive()?,
+            Some(path) => Route::Drive(Drive::at(&ThisComputer, path, chooser.wanted)?),
+            None => match chooser.probe_or_drive()? {
+                // Only a probe can erase. Asking for it alone gives the reason why none was taken.
+                Route::Drive(_) if self.erase_locked => Route::Probe(chooser.probe()?),
+                route => route,
+            },
         };
         match route {
             Route::Probe(probe) => self.through_probe(probe, given),
@@ -70,12 +73,19 @@ impl Flash {
                 "--erase-locked can't unlock a {name}; flashing as usual"
             ));
         }
-        probe::flash(&Target::new(chosen)?, &image, self.erase_locked)?;
-        let next = match (image.dev_board, self.target.firmware.dev_board) {
-            (None, _) => String::new(),
-            (_, None) => "; now try `marble send FILE`".into(),
-            (_, Some(_)) => format!("; now try `marble send --board {name} FILE`"),
+        let ProbeOptions { firmware, probe } = &self.target;
+        let is_only_board =
+            firmware.dev_board.is_none() && firmware.elf.is_none() && probe.is_none();
+        let next = if image.dev_board.is_none() {
+            String::new()
+        } else if !chosen.has_known_port() {
+            "; now try `marble send --port PORT FILE`, with its port from `marble ports`".into()
+        } else if is_only_board {
+            "; now try `marble send FILE`".into()
+        } else {
+            format!("; now try `marble send --board {name} FILE`")
         };
+        probe::flash(&Target::new(chosen)?, &image, self.erase_locked)?;
         report(dev_board, &image, &format!("flashed and verified{next}"));
         if stop::is_requested() {
             return Err(Failure::Interrupted);

@@ -16,7 +16,7 @@ impl Logs {
         use crate::device::probe;
 
         let given = self.target.firmware.given_image()?;
-        let chosen = self.target.chooser(given.as_ref()).probe()?;
+        let chosen = self.target.chooser("logs", given.as_ref()).probe()?;
         let image = Image::for_dev_board(chosen.dev_board, given)?;
         probe::follow_logs(&probe::Target::new(chosen)?, &image)
     }

@@ -9,7 +9,7 @@
 //! | DAPLink, ST-LINK | goes away, and comes back without the file | comes back with `FAIL.TXT` |
 //!
 //! Only the middle column counts as success. An answer on the serial port does not, because the
-//! firmware that was there before would answer too.
+//! firmware that was there before would answer too. But silence on a port that opens is a failure.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,9 +18,13 @@ use std::time::Duration;
 use super::identify::{Listing, Refusal};
 use super::{Drive, ELSEWHERE, State, blocked, not_for_marble, obstacle};
 use crate::base::failure::{Failure, Result};
+use crate::base::shell::quote;
 use crate::device::computer::{Computer, DriveFile};
 use crate::device::dev_board::{DevBoard, DriveKind};
 use crate::device::image::{Format, Image};
+use crate::device::link::Greeting;
+use crate::device::link::ports::Port;
+use crate::device::volume::Volume;
 
 /// How long a drive may take to come or to go. DAPLink gives up on a broken copy after 20 seconds
 /// and stays away for 2.5 more, and then the drive has to be mounted again.
@@ -67,6 +71,9 @@ pub fn install(
         State::Unmounted(_) => installer.wait_until_mounted("the drive has gone away again")?,
         State::BehindPort(port) => installer.restart_as_drive(port)?,
     };
+    // A board that shows its bootloader's drive has no port of its own, so any such is another's.
+    let mut other_ports = computer.ports();
+    other_ports.retain(|port| port.is_native_usb);
     installer.copy(image, &folder)?;
 
     let copied = format!("copied to {}", folder.display());
@@ -74,40 +81,43 @@ pub fn install(
     if image.dev_board.is_none() {
         return Ok(copied);
     }
-    Ok(match installer.greet_firmware() {
-        Ok(port) => {
-            format!("{copied}; the firmware answers; now try `marble send --port {port} FILE`")
+    match installer.greet_firmware(&other_ports) {
+        Greeting::Answered(port) => Ok(format!(
+            "{copied}; the firmware answers; now try `marble send --port {} FILE`",
+            quote(port)
+        )),
+        Greeting::Unsent(reason) => Ok(format!("{copied}; not verified: {reason}")),
+        Greeting::Unanswered(reason) => Err(Failure::Device(format!(
+            "the image was {copied}, but {reason}"
+        ))),
+    }
+}
+
+/// The drives that belong, or may belong, to other dev boards than `drive` does.
+fn other_drives(computer: &dyn Computer, drive: &Drive) -> Vec<Volume> {
+    let is_own = |volume: &Volume| match (&drive.state, &volume.folder) {
+        (State::Mounted(own), Some(folder)) => {
+            same_file::is_same_file(folder, own).unwrap_or(false)
         }
-        Err(reason) => format!("{copied}; not verified: {reason}"),
-    })
-}
-
-/// The folders on which drives are mounted.
-fn mounted_folders(computer: &dyn Computer) -> impl Iterator<Item = PathBuf> + use<> {
-    computer.volumes().into_iter().filter_map(|it| it.folder)
-}
-
-/// The mounted drives that belong, or may belong, to other dev boards than `drive` does.
-fn other_drives(computer: &dyn Computer, drive: &Drive) -> Vec<PathBuf> {
-    let is_taken = |folder: &PathBuf| {
+        _ => (volume.usb.as_ref()).is_some_and(|(_, device)| device == drive.path()),
+    };
+    let is_vacant = |folder: &PathBuf| {
         let dev_board = Listing::of(computer, folder).dev_board();
-        !matches!(
+        matches!(
             dev_board,
             Err(Refusal::NotADevBoard | Refusal::Unreadable(_))
         )
     };
-    let mut folders = Vec::from_iter(mounted_folders(computer).filter(is_taken));
-    if let State::Mounted(own) = &drive.state {
-        folders.retain(|folder| !same_file::is_same_file(folder, own).unwrap_or(false));
-    }
-    folders
+    let mut volumes = computer.volumes();
+    volumes.retain(|it| !is_own(it) && !it.folder.as_ref().is_some_and(is_vacant));
+    volumes
 }
 
 struct Installer<'a> {
     computer: &'a dyn Computer,
     dev_board: &'static DevBoard,
     /// The drives of other dev boards, which must not be mistaken for this one's when it appears.
-    other_drives: Vec<PathBuf>,
+    other_drives: Vec<Volume>,
     report: &'a dyn Fn(Progress),
 }
 
@@ -225,25 +235,31 @@ impl Installer<'_> {
         ))
     }
 
-    /// Returns the serial port on which the new firmware answers, or the reason why none does.
-    fn greet_firmware(&self) -> Result<String, String> {
-        let mut outcome = Err("its serial port has not appeared; see `marble ports`".into());
+    /// Greets the new firmware on its serial port, which is none of `other_ports`.
+    fn greet_firmware(&self, other_ports: &[Port]) -> Greeting {
+        let mut outcome =
+            Greeting::Unsent("its serial port has not appeared; see `marble ports`".into());
         // A port may refuse to open for a moment after it appears, so a failure is retried.
         self.wait("the firmware to answer", PORT_TIMEOUT, || {
             let mut ports = self.computer.ports();
             ports.retain(|port| {
                 port.dev_board == Some(self.dev_board)
                     && port.is_native_usb == self.dev_board.native_usb_ids.is_some()
+                    && other_ports.iter().all(|other| other.path != port.path)
             });
-            outcome = match &ports[..] {
+            let greeting = match &ports[..] {
                 [] => return None,
-                [port] => match self.computer.greet(&port.path) {
-                    Ok(()) => Ok(port.path.clone()),
-                    Err(failure) => Err(failure.into_message()),
-                },
-                _ => Err("several such boards are plugged in".into()),
+                [port] => self.computer.greet(&port.path),
+                _ => Greeting::Unsent("several such boards are plugged in".into()),
             };
-            (outcome.is_ok() || ports.len() > 1).then_some(())
+            // Firmware that keeps crashing can take its port away, which must not excuse it.
+            if !matches!(
+                (&outcome, &greeting),
+                (Greeting::Unanswered(_), Greeting::Unsent(_))
+            ) {
+                outcome = greeting;
+            }
+            (matches!(outcome, Greeting::Answered(_)) || ports.len() > 1).then_some(())
         });
         outcome
     }
@@ -252,21 +268,25 @@ impl Installer<'_> {
         Listing::of(self.computer, folder)
     }
 
-    /// The mounted folders on which this dev board's drive could have appeared.
+    /// The volumes that could be this dev board's drive.
+    fn candidates(&self) -> impl Iterator<Item = Volume> {
+        let volumes = self.computer.volumes().into_iter();
+        volumes.filter(|volume| {
+            !self
+                .other_drives
+                .iter()
+                .any(|other| other.is_same_drive(volume))
+        })
+    }
+
+    /// The folders on which those are mounted.
     fn candidate_folders(&self) -> impl Iterator<Item = PathBuf> {
-        mounted_folders(self.computer).filter(|folder| !self.other_drives.contains(folder))
+        self.candidates().filter_map(|volume| volume.folder)
     }
 
     /// Says what the user has to do, if the dev board's drive is there and can't be read yet.
     fn request_to_user(&self) -> Option<String> {
-        let mut volumes = self.computer.volumes();
-        volumes.retain(|it| {
-            it.folder
-                .as_ref()
-                .is_none_or(|it| !self.other_drives.contains(it))
-        });
-        let mut volumes = volumes.iter();
-        volumes.find_map(|volume| blocked(self.computer, volume, self.dev_board))
+        (self.candidates()).find_map(|volume| blocked(self.computer, &volume, self.dev_board))
     }
 
     /// Polls `look` as [`Self::wait`] does. Meanwhile it asks the user, once, to mount the drive or

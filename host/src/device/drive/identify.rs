@@ -14,6 +14,9 @@ use crate::device::dev_board::{DEV_BOARDS, DevBoard, DriveKind, UNKNOWN_DEV_BOAR
 /// The most that is read of a file. The files on a dev board's drive are far shorter.
 const MAX_TEXT: u64 = 4096;
 
+/// The file in which a UF2 bootloader names its board.
+pub(super) const UF2_INFO: &str = "INFO_UF2.TXT";
+
 /// Why nothing may be written to a folder. It displays as the rest of a sentence about the folder.
 #[derive(PartialEq)]
 pub(super) enum Refusal {
@@ -98,7 +101,7 @@ impl<'a> Listing<'a> {
     /// The dev board whose drive this folder is.
     pub(super) fn dev_board(&self) -> Result<&'static DevBoard, Refusal> {
         self.names.as_ref().map_err(|error| self.refusal(error))?;
-        let (uf2_info, details) = (self.text("INFO_UF2.TXT")?, self.text("DETAILS.TXT")?);
+        let (uf2_info, details) = (self.text(UF2_INFO)?, self.text("DETAILS.TXT")?);
         let (mbed_page, microbit_page) = (self.text("MBED.HTM")?, self.text("MICROBIT.HTM")?);
         let says = |file: &Option<String>, words: &str| {
             file.as_ref()

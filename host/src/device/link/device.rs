@@ -22,23 +22,46 @@ pub struct Device {
     emulator: Option<Emulator>,
 }
 
+/// What came of greeting the firmware on a serial port.
+pub enum Greeting {
+    /// marble's firmware answered on the port at this path.
+    Answered(String),
+    /// The port opened, but no right answer came, for this reason.
+    Unanswered(String),
+    /// No port could be opened, for this reason. That says nothing about the firmware.
+    Unsent(String),
+}
+
 impl Device {
+    /// Finds out whether marble's firmware answers on the serial port at `path`.
+    pub fn greet(path: &str) -> Greeting {
+        let serial = match Serial::open(path) {
+            Ok(serial) => serial,
+            Err(failure) => return Greeting::Unsent(failure.into_message()),
+        };
+        match Self::connect(serial, format!("the device on {path}")) {
+            Ok(_) => Greeting::Answered(path.into()),
+            Err(failure) => Greeting::Unanswered(failure.into_message()),
+        }
+    }
+
     /// Connects to the device on the serial port at `path`.
     pub fn on_port(path: &str) -> Result<Self> {
-        Self::connect(path, format!("the device on {path}"))
+        Self::connect(Serial::open(path)?, format!("the device on {path}"))
     }
 
     /// Connects to the board in `emulator`, and shows what the firmware logged as it started.
     pub fn in_emulator(emulator: Emulator) -> Result<Self> {
-        let mut device = Self::connect(emulator.port(), "the emulated board".into())?;
+        let mut device =
+            Self::connect(Serial::open(emulator.port())?, "the emulated board".into())?;
         device.emulator.insert(emulator).poll()?;
         Ok(device)
     }
 
-    fn connect(path: &str, name: String) -> Result<Self> {
+    fn connect(serial: Serial, name: String) -> Result<Self> {
         // The first sequence number is random, so that a stale reply to an earlier run is not taken
         // for a reply to this one.
-        let client = Client::connect(Serial::open(path)?, fastrand::u32(..1_000_000_000));
+        let client = Client::connect(serial, fastrand::u32(..1_000_000_000));
         let client = client.map_err(|error| Failure::Device(cant_connect(&name, &error)))?;
         Ok(Self {
             client,

@@ -14,12 +14,8 @@ use crate::device::probe_id::{ChosenProbe, ProbeId};
 
 /// The command that flashes the dev board behind `probe`, whatever else is plugged in.
 pub(super) fn flash_command(probe: &ChosenProbe) -> String {
-    let mut command = format!("marble flash --probe {}", quote(probe.id.selector()));
-    // A board that was only guessed is left unnamed, so that the chip's id is still checked.
-    if probe.is_named_by_user || probe.id.usual_dev_board().is_none() {
-        command += &format!(" --board {}", probe.dev_board.name);
-    }
-    command
+    let (selector, name) = (quote(probe.id.selector()), probe.dev_board.name);
+    format!("marble flash --probe {selector} --board {name}")
 }
 
 /// The message for a probe that Linux does not let the user open.
@@ -123,11 +119,10 @@ mod tests {
         }
     }
 
-    fn chosen(id: ProbeId, dev_board: &str, is_named_by_user: bool) -> ChosenProbe {
+    fn chosen(id: ProbeId, dev_board: &str) -> ChosenProbe {
         ChosenProbe {
             id,
             dev_board: DevBoard::named(dev_board).unwrap(),
-            is_named_by_user,
         }
     }
 
@@ -136,23 +131,11 @@ mod tests {
     }
 
     #[test]
-    fn advice_to_flash_names_the_probe_and_turns_no_guess_into_a_name() {
-        for (ids, dev_board, is_named, options) in [
-            ((0x0483, 0x374b), "nucleo-f401re", false, "0483:374b:7"),
-            ((0x0483, 0x374b), "pico", true, "0483:374b:7 --board pico"),
-            ((0x1366, 0x0105), "pico", false, "1366:0105:7 --board pico"),
-        ] {
-            let command = flash_command(&chosen(probe(ids, "7"), dev_board, is_named));
-            assert_eq!(command, format!("marble flash --probe {options}"));
-        }
-    }
-
-    #[test]
     fn an_outdated_probe_is_told_how_to_update() {
         assert!(advice(0x2e8a, Outdated.into()).ends_with("debugprobe.uf2 to its drive"));
         assert!(advice(0x0483, Outdated.into()).ends_with("STSW-LINK007"));
         let at_attach = Error::Probe(Outdated.into());
-        let nucleo = chosen(probe((0x0483, 1), "7"), "nucleo-f401re", true);
+        let nucleo = chosen(probe((0x0483, 1), "7"), "nucleo-f401re");
         let advice = cant_reach(&nucleo, &at_attach);
         assert!(advice.ends_with("STSW-LINK007"));
     }
@@ -160,10 +143,10 @@ mod tests {
     #[test]
     fn a_locked_microbit_is_offered_both_ways_to_unlock_it() {
         let locked = Error::MissingPermissions("erase_all".into());
-        let microbit = chosen(probe((0x0d28, 0x0204), "9904"), "microbit-v2", false);
+        let microbit = chosen(probe((0x0d28, 0x0204), "9904"), "microbit-v2");
         let advice = cant_reach(&microbit, &locked);
         assert!(
-            advice.contains("--probe 0d28:0204:9904 --erase-locked`")
+            advice.contains("--probe 0d28:0204:9904 --board microbit-v2 --erase-locked`")
                 && advice.contains("--drive PATH")
         );
     }

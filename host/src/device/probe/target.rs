@@ -50,9 +50,7 @@ impl Target {
         watchdog.feed();
         let cant_reach = |error| Failure::Device(advice::cant_reach(&self.probe, &error));
         let mut session = attached.map_err(cant_reach)?;
-        if !self.probe.is_named_by_user
-            && let Some(expected) = &self.probe.dev_board.chip_id
-        {
+        if let Some(expected) = &self.probe.dev_board.chip_id {
             let id = session
                 .core(0)
                 .and_then(|mut core| core.read_word_32(expected.address));
@@ -73,8 +71,8 @@ impl Target {
     fn wrong_chip(&self, id: u32, expected: u32) -> Failure {
         let DevBoard { name, chip, .. } = self.probe.dev_board;
         Failure::Device(format!(
-            "the chip's id is {id:#x}, but a {name}'s {chip} has {expected:#x}; \
-             pass --board if it is another of ours, or see \"Add a board\" in docs/boards.md"
+            "the chip's id is {id:#x}, but a {name}'s {chip} has {expected:#x}, \
+             so this is another board; see \"Add a board\" in docs/boards.md"
         ))
     }
 }
