@@ -6,6 +6,9 @@
 _stack_start = ORIGIN(STACK) + LENGTH(STACK);
 _stack_end = ORIGIN(STACK);
 
+/* A smaller stack would link, and then overflow on the first hard request. */
+ASSERT(LENGTH(STACK) >= 3K, "the memory map's STACK must be at least 3K");
+
 /* These sections hold the board's name, which `marble` reads, and the chip's name, which probe-rs
    reads. They stay in the ELF file and take no flash. */
 SECTIONS
