@@ -63,7 +63,9 @@ fn a_pico_that_is_named_by_its_port_is_flashed_and_fails_if_it_then_does_not_ans
         .run("sed s/hello/hullo/g pico.elf >deaf.elf")
         .success();
     let ran = guest.run("marble flash --elf deaf.elf --drive /dev/ttyACM0");
-    ran.assert_fails(3, "was copied to /media, but the device on /dev/ttyACM");
+    // A slow automounter adds a line, so the error need not be the only one.
+    let error = "error: the image was copied to /media, but the device on /dev/ttyACM";
+    assert!(ran.code == Some(3) && ran.err.contains(error), "{ran:#?}");
 }
 
 #[test]
