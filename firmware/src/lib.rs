@@ -47,7 +47,7 @@ pub mod __private {
     /// device on an RP2040, so the port is identified by [`USB_NAME`].
     pub const USB_IDS: (u16, u16) = (0x2e8a, 0x000a);
 
-    /// The product string of that port, and its serial number too.
+    /// The product string of that port, and the start of its serial number.
     pub const USB_NAME: &str = "marble";
 
     /// Opening that port at this baud rate restarts the Pico as a drive.
