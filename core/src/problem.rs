@@ -1,6 +1,6 @@
 //! The four Baekjoon problems, which ask different questions about the same board.
 
-use core::fmt::{self, Write};
+use core::fmt;
 
 use crate::{Answer, Board, Limit, Path, Solver};
 
@@ -106,40 +106,15 @@ impl Question {
 
     /// Solves `board`.
     pub fn solve<'a>(self, board: &Board, solver: &'a mut Solver) -> Answer<Path<'a>> {
-        self.count_and_answer(board, solver).1
-    }
-
-    /// [Solves](Self::solve) `board`, [writes](Answer::write) the answer, and gives the fewest
-    /// tilts whatever the problem.
-    ///
-    /// # Errors
-    /// Only those of `out`.
-    pub fn answer(
-        self,
-        board: &Board,
-        solver: &mut Solver,
-        separator: &str,
-        out: &mut dyn Write,
-    ) -> Result<Option<u16>, fmt::Error> {
-        let (tilts, answer) = self.count_and_answer(board, solver);
-        answer.write(separator, out).map(|()| tilts)
-    }
-
-    fn count_and_answer<'a>(
-        self,
-        board: &Board,
-        solver: &'a mut Solver,
-    ) -> (Option<u16>, Answer<Path<'a>>) {
         let tilts = solver.min_tilts(board, self.limit);
-        let answer = match (self.problem, tilts) {
+        match (self.problem, tilts) {
             (Problem::Solvable, _) => Answer::Solvable(tilts.is_some()),
             (_, None) => Answer::NoSolution,
             (Problem::ShortestPath, Some(tilts)) => {
                 Answer::Path(tilts, Path::new(solver, board, tilts))
             }
             (_, Some(tilts)) => Answer::Tilts(tilts),
-        };
-        (tilts, answer)
+        }
     }
 }
 

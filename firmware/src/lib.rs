@@ -32,7 +32,6 @@ mod service;
 mod step;
 
 pub use inbox::{Feeder, Inbox, LineFault, Reader};
-pub use marble_core::{Problem, Question};
 pub use server::Server;
 pub use service::Service;
 pub use step::Status;

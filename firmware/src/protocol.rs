@@ -6,8 +6,7 @@
 //! an undamaged reply comes. `docs/protocol.md` in the repository is the full description.
 //!
 //! ```
-//! use marble_core::board;
-//! use marble_firmware::Question;
+//! use marble_core::{Question, board};
 //! use marble_firmware::protocol::{Frame, Reply, Request};
 //!
 //! let board = board!("3 5\n#####\n#ORB#\n#####");
@@ -27,7 +26,8 @@ mod words;
 pub use frame::Frame;
 pub(crate) use frame::{Checksum, write_head};
 pub use reply::Reply;
-pub use request::{Request, RequestError};
+pub use request::Request;
+pub(crate) use request::RequestError;
 pub(crate) use words::Words;
 
 /// The baud rate of the line. Its framing is 8N1, with no flow control.

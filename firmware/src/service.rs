@@ -150,17 +150,6 @@ impl<'a> Service<'a> {
         self.output.consume(count);
     }
 
-    /// Moves as much [`output`](Self::output) into `buffer` as fits, and returns the number of
-    /// bytes: 0 once the reply is complete, or if `buffer` is empty.
-    #[must_use = "these bytes have to be sent"]
-    pub fn reply(&mut self, solver: &mut Solver, buffer: &mut [u8]) -> usize {
-        let output = self.output(solver);
-        let count = output.len().min(buffer.len());
-        buffer[..count].copy_from_slice(&output[..count]);
-        self.consume(count);
-        count
-    }
-
     /// Whether the service waits for a new board, command or request, with nothing half done.
     #[must_use]
     pub fn is_idle(&self) -> bool {

@@ -74,10 +74,10 @@ fn always_cancelled(mut rx: Rx, mut tx: Tx) {
     }
 }
 
-/// Drives the service with no I/O traits, through `receive` and `reply` and buffers of `SIZE`
+/// Drives the service with no I/O traits, through `receive` and `output` and buffers of `SIZE`
 /// bytes.
 fn buffers<const SIZE: usize>(mut rx: Rx, mut tx: Tx) {
-    let (mut service, mut buffer) = (Service::new("mock"), [0; SIZE]);
+    let mut service = Service::new("mock");
     while let Some(&first) = rx.0.front() {
         let bytes = Vec::from_iter(rx.0.iter().take(SIZE).map_while(|event| event.ok()));
         let taken = match first {
@@ -86,10 +86,12 @@ fn buffers<const SIZE: usize>(mut rx: Rx, mut tx: Tx) {
         };
         rx.0.drain(..taken);
         // A new solver for each call shows that nothing is left in one between calls.
-        while let length @ 1.. = service.reply(&mut Solver::new(), &mut buffer) {
-            for &byte in &buffer[..length] {
+        while let output @ [_, ..] = service.output(&mut Solver::new()) {
+            let count = output.len().min(SIZE);
+            for &byte in &output[..count] {
                 while serial::Write::write(&mut tx, byte).is_err() {}
             }
+            service.consume(count);
         }
     }
     flush(&mut tx);

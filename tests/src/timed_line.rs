@@ -101,9 +101,11 @@ impl TimedLine {
     }
 
     fn reply(&mut self) {
-        let (mut piece, mut reply) = ([0; 64], Vec::new());
-        while let length @ 1.. = self.service.reply(&mut self.solver, &mut piece) {
-            reply.extend(&piece[..length]);
+        let mut reply = Vec::new();
+        while let output @ [_, ..] = self.service.output(&mut self.solver) {
+            let count = output.len();
+            reply.extend(output);
+            self.service.consume(count);
         }
         let text = String::from_utf8_lossy(&reply);
         if text.contains(" answer ") || text.starts_with(|first| "-0123456789".contains(first)) {

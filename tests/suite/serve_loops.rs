@@ -317,15 +317,15 @@ fn two_services_take_turns_with_one_solver() {
         // The service stops at the CR, and takes nothing more until it has replied.
         assert_eq!(service.receive(request.as_bytes()), request.len() - 1);
         assert!(service.receive(b"\n") == 0 && !service.receive_fault(LineFault::Overrun));
-        assert_eq!(service.reply(&mut solver, &mut []), 0);
         (service, Vec::<u8>::new())
     });
     // Each turn must yield a byte at least, and neither reply is 100 bytes long.
     for _ in 0..100 {
         for (service, replies) in &mut lines {
-            let mut buffer = [0; 5];
-            let length = service.reply(&mut solver, &mut buffer);
-            replies.extend(&buffer[..length]);
+            let output = service.output(&mut solver);
+            let count = output.len().min(5);
+            replies.extend(&output[..count]);
+            service.consume(count);
         }
     }
     for ((service, replies), board) in lines.into_iter().zip(boards) {

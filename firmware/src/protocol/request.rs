@@ -2,10 +2,9 @@
 
 use core::fmt::{self, Write};
 
-use marble_core::{Board, ParseError};
+use marble_core::{Board, ParseError, Question};
 
 use super::{Checksum, Frame, Words, packed, write_head};
-use crate::Question;
 
 const HELLO: &str = "hello";
 const SOLVE: &str = "solve";
@@ -26,10 +25,7 @@ pub enum Request {
 }
 
 /// Why a request that arrived undamaged can't be served.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum RequestError {
+pub(crate) enum RequestError {
     /// Its first word is not known.
     UnknownVerb,
     /// Its problem or its limit is not known.
@@ -40,12 +36,8 @@ pub enum RequestError {
     TrailingText,
     /// Its line has more than 192 bytes.
     TooLong,
-    /// Its board is in the packed form, and is not valid.
-    #[non_exhaustive]
-    BadPackedBoard {
-        /// What is wrong with it.
-        reason: &'static str,
-    },
+    /// Its board is in the packed form, and is not valid for this reason.
+    BadPackedBoard(&'static str),
 }
 
 impl fmt::Display for RequestError {
@@ -56,14 +48,12 @@ impl fmt::Display for RequestError {
             Self::BadBoard(error) => error.fmt(f),
             Self::TrailingText => f.write_str("expected nothing after the last row"),
             Self::TooLong => f.write_str("the request is too long: 192 bytes at most"),
-            Self::BadPackedBoard { reason } => f
+            Self::BadPackedBoard(reason) => f
                 .write_str("bad packed board: ")
                 .and_then(|()| f.write_str(reason)),
         }
     }
 }
-
-impl core::error::Error for RequestError {}
 
 impl Request {
     /// The first byte of a request's line.
@@ -92,7 +82,7 @@ impl Request {
         if is_packed {
             return match &packed::read(words.rest()) {
                 Ok(board) => Ok(Self::Solve(question, *board)),
-                Err(reason) => Err(RequestError::BadPackedBoard { reason }),
+                Err(reason) => Err(RequestError::BadPackedBoard(reason)),
             };
         }
         match &Board::parse_line(words.rest()) {
@@ -109,8 +99,7 @@ impl Frame<Request> {
     /// that form.
     ///
     /// ```
-    /// use marble_core::board;
-    /// use marble_firmware::Question;
+    /// use marble_core::{Question, board};
     /// use marble_firmware::protocol::{Frame, Request};
     ///
     /// let board = board!("3 5\n#####\n#ORB#\n#####");

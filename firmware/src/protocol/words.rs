@@ -1,8 +1,6 @@
 //! Splits a request, a reply or a command into words, and reads the values among them.
 
-use marble_core::Limit;
-
-use crate::Problem;
+use marble_core::{Limit, Problem};
 
 /// An iterator over the words of a line, which are separated by ASCII white space.
 #[derive(Clone)]

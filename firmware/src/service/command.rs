@@ -1,8 +1,7 @@
 //! The commands that a person can type.
 
-use marble_core::Limit;
+use marble_core::{Limit, Problem};
 
-use crate::Problem;
 use crate::protocol::Words;
 
 pub(super) const HELP: &str = "\

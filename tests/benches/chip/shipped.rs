@@ -166,7 +166,8 @@ impl<'a> Shipped<'a> {
     fn ask(&mut self, question: Question, text: &str, is_packed: bool) -> Cost {
         let (board, mut reply) = (text.parse().unwrap(), format!("={SEQUENCE} answer "));
         question
-            .answer(&board, &mut Solver::new(), " ", &mut reply)
+            .solve(&board, &mut Solver::new())
+            .write(" ", &mut reply)
             .unwrap();
         let request = Frame::new(SEQUENCE, Request::Solve(question, board));
         let request = if is_packed {

@@ -111,11 +111,6 @@ fn question(question: Question, solver: &mut Solver, board: &Board) {
         Question::new(problem).with_limit(*any()),
         Question::default(),
     ));
-    black_box(
-        question
-            .answer(board, solver, any::<&str>(), &mut Sink)
-            .ok(),
-    );
     let answer: Answer<_> = black_box(question.solve(board, solver));
     black_box(answer.tilts());
     black_box(
