@@ -1,5 +1,6 @@
 //! Steps the service for firmware that has no other job, and shows its state on an LED.
 
+use core::convert::Infallible;
 use core::fmt;
 
 use embedded_hal::digital::OutputPin;
@@ -7,7 +8,7 @@ use embedded_hal_nb::{nb, serial};
 use marble_core::Solver;
 
 use crate::log::log;
-use crate::{LineFault, Service, Status};
+use crate::{Service, Status};
 
 /// How often one call tries to get a reply out before it leaves the rest for the next call. One
 /// failure should not delay a reply, and a dead transmitter must not hang the firmware.
@@ -52,25 +53,14 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
     ///
     /// It also returns if the transmitter keeps failing. The next call then sends the rest of the
     /// reply before it reads any more.
+    #[inline(always)] // Every byte goes through here.
     pub fn serve<Rx>(&mut self, rx: &mut Rx)
     where
-        Rx: serial::Read<Error: Into<LineFault>>,
+        Rx: serial::Read<Error: 'static>,
     {
-        self.run(|| rx.read().map_err(|error| error.map(Into::into)));
-    }
-
-    /// Tells whoever is waiting for an answer that a crash has lost it.
-    pub fn report_crash(&mut self) {
-        self.service.report_crash();
-        self.run(|| Err(nb::Error::WouldBlock));
-    }
-
-    /// Steps until the service waits for input, or the transmitter keeps failing.
-    #[inline(always)] // Every byte goes through here.
-    fn run(&mut self, mut read: impl FnMut() -> nb::Result<u8, LineFault>) {
         let mut failures = 0;
         while failures < SEND_ATTEMPTS {
-            match self.service.step_with(self.solver, &mut read, &mut self.tx) {
+            match self.service.step(self.solver, rx, &mut self.tx) {
                 Ok(Status::Working) => failures = 0,
                 Ok(Status::WaitingToSend) => {}
                 // Such a step can only have lengthened the line, so a dark LED stays dark.
@@ -81,6 +71,12 @@ impl<'a, Tx: serial::Write, Led: OutputPin> Server<'a, Tx, Led> {
             self.update_led();
         }
         log!(error, "could not send a reply");
+    }
+
+    /// Tells whoever is waiting for an answer that a crash has lost it.
+    pub fn report_crash(&mut self) {
+        self.service.report_crash();
+        self.serve(&mut NoInput);
     }
 
     #[inline(always)] // It runs twice for each line.
@@ -98,5 +94,18 @@ impl<Tx, Led> fmt::Debug for Server<'_, Tx, Led> {
         f.debug_struct("Server")
             .field("service", &self.service)
             .finish_non_exhaustive()
+    }
+}
+
+/// A receiver that never has a byte.
+struct NoInput;
+
+impl serial::ErrorType for NoInput {
+    type Error = Infallible;
+}
+
+impl serial::Read for NoInput {
+    fn read(&mut self) -> nb::Result<u8, Infallible> {
+        Err(nb::Error::WouldBlock)
     }
 }

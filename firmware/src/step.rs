@@ -70,6 +70,7 @@ impl Service<'_> {
     /// # Errors
     /// It returns an error of `tx`. The reply is then still due, and the next step goes on with it
     /// from the byte that failed.
+    #[inline(always)] // Every byte goes through here.
     pub fn step<Rx, Tx>(
         &mut self,
         solver: &mut Solver,
@@ -80,17 +81,6 @@ impl Service<'_> {
         Rx: serial::Read<Error: 'static>,
         Tx: serial::Write,
     {
-        self.step_with(solver, || rx.read().map_err(|it| it.map(line_fault)), tx)
-    }
-
-    /// [`Self::step`], for a caller that has its own way to turn a receiver's errors into faults.
-    #[inline(always)] // Every byte goes through here.
-    pub(crate) fn step_with<Tx: serial::Write>(
-        &mut self,
-        solver: &mut Solver,
-        mut read: impl FnMut() -> nb::Result<u8, LineFault>,
-        tx: &mut Tx,
-    ) -> Result<Status, Tx::Error> {
         if self.needs_flush() || self.is_busy() {
             return match self.send_part(solver, tx) {
                 Ok(()) => Ok(Status::Working),
@@ -101,11 +91,11 @@ impl Service<'_> {
         // Only a byte that merely lengthens the line keeps this loop going, so the editor's capacity
         // bounds it.
         loop {
-            match read() {
+            match rx.read() {
                 Ok(byte) if self.receive_printable(byte) => continue,
                 Ok(byte) => self.receive_byte(byte),
                 // The service is not busy, so it takes the fault.
-                Err(nb::Error::Other(fault)) => _ = self.receive_fault(fault),
+                Err(nb::Error::Other(error)) => _ = self.receive_fault(line_fault(error)),
                 Err(nb::Error::WouldBlock) => return Ok(Status::WaitingForInput),
             }
             return Ok(Status::Working);

@@ -184,8 +184,7 @@ fn one_call_of_a_server_outlasts_two_failures_in_a_row_but_not_three() {
     for (failures, expected) in [(2, "1\r\n2\r\n"), (3, "")] {
         let (mut solver, tx) = (Solver::new(), Tx::failing(1..1 + failures));
         let input = EASY.bytes().chain(TWO_TILTS.bytes());
-        Server::new("mock", &mut solver, tx.clone(), Led::default())
-            .serve(&mut Receiver(input.map(Ok::<_, LineFault>)));
+        Server::new("mock", &mut solver, tx.clone(), Led::default()).serve(&mut receiver(input));
         assert_eq!(tx.take(), expected);
     }
 }
