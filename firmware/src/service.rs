@@ -121,9 +121,10 @@ impl<'a> Service<'a> {
         if self.is_busy() {
             return false;
         }
-        let needs_error = self.paste.lose_input(self.editor.line());
-        self.editor.discard_line_start(needs_error);
-        if needs_error {
+        let has_had_error = self.editor.line().is_remainder;
+        self.editor.discard_line_start();
+        self.paste.lose_input();
+        if !has_had_error {
             log!(warn, "lost input: {}", fault);
             self.output.error(None, &fault);
         }
@@ -246,6 +247,7 @@ impl<'a> Service<'a> {
     }
 
     fn obey(&mut self, command: Command) {
+        self.paste.end_skipping();
         match command {
             Command::Help => self.output.text(command::HELP),
             Command::Version => self.output.hello(None, self.dev_board, self.window),
@@ -305,8 +307,9 @@ impl<'a> Service<'a> {
     /// Refuses a line that can't be read at all. If it stands inside a pasted board, as a row
     /// whose first wall was garbled into `@` does, this is that board's one error.
     fn refuse_line(&mut self, reason: &dyn fmt::Display) {
-        self.paste.count_refused_line();
-        self.output.error(None, reason);
+        if self.paste.push_unreadable() {
+            self.output.error(None, reason);
+        }
     }
 }
 

@@ -162,48 +162,22 @@ pub fn server_recovers(garbage: &[u8]) {
         assert!(replies.bytes().all(is_text), "{replies:?}");
         let reply = device.reply_to(next);
         assert_echo_loop_ends(&mut device, &[replies.as_str(), &reply].concat());
-        (replies, reply)
+        reply
     };
     let shown = garbage.escape_ascii();
 
     // A command or a board that starts on a new line gets its usual reply.
-    let (_, reply) = after_garbage("\nversion\n");
+    let reply = after_garbage("\nversion\n");
     assert!(
         reply.ends_with(&format!("marble {VERSION} mock\r\n")),
         "{shown}: {reply}"
     );
-    let (_, reply) = after_garbage(&format!("\nproblem 13460\n{TWO_TILTS}"));
+    let reply = after_garbage(&format!("\nproblem 13460\n{TWO_TILTS}"));
     assert!(reply.ends_with("\n2\r\n"), "{shown}: {reply}");
 
-    // Input on the same line as the garbage may be unusable, but then the device must say so. The
-    // manual names the exceptions: the joined line may read as one of the device's own lines or as
-    // a title, and an unfinished escape sequence takes its last byte from what follows.
-    let last_line = garbage
-        .rsplit(|byte| b"\r\n".contains(byte))
-        .next()
-        .unwrap_or_default();
-    let has = |text: &[u8]| last_line.windows(text.len()).any(|it| it == text);
-    let is_exempt = [b"error: ".as_slice(), b"ok: ", b"marble 0.", b"\x1b"].map(has);
-    for next in ["version\n", "limit 3\n", TWO_TILTS] {
-        let (replies, reply) = after_garbage(next);
-        let has_had_its_error = has(&[0xff]) && replies.contains("error: overrun");
-        let spaces = [last_line, next.as_bytes()]
-            .concat()
-            .into_iter()
-            .filter(|byte| b" \t".contains(byte));
-        let may_be_title = next != TWO_TILTS && spaces.count() >= 2;
-        let mut lines = reply
-            .lines()
-            .filter(|line| !next.lines().any(|echo| line.ends_with(echo)));
-        assert!(
-            lines.next().is_some()
-                || reply.contains("ok: ")
-                || has_had_its_error
-                || may_be_title
-                || is_exempt.contains(&true),
-            "{shown} then {next:?}: {reply:?}"
-        );
-    }
+    // So does one that follows a Ctrl-C, with no line ending after the garbage.
+    let reply = after_garbage("\x03version\n");
+    assert!(reply.ends_with(" mock\r\n"), "{shown}: {reply}");
 }
 
 /// Checks the `replies` to a paste of the first `boards` of the ladder, in which board K needs K

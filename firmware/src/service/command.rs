@@ -13,6 +13,9 @@ version    show the firmware's version and board\r
 cancel     drop a half-typed board (Ctrl-C does too)\r
 help       show this (? does too)";
 
+/// The start of the reply to `version`. The name of the dev board follows.
+pub(super) const NAME_AND_VERSION: &str = concat!("marble ", env!("CARGO_PKG_VERSION"), " ");
+
 #[derive(Clone, Copy)]
 pub(super) enum Command {
     Help,
@@ -24,13 +27,18 @@ pub(super) enum Command {
 }
 
 impl Command {
-    /// Reads a whole line as a command. It returns `None` if the first word names no command, and
-    /// what was expected if the other words are wrong.
+    /// Reads a whole line as a command. It returns `None` if the line does not start with a
+    /// command's name, and what was expected if anything after the name is wrong.
     pub(super) fn parse(line: &[u8]) -> Option<Result<Self, &'static str>> {
         const NOTHING: &str = "expected nothing after the command";
 
         let mut words = Words::new(line);
-        let name = words.next()?;
+        let first = words.next()?;
+        // The name ends with its letters, so `Limit: 5 tilts` is a mistyped command and no title.
+        let name = match first {
+            b"?" => first,
+            _ => first.split(|byte| !byte.is_ascii_alphabetic()).next()?,
+        };
         let is = |word: &[u8], known: &str| word.eq_ignore_ascii_case(known.as_bytes());
         let (command, usage) = if is(name, "problem") {
             let usage = "expected problem 13459, 13460, 15644 or 15653";
@@ -53,22 +61,7 @@ impl Command {
         } else {
             return None;
         };
-        Some(command.filter(|_| words.next().is_none()).ok_or(usage))
-    }
-
-    /// Whether a command ends `line`, as in `##version` or `#limit 5`. The line has no spaces at its
-    /// end.
-    ///
-    /// A command has two words at most, so its name ends one of the line's last two. To try every
-    /// start instead would take a long line several times as long as the slowest search.
-    pub(super) fn ends(line: &[u8]) -> bool {
-        const LONGEST_NAME: usize = "problem".len();
-
-        let before_last_word = line.rsplitn(2, u8::is_ascii_whitespace).nth(1);
-        let earlier_end = before_last_word.map_or(0, |text| text.trim_ascii_end().len());
-        // Indexing could panic, which would link in 1 KiB of code that formats numbers.
-        let is_command = |start| matches!(line.get(start..).and_then(Self::parse), Some(Ok(_)));
-        let ends_name = |end: usize| (end.saturating_sub(LONGEST_NAME)..end).any(is_command);
-        ends_name(line.len()) || ends_name(earlier_end)
+        let is_all = name.len() == first.len() && words.next().is_none();
+        Some(command.filter(|_| is_all).ok_or(usage))
     }
 }

@@ -7,6 +7,7 @@
 //! | `Typing` | Ctrl-U, Ctrl-C | erases the line; Ctrl-C drops a half-pasted board too | `Typing` |
 //! | `Typing` | ESC | none | `Escape` |
 //! | `Typing` | [junk](is_junk), with only spaces before it in the line | none | `Typing` |
+//! | `Typing` | the last byte of a byte order mark that starts the line | erases the mark | `Typing` |
 //! | `AfterCr` | LF | none, because it is the second half of a CRLF | `Typing` |
 //! | `Escape` | `[` or `O` | none | `Sequence` |
 //! | `Sequence` | a parameter, such as a digit | none | `Sequence` |
@@ -26,6 +27,9 @@ const BACKSPACE: u8 = 0x08;
 const ERASE_LINE: u8 = 0x15;
 const ESCAPE: u8 = 0x1b;
 const DELETE: u8 = 0x7f;
+
+/// Some editors put this at the start of a UTF-8 file.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -96,9 +100,8 @@ impl Editor {
     }
 
     /// Drops the line so far, because input is missing after it.
-    pub(super) fn discard_line_start(&mut self, has_had_error: bool) {
-        (self.state, self.len) = (State::Typing, 0);
-        self.is_remainder |= has_had_error;
+    pub(super) fn discard_line_start(&mut self) {
+        (self.state, self.len, self.is_remainder) = (State::Typing, 0, true);
     }
 
     /// Does what [`Self::push`] would if that is only to store `byte`, and returns whether it is.
@@ -143,6 +146,9 @@ impl Editor {
                 self.append(byte);
                 if starts_character(&byte) {
                     return Edit::Added(byte);
+                }
+                if self.line().text == BYTE_ORDER_MARK {
+                    return self.erase_from(0);
                 }
             }
         }

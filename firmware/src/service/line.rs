@@ -5,7 +5,7 @@
 
 use marble_core::{Direction, Tile};
 
-use super::command::{Command, HELP};
+use super::command::{Command, HELP, NAME_AND_VERSION};
 use crate::protocol::{Request, Words};
 
 const WALL: u8 = Tile::Wall.symbol() as u8;
@@ -58,7 +58,7 @@ impl Line<'_> {
             _ if is_own_reply(text) => Kind::OwnReply,
             _ => match Command::parse(text) {
                 Some(Ok(command)) => Kind::Command(command),
-                Some(Err(usage)) if !is_sentence(text) => Kind::Slip(usage),
+                Some(Err(usage)) => Kind::Slip(usage),
                 _ if is_bare_answer(text) => Kind::BareAnswer,
                 _ if is_size(text) => Kind::Size,
                 _ if is_title(text) => Kind::Title,
@@ -71,45 +71,16 @@ impl Line<'_> {
     pub(super) fn is_request(self) -> bool {
         self.text.trim_ascii_start().first() == Some(&Request::SIGN)
     }
-
-    /// Whether the line ends in a size or a command, as `AT5 5` and `##version` do. It may then be
-    /// one that has run on from garbage with no line ending.
-    pub(super) fn ends_in_size_or_command(self) -> bool {
-        let text = self.text.trim_ascii_end();
-        let mut words = text.rsplit(u8::is_ascii_whitespace);
-        let mut next_ends_in_digit = || words.next()?.last().filter(|byte| byte.is_ascii_digit());
-        !text.ends_with(&[WALL])
-            && (next_ends_in_digit().and(next_ends_in_digit()).is_some() || Command::ends(text))
-    }
-
-    /// A bit for each of `R`, `B` and `O` in the line. Letters count only in a line that starts or
-    /// ends with a wall, so the comment in `5 5 // rows` holds no marble.
-    pub(super) fn pieces(self) -> u8 {
-        let is_walled = matches!(self.text.trim_ascii_start(), [WALL, ..])
-            || matches!(self.text.trim_ascii_end(), [.., WALL] | [.., WALL, b'/']);
-        if !is_walled {
-            return 0;
-        }
-        let letters = self.text.iter().filter(|&&byte| byte >= b'A');
-        letters
-            .filter_map(|&letter| Tile::from_symbol(letter.into())?.piece())
-            .fold(0, |pieces, piece| pieces | 1 << piece as u8)
-    }
 }
 
 fn is_own_reply(text: &[u8]) -> bool {
-    let starts: [&[u8]; 3] = [b"error: ", b"ok: ", b"marble 0."];
+    let starts: [&[u8]; 3] = [b"error: ", b"ok: ", NAME_AND_VERSION.as_bytes()];
     let is_frame = matches!(text, [b'=', b'0'..=b'9', .., b'*', _, _, _, _, _, _, _, _]);
     let mut help = HELP.as_bytes().split(|&byte| byte == b'\r');
     is_frame
         || text == b"ok"
         || starts.iter().any(|start| text.starts_with(start))
         || text[0].is_ascii_alphabetic() && help.any(|line| line.trim_ascii() == text)
-}
-
-/// Tells `Limit of ten tilts`, which is prose, from `limit 20 tilts`, which is meant as a command.
-fn is_sentence(text: &[u8]) -> bool {
-    matches!(text, [b'A'..=b'Z', ..]) && Words::new(text).count() >= 4
 }
 
 fn is_bare_answer(text: &[u8]) -> bool {

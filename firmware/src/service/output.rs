@@ -13,6 +13,7 @@ use heapless::Vec;
 use marble_core::__private::Decimal;
 use marble_core::{Answer, Board, Bookmark, Limit, Path, Question, Solver};
 
+use super::command::NAME_AND_VERSION;
 use super::editor::Edit;
 use crate::protocol::{self, Checksum, Reply};
 
@@ -109,7 +110,7 @@ impl<'a> Output<'a> {
     pub(super) fn hello(&mut self, sequence: Option<u32>, dev_board: &'a str, window: u8) {
         self.rest = Rest::Name(dev_board.as_bytes(), sequence.and(Some(window)));
         self.reply(sequence, Reply::HELLO, |out| {
-            out.write_str(concat!("marble ", env!("CARGO_PKG_VERSION"), " "))
+            out.write_str(NAME_AND_VERSION)
         });
     }
 

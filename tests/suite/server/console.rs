@@ -3,8 +3,7 @@
 use marble_firmware::LineFault;
 use marble_host::__private::{BoardReader, Entry};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
-use marble_tests::mock::{Device, Tx, with_crc};
-use marble_tests::serve_loops::{SERVE_LOOPS, output};
+use marble_tests::mock::{Device, with_crc};
 
 use crate::support::console::outline;
 
@@ -22,7 +21,7 @@ enum Effect {
 use Effect::{Error, Ignored, Obeyed};
 
 const LINES: &[(&str, Effect)] = &[
-    // Titles, in any script. Some end in a command, or start with a command's name.
+    // Titles, in any script. Some end in a command.
     ("Board 2 – limit 1", Ignored),
     ("Board 2 - limit 1", Ignored),
     ("구슬 탈출 problem 13459", Ignored),
@@ -30,8 +29,7 @@ const LINES: &[(&str, Effect)] = &[
     ("Пример входа 2", Ignored),
     ("Test case #2", Ignored),
     ("Can red get out?", Ignored),
-    ("Limit of ten tilts", Ignored),
-    ("Problem 1: the first board", Ignored),
+    ("Limits of the search", Ignored),
     ("1. The first board", Ignored),
     ("### Board 2", Ignored),
     ("// the second board", Ignored),
@@ -49,6 +47,10 @@ const LINES: &[(&str, Effect)] = &[
     ("limit", Error),
     ("limit 1 tilt", Error),
     ("Limit 1 tilt", Error),
+    ("Limit 1 tilt only", Error),
+    ("Limit: 1 tilt only", Error),
+    ("Problem 1: the first board", Error),
+    ("limit: 1", Error),
     ("limit = 1", Error),
     ("limit it to 1 tilt", Error),
     ("problem 13459 limit 1", Error),
@@ -107,20 +109,41 @@ fn each_line_has_its_effect_between_two_good_boards() {
 
 #[test]
 fn no_line_hides_the_error_of_a_board_that_lacks_its_size() {
-    let bad = EASY.replace('.', "x");
-    for before in ["", EASY, &bad] {
-        for &(line, effect) in LINES {
-            let mut device = Device::boot();
-            device.reply_to(before);
-            let replies = device.reply_to(format!("{line}\n"));
-            assert_eq!(replies.is_empty(), effect == Ignored, "{before}{line:?}");
-            assert_eq!(
-                outline(&device.reply_to(rows())),
-                ["error"],
-                "{before}{line:?}"
-            );
-        }
+    for &(line, _) in LINES.iter().filter(|(line, _)| !line.contains("#R")) {
+        let mut device = Device::boot();
+        device.reply_to(format!("{line}\n"));
+        assert_eq!(outline(&device.reply_to(rows())), ["error"], "{line:?}");
     }
+}
+
+#[test]
+fn rows_are_skipped_until_a_size_line_a_command_or_a_request() {
+    let request = with_crc("@1 hello");
+    for (line, ends_skipping) in [
+        (EASY, true),
+        ("limit 5\n", true),
+        (&request, true),
+        ("\x03", true),
+        ("\n", false),
+        ("Test case #2\n", false),
+        ("limt 5\n", false),
+        ("limit 5 tilts\n", false),
+    ] {
+        let mut device = Device::boot();
+        let bad = EASY.replace('.', "x") + rows();
+        assert_eq!(outline(&device.reply_to(bad)), ["error"]);
+        // No more rows are due, so the line itself gets its usual reply.
+        assert_eq!(device.reply_to(line), Device::boot().reply_to(line));
+        let errors = outline(&device.reply_to(rows())).len();
+        assert_eq!(errors, usize::from(ends_skipping), "{line:?}");
+    }
+}
+
+#[test]
+fn a_byte_order_mark_at_the_start_of_a_file_costs_nothing() {
+    let files = [TWO_TILTS, "limit 1\n", EASY].map(|text| format!("\u{feff}{text}"));
+    let replies = Device::boot().reply_through_inbox(files.concat().as_bytes());
+    assert_eq!(outline(&replies), ["2", "ok: problem 13460, limit 1", "1"]);
 }
 
 #[test]
@@ -189,70 +212,37 @@ fn any_one_garbled_byte_in_a_size_line_gives_one_error() {
     }
 }
 
-/// The text without the bytes at these places. A UART may report each loss, or miss it.
-fn with_losses(text: &str, places: [usize; 2], is_reported: bool) -> Vec<Result<u8, LineFault>> {
-    let event = |(place, byte)| match places.contains(&place) {
-        true => is_reported.then_some(Err(LineFault::Overrun)),
-        false => Some(Ok(byte)),
-    };
-    text.bytes().enumerate().filter_map(event).collect()
-}
-
 #[test]
-fn two_boards_that_each_lose_a_byte_get_an_error_each() {
-    let (_, server) = SERVE_LOOPS[0];
-    for board in [
-        "3 5\n#####\n#ROB#\n#####\n",
-        TWO_TILTS,
-        &boards::needing(11),
-    ] {
-        let text = [board, board, EASY].concat();
-        for first in 0..board.len() {
-            for second in board.len()..=board.len() + board.find('\n').unwrap() {
-                for is_reported in [true, false] {
-                    let events = with_losses(&text, [first, second], is_reported);
-                    let replies = output(server, &events, &Tx::default());
-                    assert_eq!(
-                        outline(&replies),
-                        ["error", "error", "1"],
-                        "{board}lost {first} and {second}, reported: {is_reported}\n{replies}"
-                    );
-                }
-            }
-        }
-    }
-}
-
-#[test]
-fn a_board_that_loses_two_bytes_gets_one_error() {
-    let text = [TWO_TILTS, EASY].concat();
-    for second in 0..TWO_TILTS.len() {
+fn each_line_that_loses_input_gets_one_error_and_the_next_board_its_answer() {
+    let text = [TWO_TILTS, TWO_TILTS, EASY].concat();
+    for second in 0..2 * TWO_TILTS.len() {
         for first in 0..second {
-            let replies = Device::boot().receive(with_losses(&text, [first, second], true));
-            assert_eq!(
-                outline(&replies),
-                ["error", "1"],
-                "lost {first} and {second}"
-            );
+            let mut events = Vec::from_iter(text.bytes().map(Ok));
+            (events[first], events[second]) = (Err(LineFault::Overrun), Err(LineFault::Overrun));
+            // A lost line ending joins two lines into one.
+            let is_one_line = !text[first + 1..second].contains('\n');
+            let mut expected = vec!["error"; if is_one_line { 1 } else { 2 }];
+            if first >= TWO_TILTS.len() {
+                expected.insert(0, "2");
+            } else if second < TWO_TILTS.len() {
+                expected.push("2");
+            }
+            expected.push("1");
+            let replies = Device::boot().receive(events);
+            assert_eq!(outline(&replies), expected, "lost {first} and {second}");
         }
     }
 }
 
-/// These are the cases that `firmware/src/service/paste.rs` walks through. A `!` is a loss.
 #[test]
-fn the_board_after_a_loss_gets_a_result_of_its_own() {
-    let lost = format!("error: {}", LineFault::Overrun);
-    let no_size = Device::boot().reply_to("#ROB#\n");
-    for (start, result) in [
-        ("\n3 5\n", "1"),
-        ("!3 5\n", "1"),
-        ("\n3!5\n", &lost),
-        ("\n!", no_size.trim_end()),
-    ] {
-        let text = format!("4 5\n#####\n#R!O#\n#B!.#\n#####{start}#####\n#ROB#\n#####\n");
-        let event = |byte| (byte != b'!').then_some(byte).ok_or(LineFault::Overrun);
-        let replies = Device::boot().receive(text.bytes().map(event));
-        assert_eq!(replies, format!("{lost}\r\n{result}\r\n"), "{start:?}");
+fn a_board_that_loses_a_byte_unnoticed_gets_one_error() {
+    for board in [TWO_TILTS, &boards::needing(11)] {
+        // Without its last line ending, a board would run on into the next one.
+        for lost in 0..board.len() - 1 {
+            let text = [&board[..lost], &board[lost + 1..], EASY].concat();
+            let replies = Device::boot().reply_to(&text);
+            assert_eq!(outline(&replies), ["error", "1"], "{text}");
+        }
     }
 }
 
@@ -272,22 +262,5 @@ fn tabs_separate_the_rows_of_a_board_on_one_line() {
         let short = line.replace("#B#.#", "#B##");
         assert!(reply(&short).ends_with("expected 5 cells in this row, found 4\r\n"));
         assert_eq!(reply(&short), reply(&short.replace('\t', " ")));
-    }
-}
-
-#[test]
-fn any_command_that_runs_on_from_a_skipped_row_ends_the_skipping() {
-    let replies = |line: &str| Device::boot().reply_to(format!("9 9\nbad\n#.{line}\n"));
-    for command in [
-        "?",
-        "help",
-        "version",
-        "cancel ",
-        "problem  13459",
-        "limit\t005",
-        "ECHO off",
-    ] {
-        assert_eq!(outline(&replies(command)), ["error"; 2], "{command:?}");
-        assert_eq!(outline(&replies(&format!("{command} x"))), ["error"]);
     }
 }
