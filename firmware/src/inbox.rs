@@ -121,12 +121,24 @@ pub struct Feeder<'a> {
 
 impl Feeder<'_> {
     /// Moves everything that `uart` holds into the inbox.
+    ///
+    /// It returns early at the second error in a row, because some HALs, such as atsamd-hal, repeat
+    /// an error until you clear it. With those, read the UART's status before this call, and
+    /// afterwards clear the errors that it showed. None is then cleared unseen.
     pub fn drain(&mut self, uart: &mut impl serial::Read) {
+        let mut has_just_failed = false;
         loop {
             match uart.read() {
-                Ok(byte) => self.push(Ok(byte)),
-                Err(nb::Error::Other(error)) => self.push(Err(serial::Error::kind(&error).into())),
-                Err(nb::Error::WouldBlock) => return,
+                Ok(byte) => {
+                    self.push(Ok(byte));
+                    has_just_failed = false;
+                }
+                Err(nb::Error::Other(error)) if !has_just_failed => {
+                    self.push(Err(serial::Error::kind(&error).into()));
+                    has_just_failed = true;
+                }
+                // A second error needs no fault, because the one just before it marks the same gap.
+                Err(_) => return,
             }
         }
     }

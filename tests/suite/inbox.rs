@@ -41,6 +41,17 @@ fn faults_keep_their_place_among_the_bytes() {
 }
 
 #[test]
+fn an_error_that_stays_until_it_is_cleared_gives_one_fault() {
+    let mut inbox = Inbox::new();
+    let (mut feeder, mut reader) = inbox.split();
+    let mut uart = Rx([Ok(b'#')].into());
+    uart.0.extend([Err(LineFault::Framing); 1000]);
+    feeder.drain(&mut uart);
+    assert!(uart.0.len() > 990, "the interrupt hangs on the error");
+    assert_eq!(read_all(&mut reader), [Ok(b'#'), Err(LineFault::Framing)]);
+}
+
+#[test]
 fn no_byte_passes_for_a_fault() {
     let bytes: Vec<_> = (0..=u8::MAX).map(Ok).collect();
     let read = drained(&bytes);
