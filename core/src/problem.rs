@@ -106,14 +106,11 @@ impl Question {
 
     /// Solves `board`.
     pub fn solve<'a>(self, board: &Board, solver: &'a mut Solver) -> Answer<Path<'a>> {
-        let tilts = solver.min_tilts(board, self.limit);
-        match (self.problem, tilts) {
-            (Problem::Solvable, _) => Answer::Solvable(tilts.is_some()),
+        match (self.problem, solver.shortest_path(board, self.limit)) {
+            (Problem::Solvable, path) => Answer::Solvable(path.is_some()),
             (_, None) => Answer::NoSolution,
-            (Problem::ShortestPath, Some(tilts)) => {
-                Answer::Path(tilts, Path::new(solver, board, tilts))
-            }
-            (_, Some(tilts)) => Answer::Tilts(tilts),
+            (Problem::ShortestPath, Some(path)) => Answer::Path(path.tilts_left(), path),
+            (_, Some(path)) => Answer::Tilts(path.tilts_left()),
         }
     }
 }

@@ -71,9 +71,7 @@ impl Solver {
     /// The fewest tilts that win, or `None` if no solution is within `limit`.
     #[must_use]
     pub fn min_tilts(&mut self, board: &Board, limit: Limit) -> Option<u16> {
-        self.0.lanes.load(board);
-        self.0
-            .min_tilts(self.0.lanes.starts(board), limit.most_tilts())
+        Some(self.shortest_path(board, limit)?.tilts_left())
     }
 
     /// Not part of the API: lets the benchmark force the search that takes over from a full queue.
@@ -84,7 +82,7 @@ impl Solver {
         self.0.lanes.load(board);
         let starts = self.0.lanes.starts(board);
         let starts = axes.map(|is_vertical| starts[usize::from(is_vertical)]);
-        self.0.sweep(starts, limit.most_tilts())
+        Some(self.0.sweep(starts, limit.most_tilts())?.tilts)
     }
 
     /// The first tilt of a shortest solution: a hint.
@@ -107,8 +105,13 @@ impl Solver {
     /// ```
     #[must_use]
     pub fn shortest_path(&mut self, board: &Board, limit: Limit) -> Option<Path<'_>> {
-        let tilts = self.min_tilts(board, limit)?;
-        Some(Path::new(self, board, tilts))
+        self.0.lanes.load(board);
+        let starts = self.0.lanes.starts(board);
+        let solution = self.0.solve(starts, limit.most_tilts())?;
+        Some(Path {
+            solver: self,
+            bookmark: Bookmark::new(starts, solution),
+        })
     }
 
     /// The rest of a path of `board` that was [paused](Path::pause). The solver may have done

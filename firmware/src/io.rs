@@ -61,7 +61,8 @@ impl Service<'_> {
     ///
     /// It never starves other tasks, even if `rx` and `tx` are always ready or always fail. It
     /// yields after every write, after every line or 64 bytes of input, and before it returns.
-    /// The longest that it holds the executor is therefore the time of two searches.
+    /// The longest that it holds the executor is therefore the time to parse a line and run one
+    /// search.
     ///
     /// # Cancel safety
     /// The future may be dropped at any point, as by a `select` or a time-out, and the next call

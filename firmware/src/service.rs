@@ -20,7 +20,7 @@ mod paste;
 
 use core::fmt;
 
-use marble_core::{Answer, Board, Problem, Question, Solver};
+use marble_core::{Problem, Question, Solver};
 
 use crate::LineFault;
 use crate::log::log;
@@ -135,12 +135,12 @@ impl<'a> Service<'a> {
     /// write that fails loses nothing. An empty slice means that the reply is complete, which is
     /// the moment to flush.
     ///
-    /// This is where the work is done: one call solves at most one board, or finds one tilt of a
-    /// path.
+    /// This is where the work is done: one call parses at most one line, and runs at most one
+    /// search, for a board's count or for one tilt of its path.
     #[must_use = "these bytes have to be sent"]
     pub fn output(&mut self, solver: &mut Solver) -> &[u8] {
-        if self.output.is_empty() && self.editor.has_line() {
-            self.handle_line(solver);
+        if self.is_line_due() {
+            self.handle_line();
         }
         self.output.pending(solver)
     }
@@ -171,6 +171,12 @@ impl<'a> Service<'a> {
         self.editor.has_line() || !self.output.is_empty()
     }
 
+    /// Whether the next thing to do is [`Self::handle_line`].
+    #[inline(always)]
+    pub(crate) fn is_line_due(&self) -> bool {
+        self.editor.has_line() && self.output.is_empty()
+    }
+
     /// Whether bytes have been consumed since the last call of [`Self::set_flushed`].
     pub(crate) fn needs_flush(&self) -> bool {
         self.output.needs_flush
@@ -198,8 +204,9 @@ impl<'a> Service<'a> {
         !self.output.is_echo_on() && self.editor.push_printable(byte)
     }
 
+    /// Parses the line that has ended, and starts its reply if it has one. It runs no search.
     #[inline(never)] // Inlined, its large stack frame would be set up for every piece of output.
-    fn handle_line(&mut self, solver: &mut Solver) {
+    pub(crate) fn handle_line(&mut self) {
         let line = self.editor.line();
         let kind = line.kind();
         if matches!(kind, Kind::Size)
@@ -209,7 +216,7 @@ impl<'a> Service<'a> {
             return self.refuse(&PasteError::BadBoard(error));
         }
         match kind {
-            Kind::Request => self.handle_request(solver),
+            Kind::Request => self.handle_request(),
             Kind::Command(command) => self.obey(command),
             Kind::Slip(usage) => self.output.error_text(usage),
             Kind::OwnReply => self.output.set_echo(false),
@@ -221,14 +228,14 @@ impl<'a> Service<'a> {
             }
             _ => match &self.paste.push(kind, line) {
                 Ok(None) => {}
-                Ok(Some(board)) => self.answer(None, self.question, board, solver),
+                Ok(Some(board)) => self.output.answer(None, self.question, board),
                 Err(error) => self.refuse(error),
             },
         }
         self.editor.next_line();
     }
 
-    fn handle_request(&mut self, solver: &mut Solver) {
+    fn handle_request(&mut self) {
         let line = self.editor.line();
         if line.is_too_long {
             return self.refuse_line(&RequestError::TooLong);
@@ -241,7 +248,7 @@ impl<'a> Service<'a> {
         let sequence = Some(sequence);
         match &Request::parse(body, text.len()) {
             Ok(Request::Hello) => self.output.hello(sequence, self.dev_board, self.window),
-            Ok(Request::Solve(question, board)) => self.answer(sequence, *question, board, solver),
+            Ok(Request::Solve(question, board)) => self.output.answer(sequence, *question, board),
             Err(error) => self.output.error(sequence, error),
         }
     }
@@ -271,29 +278,6 @@ impl<'a> Service<'a> {
     fn set_question(&mut self, question: Question) {
         self.question = question;
         self.output.question(question);
-    }
-
-    fn answer(
-        &mut self,
-        sequence: Option<u32>,
-        question: Question,
-        board: &Board,
-        solver: &mut Solver,
-    ) {
-        let answer = question.solve(board, solver);
-        let (rows, columns) = (board.rows(), board.columns());
-        match (answer.tilts(), &answer) {
-            (Some(tilts), _) => log!(
-                info,
-                "{=u8}x{=u8} board: solved in {=u16}",
-                rows,
-                columns,
-                tilts
-            ),
-            (_, Answer::Solvable(true)) => log!(info, "{=u8}x{=u8} board: solvable", rows, columns),
-            _ => log!(info, "{=u8}x{=u8} board: no solution", rows, columns),
-        }
-        self.output.answer(sequence, board, answer);
     }
 
     fn refuse(&mut self, error: &PasteError) {

@@ -25,13 +25,14 @@ pub enum Status {
 impl Service<'_> {
     /// Does a bounded amount of work, and never waits. Call it from a main loop that has other jobs.
     ///
-    /// A step does one of two things:
+    /// A step does one of three things:
     ///
     /// - It reads at most one line from `rx`, and never more than 256 bytes.
-    /// - It runs at most two searches, and writes at most 128 bytes to `tx`. A path takes a step for
+    /// - It parses that line.
+    /// - It runs at most one search, and writes at most 128 bytes to `tx`. A path takes a step for
     ///   each tilt. The end of a reply is flushed.
     ///
-    /// On a Cortex-M0, the longest known step takes under 150,000 instructions with `marble-core`
+    /// On a Cortex-M0, the longest known step takes under 120,000 instructions with `marble-core`
     /// at opt-level 3. Nothing is left in `solver`, so other code may use it between steps.
     ///
     /// Input needs a buffer, such as an [`Inbox`](crate::Inbox), because none is read while a board
@@ -81,7 +82,11 @@ impl Service<'_> {
         Rx: serial::Read<Error: 'static>,
         Tx: serial::Write,
     {
-        if self.needs_flush() || self.is_busy() {
+        if self.is_busy() || self.needs_flush() {
+            if self.is_line_due() {
+                self.handle_line();
+                return Ok(Status::Working);
+            }
             return match self.send_part(solver, tx) {
                 Ok(()) => Ok(Status::Working),
                 Err(nb::Error::WouldBlock) => Ok(Status::WaitingToSend),

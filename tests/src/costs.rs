@@ -13,4 +13,4 @@ pub const SLOWEST_PATH: u32 = 3_000_000;
 
 /// The budget for one call of `Service::step`, with the opt-levels that the manual recommends. That
 /// method's documentation gives this number.
-pub const LONGEST_STEP: u32 = 150_000;
+pub const LONGEST_STEP: u32 = 120_000;

@@ -1,15 +1,16 @@
 //! Produces a shortest solution one tilt at a time.
 //!
-//! The search keeps no links from a state to its parent, so it yields only a count. But of the two
-//! tilts from a state that wins in N, one leads to a state that wins in N - 1. A search from the
-//! first of them tells which.
+//! The search keeps no links from a state to its parent, so it yields only a count and the axis of
+//! the first tilt. But of the two tilts from a state that wins in N, one leads to a state that wins
+//! in N - 1. A search from the first of them tells which.
 
 use core::iter::FusedIterator;
 
 use super::Solver;
 use super::lanes::{End, Lane, State};
-use super::search::Search;
-use crate::{Board, Direction};
+use super::search::{Search, Solution};
+use crate::Direction;
+use crate::grid::Axis;
 
 /// The tilts of a shortest solution, from [`Solver::shortest_path`].
 ///
@@ -22,11 +23,9 @@ pub struct Path<'a> {
     pub(super) bookmark: Bookmark,
 }
 
-impl<'a> Path<'a> {
-    /// The path of a `board` that `solver` has just found to take this many `tilts`.
-    pub(crate) fn new(solver: &'a mut Solver, board: &Board, tilts: u16) -> Self {
-        let bookmark = Bookmark::new(&mut solver.0, board, tilts);
-        Self { solver, bookmark }
+impl Path<'_> {
+    pub(crate) fn tilts_left(&self) -> u16 {
+        self.bookmark.tilts_left
     }
 
     /// Gives the solver back, and keeps the place for [`Solver::resume`].
@@ -79,16 +78,15 @@ impl defmt::Format for Bookmark {
 }
 
 impl Bookmark {
-    pub(super) fn new<const N: usize>(search: &mut Search<N>, board: &Board, tilts: u16) -> Self {
-        let [horizontal, vertical] = search.lanes.starts(board);
-        let state = if search.wins_within(horizontal, tilts) {
-            horizontal
-        } else {
-            vertical
+    /// The beginning of a `solution` that was found from the horizontal and the vertical start.
+    pub(super) fn new([horizontal, vertical]: [State; 2], solution: Solution) -> Self {
+        let state = match solution.first_axis {
+            Axis::Horizontal => horizontal,
+            Axis::Vertical => vertical,
         };
         Self {
             state,
-            tilts_left: tilts,
+            tilts_left: solution.tilts,
         }
     }
 

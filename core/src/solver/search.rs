@@ -12,12 +12,36 @@ use heapless::Deque;
 
 use super::lanes::{End, Lane, Lanes, State};
 use super::visited::Visited;
+use crate::grid::Axis;
 
 /// This is more than any known board needs. A board that needs more is only slower.
 const QUEUE_CAPACITY: usize = 200;
 
 /// The queue has filled, which says nothing about the board's answer.
 struct QueueFull;
+
+/// What a search knows about a shortest solution.
+#[derive(Clone, Copy)]
+pub(super) struct Solution {
+    pub(super) tilts: u16,
+    /// The axis of the first tilt. It is horizontal if that is as good.
+    pub(super) first_axis: Axis,
+}
+
+impl Solution {
+    /// The solution that reaches `last` in `depth` tilts, and wins with one more. Its tilts alternate
+    /// between the axes, so the axis of the last one tells that of the first.
+    fn ending_at(last: State, depth: u16) -> Self {
+        let first_axis = match (last.red.axis() as u16 ^ depth) % 2 {
+            0 => Axis::Horizontal,
+            _ => Axis::Vertical,
+        };
+        Self {
+            tilts: depth + 1,
+            first_axis,
+        }
+    }
+}
 
 /// All the memory that a search works in. Only the tests choose another `CAPACITY`.
 #[derive(Clone)]
@@ -36,10 +60,11 @@ impl<const CAPACITY: usize> Search<CAPACITY> {
         }
     }
 
-    /// The fewest tilts that win from either of `starts`, if that is no more than `limit`.
-    pub(super) fn min_tilts(&mut self, starts: [State; 2], limit: u16) -> Option<u16> {
-        if starts.iter().any(|&start| self.lanes.can_win(start)) {
-            return (limit > 0).then_some(1);
+    /// A shortest solution from either of `starts`, if it has no more than `limit` tilts. If they
+    /// differ, the horizontal start comes first.
+    pub(super) fn solve(&mut self, starts: [State; 2], limit: u16) -> Option<Solution> {
+        if let Some(&start) = starts.iter().find(|&&start| self.lanes.can_win(start)) {
+            return (limit > 0).then_some(Solution::ending_at(start, 0));
         }
         let (visited, queue) = (&mut self.visited, &mut self.queue);
         search_with_queue(&self.lanes, visited, queue, starts, limit)
@@ -48,13 +73,13 @@ impl<const CAPACITY: usize> Search<CAPACITY> {
 
     /// Whether `state` can be won in at most `limit` tilts.
     pub(super) fn wins_within(&mut self, state: State, limit: u16) -> bool {
-        state.blue != Lane::FALLEN && self.min_tilts([state; 2], limit).is_some()
+        state.blue != Lane::FALLEN && self.solve([state; 2], limit).is_some()
     }
 
-    /// [`Self::min_tilts`] without the queue, for `starts` from which one tilt does not win.
+    /// [`Self::solve`] without the queue, for `starts` from which one tilt does not win.
     #[cold]
     #[inline(never)]
-    pub(super) fn sweep(&mut self, starts: [State; 2], limit: u16) -> Option<u16> {
+    pub(super) fn sweep(&mut self, starts: [State; 2], limit: u16) -> Option<Solution> {
         let Self { lanes, visited, .. } = self;
         visited.clear_with_marks();
         for start in starts {
@@ -64,21 +89,30 @@ impl<const CAPACITY: usize> Search<CAPACITY> {
             if !visited.insert_marked() {
                 break;
             }
+            // The queue meets the solutions that start horizontally first, and a scan may not.
+            let mut second_best = None;
             let mut scan = Visited::SCAN_START;
             while let Some(state) = visited.take_marked(&mut scan) {
                 for end in End::BOTH {
                     let next = lanes.tilt_out_of_line(state, end);
                     if visited.mark_if_new(next) && lanes.can_win(next) {
-                        return Some(depth + 1);
+                        let solution = Solution::ending_at(next, depth);
+                        if solution.first_axis == Axis::Horizontal {
+                            return Some(solution);
+                        }
+                        second_best = Some(solution);
                     }
                 }
+            }
+            if second_best.is_some() {
+                return second_best;
             }
         }
         None
     }
 }
 
-/// [`Search::min_tilts`] for `starts` from which one tilt does not win.
+/// [`Search::solve`] for `starts` from which one tilt does not win.
 #[inline(never)] // As a function it has all the registers, which saves a slow board 3%.
 fn search_with_queue<const CAPACITY: usize>(
     lanes: &Lanes,
@@ -86,7 +120,7 @@ fn search_with_queue<const CAPACITY: usize>(
     queue: &mut Deque<State, CAPACITY>,
     starts: [State; 2],
     limit: u16,
-) -> Result<Option<u16>, QueueFull> {
+) -> Result<Option<Solution>, QueueFull> {
     visited.clear();
     queue.clear();
     // The starts are not added to the visited set: meeting one again costs less than adding it.
@@ -104,7 +138,7 @@ fn search_with_queue<const CAPACITY: usize>(
                 let next = lanes.tilt(state, end);
                 if visited.insert(next) {
                     if lanes.can_win(next) {
-                        return Ok(Some(depth + 1));
+                        return Ok(Some(Solution::ending_at(next, depth)));
                     }
                     queue.push_back(next).or(Err(QueueFull))?;
                 }
@@ -152,8 +186,8 @@ mod tests {
         let starts = search.lanes.starts(board);
         let (visited, queue) = (&mut search.visited, &mut search.queue);
         let was_full = search_with_queue(&search.lanes, visited, queue, starts, limit).is_err();
-        let path = search.min_tilts(starts, limit).map(|tilts| {
-            let mut bookmark = Bookmark::new(&mut search, board, tilts);
+        let path = search.solve(starts, limit).map(|solution| {
+            let mut bookmark = Bookmark::new(starts, solution);
             core::iter::from_fn(|| bookmark.next(&mut search)).collect()
         });
         (path, was_full)

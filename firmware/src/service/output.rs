@@ -15,6 +15,7 @@ use marble_core::{Answer, Board, Bookmark, Limit, Path, Question, Solver};
 
 use super::command::NAME_AND_VERSION;
 use super::editor::Edit;
+use crate::log::log;
 use crate::protocol::{self, Checksum, Reply};
 
 /// Room for the longest error in a frame, which takes about 100 bytes.
@@ -34,6 +35,8 @@ enum Rest<'a> {
     Text(&'a [u8]),
     /// The dev board's name, of any length. In a reply to `hello`, the window comes after it.
     Name(&'a [u8], Option<u8>),
+    /// The whole reply about a board that is yet to be solved, with a request's sequence number.
+    Answer(Board, Question, Option<u32>),
     /// The tilts of a path. Each takes a search, so they are found one at a time.
     Tilts(Board, Bookmark),
     /// The echo that rubs out this many characters.
@@ -128,14 +131,10 @@ impl<'a> Output<'a> {
         });
     }
 
-    pub(super) fn answer(&mut self, sequence: Option<u32>, board: &Board, answer: Answer<Path>) {
-        // The answer is written with an empty path, and the tilts follow as the rest.
-        let answer = answer.map_path(|path| {
-            self.rest = Rest::Tilts(*board, path.pause());
-            []
-        });
-        let separator = if sequence.is_some() { " " } else { "\r\n" };
-        self.reply(sequence, Reply::ANSWER, |out| answer.write(separator, out));
+    /// Replies with the answer to `question`. The search waits for [`Self::pending`], so that one
+    /// step need not both parse a line and search.
+    pub(super) fn answer(&mut self, sequence: Option<u32>, question: Question, board: &Board) {
+        self.rest = Rest::Answer(*board, question, sequence);
     }
 
     pub(super) fn is_echo_on(&self) -> bool {
@@ -205,6 +204,18 @@ impl<'a> Output<'a> {
                 }
                 self.end_part();
             }
+            Rest::Answer(ref board, question, sequence) => {
+                let answer = question.solve(board, solver).map_path(Path::pause);
+                log_answer(board, &answer);
+                self.rest = match answer {
+                    Answer::Path(_, bookmark) => Rest::Tilts(*board, bookmark),
+                    _ => Rest::Nothing,
+                };
+                // The answer is written with an empty path, and the tilts follow as the rest.
+                let answer = answer.map_path(|_| []);
+                let separator = if sequence.is_some() { " " } else { "\r\n" };
+                self.reply(sequence, Reply::ANSWER, |out| answer.write(separator, out));
+            }
             Rest::Tilts(ref board, ref mut bookmark) => {
                 let mut path = solver.resume(board, *bookmark);
                 let tilt = path.next();
@@ -246,6 +257,21 @@ impl<'a> Output<'a> {
     fn append(&mut self, bytes: &[u8]) {
         let appended = self.buffer.0.extend_from_slice(bytes);
         debug_assert!(appended.is_ok(), "every part fits the buffer");
+    }
+}
+
+fn log_answer(board: &Board, answer: &Answer<Bookmark>) {
+    let (rows, columns) = (board.rows(), board.columns());
+    match (answer.tilts(), answer) {
+        (Some(tilts), _) => log!(
+            info,
+            "{=u8}x{=u8} board: solved in {=u16}",
+            rows,
+            columns,
+            tilts
+        ),
+        (_, Answer::Solvable(true)) => log!(info, "{=u8}x{=u8} board: solvable", rows, columns),
+        _ => log!(info, "{=u8}x{=u8} board: no solution", rows, columns),
     }
 }
 
