@@ -5,8 +5,10 @@
 //! loads the other's with `Acquire` before it uses one. So a slot is never read before it has been
 //! written, nor overwritten before it has been read.
 //!
-//! `heapless::spsc` works the same way, but is not available on RISC-V chips that have only atomic
-//! loads and stores, such as the ESP32-C3.
+//! `heapless::spsc` works the same way, for 5 instructions more a byte on a Cortex-M0. But on a
+//! RISC-V chip that has only atomic loads and stores, such as the ESP32-C3, it needs heapless's
+//! `portable-atomic` feature. That does not compile until the firmware chooses one of two ways to
+//! emulate compare-and-swap, and a library can't choose, because they exclude each other.
 //!
 //! Every received byte passes through here. The methods are always inlined, because as calls they
 //! would cost each byte 30 instructions more.
