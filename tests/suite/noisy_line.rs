@@ -8,8 +8,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use marble_core::{Board, Limit};
-use marble_firmware::{Inbox, Problem, Question};
+use marble_core::{Board, Limit, Problem, Question};
+use marble_firmware::Inbox;
 use marble_host::__private::{Client, Encoding, LinkError, Wire};
 use marble_tests::boards::{self, EASY};
 use marble_tests::mock::Device;

@@ -16,7 +16,10 @@ pub fn ask_all(
     loop {
         while let Some((question, board)) = (!client.is_full()).then(|| asked.next()).flatten() {
             let mut answer = String::new();
-            question.answer(&board, solver, " ", &mut answer).unwrap();
+            question
+                .solve(&board, solver)
+                .write(" ", &mut answer)
+                .unwrap();
             expected.push_back(answer);
             client.submit(question, &board, encoding);
         }
