@@ -3,7 +3,6 @@
 pub mod cache;
 pub mod child;
 pub mod failure;
-pub mod no_clobber;
 pub mod output;
 pub mod shell;
 pub mod stop;

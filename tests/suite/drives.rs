@@ -51,14 +51,17 @@ fn image_writes_what_each_drive_takes() {
         let extension = Format::all_for(dev_board)[0].extension().to_uppercase();
         let path = |extension| format!("{}/{name}.{extension}", folder.path().display());
         let (out, copy) = (path(&*extension), path("elf"));
-        // The second run replaces the first one's file.
+        // The second run finds the very bytes that it would write.
         for choice in [["--board", name], ["--elf", elf.path().to_str().unwrap()]] {
             marble(&["image", choice[0], choice[1], &out]).success();
             decode::assert_holds(dev_board, &fs::read(&out).unwrap(), image(name));
         }
         marble(&["image", "--board", name, &copy]).success();
         assert_eq!(fs::read(&copy).unwrap(), image(name).elf);
-        marble(&["image", "--elf", &copy, &copy]).assert_fails(2, "is also an input");
+        fs::write(&out, "my own notes").unwrap();
+        marble(&["image", "--elf", &copy, &out]).assert_fails(2, "add --force");
+        marble(&["image", "--elf", &copy, &out, "--force"]).success();
+        decode::assert_holds(dev_board, &fs::read(&out).unwrap(), image(name));
     }
 }
 
@@ -84,8 +87,6 @@ fn image_refuses_before_it_builds() {
         ("pico", "a.hex", "takes only a .uf2 file"),
         ("microbit-v2", "a.bin", "a.hex, or an .elf"),
         ("nucleo-f401re", "a", "takes only a .bin file"),
-        ("nucleo-f401re", "notes.bin", "is there already"),
-        ("pico", "absent/a.uf2", "can't write"),
     ] {
         marble(&["image", "--board", name, &path(out)]).assert_fails(2, words);
     }

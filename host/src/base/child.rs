@@ -32,7 +32,7 @@ impl Child {
     pub fn spawn(command: Command) -> io::Result<Self> {
         static REGISTERED: Once = Once::new();
         let mut section = CriticalSection::enter();
-        REGISTERED.call_once(|| section.on_signal(kill_all));
+        REGISTERED.call_once(|| std::mem::forget(section.clean_up(kill_all)));
         let child = system::spawn(command)?;
         running().push(child.id());
         Ok(Self(child))

@@ -8,6 +8,9 @@ pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 /// What goes before the name of a program in the current folder.
 pub const HERE: &str = if cfg!(windows) { ".\\" } else { "./" };
 
+/// The command that renames a file.
+pub const MOVE: &str = if cfg!(windows) { "move" } else { "mv" };
+
 /// `word` as it must be typed, so that the shell passes it on as one argument.
 pub fn quote(word: impl AsRef<OsStr>) -> String {
     let word = word.as_ref().to_string_lossy();

@@ -5,20 +5,22 @@
 //! registered clean-ups, and exits. The main thread gets no further than the end of that section,
 //! so it can't undo a clean-up, or take a child that was killed for one that crashed.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
 use std::{io, process, thread};
 
-use super::failure::{Failure, INTERRUPTED, Result};
+use super::failure::INTERRUPTED;
 use super::terminal;
 
-type CleanUp = Box<dyn FnOnce() + Send>;
+/// The work of each [`CleanUp`], by its number.
+type CleanUps = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
 
 /// What to do before exiting. Whoever holds this lock is in a critical section.
-static CLEAN_UPS: Mutex<Vec<CleanUp>> = Mutex::new(Vec::new());
+static CLEAN_UPS: Mutex<CleanUps> = Mutex::new(BTreeMap::new());
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
-/// The state of [`defer`], which lets a command that is busy with a chip finish first.
+/// The state of [`defer`], which lets a process finish what it is busy with.
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 static DEFERRAL_MESSAGE: OnceLock<&str> = OnceLock::new();
@@ -28,7 +30,7 @@ static DEFERRAL_MESSAGE: OnceLock<&str> = OnceLock::new();
 /// Critical sections must be short, and they don't nest: entering a second one would deadlock.
 #[must_use]
 pub struct CriticalSection {
-    clean_ups: MutexGuard<'static, Vec<CleanUp>>,
+    clean_ups: MutexGuard<'static, CleanUps>,
     /// Fields are dropped in order, so this takes effect after the lock has been released.
     _on_leaving: YieldToHandler,
 }
@@ -51,10 +53,12 @@ impl CriticalSection {
         Self::lock()
     }
 
-    /// Registers work to do if a signal ends the process. The last one registered runs first.
-    /// The work runs inside a critical section, so it must not enter another.
-    pub fn on_signal(&mut self, clean_up: impl FnOnce() + Send + 'static) {
-        self.clean_ups.push(Box::new(clean_up));
+    /// Registers `work`, which runs inside a critical section and so must not enter another.
+    pub fn clean_up(&mut self, work: impl FnOnce() + Send + 'static) -> CleanUp {
+        static REGISTERED: AtomicU64 = AtomicU64::new(0);
+        let number = REGISTERED.fetch_add(1, SeqCst);
+        self.clean_ups.insert(number, Box::new(work));
+        CleanUp(number)
     }
 
     fn lock() -> Self {
@@ -65,19 +69,21 @@ impl CriticalSection {
     }
 }
 
-/// Does `work` in a critical section. Its failure may say where a user's file has gone, so that
-/// message is shown even if a signal ends the process before the caller can show it.
-pub fn uninterrupted<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let mut section = CriticalSection::enter();
-    let result = work();
-    if let Err(Failure::Usage(message)) = &result {
-        let failure = Failure::Usage(message.clone());
-        section.on_signal(move || _ = failure.report());
+/// Work that is done once: when this is dropped, or else before a signal ends the process. Then the
+/// oldest is done first. Dropping this enters a critical section.
+#[must_use]
+pub struct CleanUp(u64);
+
+impl Drop for CleanUp {
+    fn drop(&mut self) {
+        let mut section = CriticalSection::enter();
+        if let Some(work) = section.clean_ups.remove(&self.0) {
+            work();
+        }
     }
-    result
 }
 
-/// From now on, the first signal only shows `message` and sets [`is_requested`]. A second signal
+/// From now on, the first signal only shows `message` and sets `is_requested`. A second signal
 /// ends the process as usual.
 #[cfg(feature = "flash")]
 pub fn defer(message: Option<&'static str>) {
@@ -103,8 +109,8 @@ fn handle_signal() {
     }
     IS_EXITING.store(true, SeqCst);
     let mut section = CriticalSection::lock();
-    while let Some(clean_up) = section.clean_ups.pop() {
-        clean_up();
+    while let Some((_, work)) = section.clean_ups.pop_first() {
+        work();
     }
     process::exit(INTERRUPTED.into());
 }

@@ -8,8 +8,7 @@ use marble_core::{Board, Question, Solver};
 
 use super::answer;
 use crate::base::failure::{Failure, Result};
-use crate::base::no_clobber::{self, Removal};
-use crate::base::output::cant_write;
+use crate::base::output::{self, cant_write};
 use crate::base::stop::CriticalSection;
 
 /// A folder that gets `1.in`, `1.out`, `2.in` and so on.
@@ -44,18 +43,13 @@ impl TestData {
         let answer = answer::solve(self.question, board, &mut Solver::new());
         let (board, answer) = (board.to_string(), answer::text(answer, "\n") + "\n");
 
-        let _section = CriticalSection::enter();
-        // Staged first, so that a full disk shows before either file has its name.
-        let staged_answer = no_clobber::stage(&answer_path, answer.as_bytes())
-            .map_err(|error| cant_write(&answer_path, &error))?;
-        no_clobber::create(&board_path, board.as_bytes())
-            .map_err(|error| cant_write(&board_path, &error))?;
-        if let Err(error) = no_clobber::rename(&staged_answer, &answer_path) {
-            Removal::start(&board_path, board.as_bytes(), &self.folder)
-                .and_then(|removal| removal.map_or(Ok(()), Removal::finish))
-                .map_err(|error| cant_write(&board_path, &error))?;
-            return Err(cant_write(&answer_path, &error));
-        }
+        let section = CriticalSection::enter();
+        let create = |path: &Path, text: String| {
+            output::create(path, text.as_bytes(), &section)
+                .map_err(|error| cant_write(path, &error))
+        };
+        create(&board_path, board)?;
+        create(&answer_path, answer).inspect_err(|_| drop(fs::remove_file(&board_path)))?;
         self.pairs_written = number;
         Ok(())
     }

@@ -131,8 +131,6 @@ fn own_boards_come_first_and_are_shrunk() {
         "3 5\n#####\n#ORB#\n#####\n"
     );
 
-    check("13460", "none", &["--boards", own_path, "--save", own_path])
-        .assert_fails(2, "is also an input");
     let ran = check(
         "13460",
         "none",

@@ -40,56 +40,44 @@ fn assert_no_hint(ran: &Ran) {
 }
 
 #[test]
-fn a_program_may_read_a_file_and_the_users_own_is_put_back() {
+fn a_program_may_read_a_file_whose_name_is_free() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("input.txt");
     let solver = [SOLVER, "13460", "reads-a-file"];
     let with_file = [&["--input-file", "input.txt"], &solver[..]].concat();
     assert_hints(&check_in(&folder, &solver), "add --input-file input.txt");
     check_in(&folder, &with_file).success();
+    check_in(&folder, &["--input-file", "input.txt", "./none"]).assert_fails(2, "can't run");
     assert_eq!(names_in(&folder), [""; 0]);
 
     // The answer to the user's own board is also right for the first built-in one.
     let own = "3 6\r\n######\r\n#R.OB#\r\n######";
     fs::write(&file, own).unwrap();
     assert_hints(&check_in(&folder, &solver), "--input-file");
-    check_in(
-        &folder,
-        &[&with_file[..], &["--boards", "input.txt"]].concat(),
-    )
-    .success();
-    check_in(&folder, &["--input-file", "input.txt", "./none"]).assert_fails(2, "can't run");
+    fs::write(folder.path().join("input.txt.bak"), "").unwrap();
+    check_in(&folder, &with_file).assert_fails(2, " input.txt input.txt.bak.bak\n");
     assert_eq!(fs::read_to_string(&file).unwrap(), own);
-    assert_eq!(names_in(&folder), ["input.txt"]);
 
     check_in(&folder, &["--input-file", ".", SOLVER]).assert_fails(2, "plain file");
 }
 
 #[cfg(unix)]
 #[test]
-fn no_signal_loses_the_users_file() {
+fn no_signal_leaves_the_input_file_behind() {
     use crate::support::marble::{signal, wait_until};
 
     let folder = tempfile::tempdir().unwrap();
-    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
-    fs::write(folder.path().join("input.txt"), "mine").unwrap();
-    let arguments = ["--input-file", "input.txt", SOLVER, "13460", "hangs"];
-    let stop_with = |name| {
-        let mut command = command(&[&["check", "--timeout", "60"], &arguments[..]].concat());
-        let check = Running::start(command.current_dir(&folder));
-        wait_until("a board is there", || read("input.txt").contains('#'));
-        signal(name, check.0.id());
-        check.finish().code
-    };
     for name in ["INT", "QUIT", "TERM", "HUP"] {
-        assert_eq!(stop_with(name), Some(130));
-        assert_eq!(read("input.txt"), "mine");
-        assert_eq!(names_in(&folder), ["input.txt"]);
+        let mut check = command(&["check", "--timeout=60", "--input-file=input.txt"]);
+        let check = Running::start(check.args([SOLVER, "13460", "hangs"]).current_dir(&folder));
+        wait_until("a board is there", || {
+            folder.path().join("input.txt").exists()
+        });
+        signal(name, check.0.id());
+        let ran = check.finish();
+        assert_eq!((ran.code, &*ran.out, &*ran.err), (Some(130), "", ""));
+        assert_eq!(names_in(&folder), [""; 0]);
     }
-
-    assert_eq!(stop_with("KILL"), None);
-    check_in(&folder, &arguments).assert_fails(2, "back from input.txt.marble");
-    assert_eq!(read("input.txt.marble/input.txt"), "mine");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The command does no harm to the user's files, processes, terminal or memory.
 
 use std::fs::{self, File};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use marble_tests::boards::{EASY, TWO_TILTS};
@@ -41,182 +41,106 @@ fn assert_files(folder: impl AsRef<Path>, expected: &[(&str, &str)]) {
 }
 
 #[test]
-fn no_file_of_another_kind_and_no_input_is_replaced() {
+fn a_name_that_is_taken_needs_force_and_an_input_is_never_replaced() {
     let folder = tempfile::tempdir().unwrap();
-    let files = [
-        ("a.txt", EASY),
-        ("b.txt", TWO_TILTS),
-        ("mine.py", "print(7)\n"),
-        ("a.svg", "<svg/>"),
-    ];
-    for (name, text) in files {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
+    fs::write(folder.path().join("a.txt"), TWO_TILTS).unwrap();
+    fs::write(folder.path().join("b.txt"), EASY).unwrap();
     fs::hard_link(folder.path().join("a.txt"), folder.path().join("hard")).unwrap();
     symlink("a.txt", folder.path().join("soft")).unwrap();
+    let before = files_in(&folder);
+    let (taken, input) = ("a.txt is there already; add --force", "is also an input");
     for (arguments, words) in [
-        (
-            "show --svg *.txt",
-            "a.txt is there already, and is not an SVG file",
-        ),
-        ("show --svg a.txt < a.txt", "is also an input"),
-        ("show --svg a.svg < a.svg", "is also an input"),
-        ("show --svg hard a.txt", "is also an input"),
-        ("show --svg . a.txt", "is a folder"),
-        (
-            "check --save mine.py -- touch ran",
-            "is not a file of one board",
-        ),
-        ("check --save a.txt -- touch ran a.txt", "is also an input"),
-        (
-            "check --save soft --boards hard -- touch ran",
-            "is also an input",
-        ),
-        (
-            "check --save a.txt --boards - -- touch ran < hard",
-            "is also an input",
-        ),
-        (
-            "check --save a.txt --input-file a.txt -- touch ran",
-            "is also an input",
-        ),
-        ("check --save absent/x -- touch ran", "can't write absent/x"),
+        ("*.txt", taken),
+        ("a.txt --force < a.txt", input),
+        ("hard --force a.txt", input),
+        (". --force a.txt", "is a folder"),
     ] {
-        shell(folder.path(), &format!("$0 {arguments}")).assert_fails(2, words);
+        shell(folder.path(), &format!("$0 show --svg {arguments}")).assert_fails(2, words);
     }
-    for (name, text) in files {
-        assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), text);
+    for (arguments, words) in [
+        ("a.txt false", taken),
+        ("a.txt --force false a.txt", input),
+        ("soft --force --boards hard false", input),
+        ("a.txt --force --boards - false < hard", input),
+        ("absent/x false", "can't write absent/x"),
+    ] {
+        let ran = shell(folder.path(), &format!("$0 check --save {arguments}"));
+        ran.assert_fails(1, words);
+        assert!(ran.out.starts_with("crash"), "{ran:#?}");
     }
-    assert_eq!(
-        fs::read_dir(&folder).unwrap().count(),
-        6,
-        "some work was done"
-    );
+    assert_eq!(files_in(&folder), before);
 }
 
 #[test]
-fn its_own_kind_an_empty_file_a_device_and_a_pipe_are_written() {
+fn output_may_go_to_an_empty_file_a_device_or_a_pipe_and_a_link_stays() {
     let folder = tempfile::tempdir().unwrap();
-    let path = |name| folder.path().join(name);
-    fs::write(path("a.txt"), EASY).unwrap();
-    File::create(path("old"))
-        .unwrap()
-        .set_permissions(PermissionsExt::from_mode(0o640))
-        .unwrap();
-    symlink("old", path("link")).unwrap();
-    let script =
-        "set -e; for out in link link /dev/null; do $0 show --svg $out a.txt >/dev/null; done
+    fs::write(folder.path().join("a.txt"), EASY).unwrap();
+    let script = "set -e; touch file; ln -s file link
+        for out in link /dev/null; do $0 show --svg $out a.txt >/dev/null; done
         $0 show --svg /dev/stdout a.txt | grep -c '</svg>'
-        $0 check --save a.txt -- echo 7 >/dev/null || true";
-    assert_eq!(shell(folder.path(), script).success(), "1\n");
-    assert!(path("link").is_symlink() && fs::read(path("old")).unwrap().starts_with(b"<svg"));
+        $0 show --svg /dev/stdout a.txt >both
+        grep -c -e '<svg' -e '1 tilt: R$' file both
+        echo mine >file; $0 show --force --svg link a.txt >/dev/null
+        test -L link; grep -c '<svg' file";
     assert_eq!(
-        path("old").metadata().unwrap().permissions().mode() & 0o777,
-        0o640
-    );
-    assert!(
-        fs::read_to_string(path("a.txt"))
-            .unwrap()
-            .starts_with("3 5")
+        shell(folder.path(), script).success(),
+        "1\nfile:1\nboth:2\n1\n"
     );
 }
 
 #[test]
-fn an_earlier_result_is_replaced_and_the_users_own_work_is_kept() {
+fn a_check_that_saves_can_be_repeated() {
     let folder = tempfile::tempdir().unwrap();
-    let save = |answer| {
-        let script = format!("$0 check --save a.txt --input-file b.txt -- echo {answer}");
-        let ran = shell(folder.path(), &script);
-        assert_eq!(ran.code, Some(1), "{ran:#?}");
-        (
-            fs::read_to_string(folder.path().join("a.txt")).unwrap(),
-            ran.err,
-        )
-    };
-    let (first, second) = (save("1").0, save("-1").0);
-    assert_ne!(first, second);
-    assert_files(&folder, &[("a.txt", &second)]);
-
-    fs::write(folder.path().join("a.txt"), TWO_TILTS).unwrap();
-    assert!(save("1").1.contains("kept as a.kept-1.txt"));
-    assert_files(&folder, &[("a.kept-1.txt", TWO_TILTS), ("a.txt", &first)]);
-
-    // A saved board may be where the program reads, so that it can be debugged on that board.
-    let script = "$0 check --save a.txt --input-file a.txt -- echo -1";
-    assert_eq!(shell(folder.path(), script).code, Some(1));
-    assert_files(&folder, &[("a.kept-1.txt", TWO_TILTS), ("a.txt", &second)]);
-}
-
-#[test]
-fn a_file_that_is_saved_before_the_result_is_ready_stays() {
-    for before in ["true", "touch a.txt", "$0 check --save a.txt -- echo 1"] {
-        let folder = tempfile::tempdir().unwrap();
-        let script = format!("{before}; $0 check --save a.txt -- sh -c 'echo mine >a.txt; echo 7'");
-        let ran = shell(folder.path(), &script);
-        assert!(
-            ran.code == Some(1) && ran.err.contains("result is in a.kept-1.txt"),
-            "{ran:#?}"
-        );
-        let board = fs::read_to_string(folder.path().join("a.kept-1.txt")).unwrap();
+    let save = |options| {
+        let ran = shell(folder.path(), &format!("$0 check --save a.txt {options}"));
+        assert!(ran.err.ends_with("saved the board as a.txt\n"), "{ran:#?}");
+        let board = fs::read_to_string(folder.path().join("a.txt")).unwrap();
         assert!(ran.out.contains(&board));
-        assert_files(&folder, &[("a.kept-1.txt", &board), ("a.txt", "mine\n")]);
-    }
+        assert_files(&folder, &[("a.txt", &board)]);
+        board
+    };
+    // A board may be saved where the program reads, so that it can be debugged on that board.
+    let first = save("--input-file a.txt echo 1");
+    assert_eq!(save("echo 1"), first);
+    assert_eq!(save("--boards . echo 1"), first);
+    assert_ne!(save("--force -- echo -1"), first);
 }
 
 #[test]
-fn a_save_to_the_input_file_stops_the_check_and_both_versions_are_kept() {
+fn a_file_that_appears_before_the_result_is_ready_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "$0 check --save a.txt -- sh -c 'echo mine >a.txt; exit 1'";
+    shell(folder.path(), script).assert_fails(1, "--force");
+    assert_files(&folder, &[("a.txt", "mine\n")]);
+}
+
+#[test]
+fn a_save_to_the_input_file_stops_the_check_and_stays() {
     for save in ["echo new >a.txt", "echo new >b; mv b a.txt"] {
         let folder = tempfile::tempdir().unwrap();
         let check = format!("$0 check --input-file a.txt -- sh -c '{save}; echo 1'");
-        shell(folder.path(), &check).assert_fails(2, "it changed during the check");
+        shell(folder.path(), &check).assert_fails(2, "left as it is");
         assert_files(&folder, &[("a.txt", "new\n")]);
-
-        shell(folder.path(), &format!("echo old >a.txt; {check}"))
-            .assert_fails(2, "your earlier version is in a.kept-1.txt");
-        assert_files(&folder, &[("a.kept-1.txt", "old\n"), ("a.txt", "new\n")]);
     }
 }
 
 #[test]
-fn a_file_that_was_taken_back_from_a_suspended_check_stays() {
-    let first_board = {
-        let folder = tempfile::tempdir().unwrap();
-        shell(folder.path(), "$0 check -- sh -c 'cat >>boards; exit 1'");
-        let boards = fs::read_to_string(folder.path().join("boards")).unwrap();
-        marble_tests::boards::split(&boards).remove(0)
-    };
-    // The second is the hard case, where the user's file can't be told from the board by its text.
-    for own in ["mine", &first_board] {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("a.txt");
-        fs::write(&path, own).unwrap();
-        let solver = "touch started; sleep 60";
-        let arguments = [
-            "check",
-            "--timeout=60",
-            "--input-file=a.txt",
-            "--",
-            "sh",
-            "-c",
-            solver,
-        ];
-        let check = Running::start(command(&arguments).current_dir(&folder));
-        wait_until("the program runs", || {
-            folder.path().join("started").exists()
-        });
-        assert_eq!(fs::read_to_string(&path).unwrap(), first_board);
-        signal("STOP", check.0.id());
-        shell(
-            folder.path(),
-            "mv a.txt.marble/a.txt . && rmdir a.txt.marble",
-        )
-        .success();
-        // This is what a shell sends to a suspended job when its terminal closes.
-        signal("HUP", check.0.id());
-        signal("CONT", check.0.id());
-        check.finish().assert_fails(130, "your file was taken back");
-        assert_files(&folder, &[("a.txt", own), ("started", "")]);
-    }
+fn ctrl_c_does_not_remove_a_save_to_the_input_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let solver = "echo new >a.txt; touch saved; sleep 60";
+    let mut check = command(&[
+        "check",
+        "--timeout=60",
+        "--input-file=a.txt",
+        "--",
+        "sh",
+        "-c",
+    ]);
+    let check = Running::start(check.arg(solver).current_dir(&folder));
+    wait_until("the file is saved", || folder.path().join("saved").exists());
+    signal("INT", check.0.id());
+    assert_eq!(check.finish().code, Some(130));
+    assert_files(&folder, &[("a.txt", "new\n"), ("saved", "")]);
 }
 
 #[test]
@@ -245,59 +169,11 @@ fn a_write_that_fails_leaves_the_old_file_whole() {
     fs::write(folder.path().join("a.svg"), "<svg/>").unwrap();
     shell(
         folder.path(),
-        "trap '' XFSZ; ulimit -f 1; $0 show --svg a.svg a.txt",
+        "trap '' XFSZ; ulimit -f 1; $0 show --force --svg a.svg a.txt",
     )
     .assert_fails(2, "can't write a.svg");
     assert_eq!(fs::read(folder.path().join("a.svg")).unwrap(), b"<svg/>");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
-}
-
-/// Makes the kernel refuse to set any file's mode for this command, as it may on FAT.
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-fn refuse_chmod(command: &mut std::process::Command) {
-    use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET};
-
-    let instruction = |code: u32, k: u32, skip_if_false| libc::sock_filter {
-        code: code as u16,
-        jt: 0,
-        jf: skip_if_false,
-        k,
-    };
-    let refusal = libc::SECCOMP_RET_ERRNO | libc::EPERM as u32;
-    let mut filter = vec![instruction(BPF_LD | BPF_ABS, 0, 0)];
-    for call in [libc::SYS_chmod, libc::SYS_fchmod, libc::SYS_fchmodat] {
-        filter.push(instruction(BPF_JMP | BPF_JEQ, call as u32, 1));
-        filter.push(instruction(BPF_RET, refusal, 0));
-    }
-    filter.push(instruction(BPF_RET, libc::SECCOMP_RET_ALLOW, 0));
-    // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
-    unsafe {
-        std::os::unix::process::CommandExt::pre_exec(command, move || {
-            let program = libc::sock_fprog {
-                len: filter.len() as u16,
-                filter: filter.as_mut_ptr(),
-            };
-            libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-            libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER, &program);
-            Ok(())
-        });
-    }
-}
-
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-#[test]
-fn a_result_is_replaced_where_no_mode_can_be_set() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.svg"), "").unwrap();
-    let mut sh = program("sh");
-    sh.args([
-        "-c",
-        r#"! chmod 600 a.svg && "$0" show --svg a.svg"#,
-        MARBLE,
-    ]);
-    refuse_chmod(&mut sh);
-    run(sh.current_dir(&folder), EASY).success();
-    assert!(files_in(&folder)[0].1.starts_with("<svg"));
 }
 
 #[test]

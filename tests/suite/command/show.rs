@@ -123,3 +123,20 @@ fn the_svg_is_whole_and_rolls_red_into_the_hole() {
         Some([list(hole, "cx"), list(hole, "cy")].concat().join(" "))
     );
 }
+
+#[test]
+fn another_picture_replaces_the_svg_only_with_force() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.svg");
+    let show = |tilts, options: &[&str]| {
+        let arguments = [&["show", "--svg", path.to_str().unwrap()], options].concat();
+        let ran = marble_on(&boards::needing(tilts), &arguments);
+        (ran, fs::read(&path).unwrap())
+    };
+    let (_, first) = show(1, &[]);
+    show(1, &[]).0.success();
+    let (refused, kept) = show(2, &[]);
+    refused.assert_fails(2, "--force");
+    assert_eq!(kept, first);
+    assert_ne!(show(2, &["--force"]).1, first);
+}

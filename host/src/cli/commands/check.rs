@@ -13,9 +13,8 @@ use indicatif::ProgressBar;
 use marble_core::{Board, Question};
 
 use crate::base::failure::{Failure, Result};
-use crate::base::output::{self, Output};
 use crate::base::terminal::{self, count};
-use crate::base::time_limit;
+use crate::base::{output, time_limit};
 use crate::check::estimate::{DEFAULT_COUNT, DEFAULT_TIME, Remaining};
 use crate::check::{
     Fault, InputFile, Judge, Program, Runner, SolverUnderTest, hint, report, shrink, suite,
@@ -44,6 +43,10 @@ pub struct Check {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
+    /// Replace the file of --save if it is there already
+    #[arg(long, requires = "save")]
+    force: bool,
+
     /// How many generated boards follow the built-in ones [default: 500, or what fits in 40 s]
     #[arg(long, short = 'n', value_name = "N")]
     count: Option<usize>,
@@ -60,7 +63,7 @@ pub struct Check {
     #[arg(long, short, value_name = "N", default_value = "1", conflicts_with_all = ["port", "emulate"])]
     jobs: NonZeroUsize,
 
-    /// Also put each board in this file, for a program that reads one; yours is put back
+    /// Also put each board in this file, for a program that reads one; the name must be free
     #[arg(long, value_name = "NAME", conflicts_with_all = ["port", "emulate"])]
     input_file: Option<PathBuf>,
 
@@ -79,18 +82,13 @@ impl Check {
             ));
         }
         let own = Inputs::with_folders(&self.boards);
-        let save = self
-            .save
-            .as_deref()
-            .map(|path| self.claim_save(path, &own))
-            .transpose()?;
         let mut solver: Box<dyn SolverUnderTest> = match self.program.split_first() {
             Some((name, arguments)) => Box::new(Runner::new(Program {
                 name: name.clone(),
                 arguments: arguments.to_vec(),
                 timeout: self.timeout,
                 jobs: self.jobs,
-                input_file: (self.input_file.as_deref().map(InputFile::claim)).transpose()?,
+                input_file: (self.input_file.as_deref().map(InputFile::new)).transpose()?,
             })),
             None => Box::new(self.device.connect(false)?),
         };
@@ -101,11 +99,11 @@ impl Check {
         let mut checker = Checker {
             judge: Judge::new(question, &mut *solver),
             options: &self,
+            own: &own,
             start: Instant::now(),
             has_warned: false,
             are_own_counted: own_count.is_some(),
             bar: terminal::progress(Some(total.saturating_add(generated as u64)), "boards"),
-            save,
         };
 
         let start = checker.start;
@@ -159,31 +157,14 @@ impl Check {
         could_help
             .then(|| format!("; if the program writes no files, --jobs {cores} uses every core"))
     }
-
-    /// Checks that `--save` names none of the files that this check reads.
-    fn claim_save(&self, save: &Path, own: &Inputs) -> Result<Output> {
-        let arguments = self
-            .program
-            .iter()
-            .map(Path::new)
-            .filter(|&it| it != Path::new("-"));
-        // The user's own input file must come back as it was, but a board from an earlier
-        // `--save` may be replaced.
-        let input_file = (self.input_file.as_deref()).filter(|it| !output::is_earlier_result(it));
-        let inputs = own.files().chain(arguments).chain(input_file);
-        Output::claim(
-            save,
-            "a file of one board",
-            |head| Board::parse(head).is_ok(),
-            inputs,
-        )
-    }
 }
 
 /// A check that is under way.
 struct Checker<'a> {
     judge: Judge<'a>,
     options: &'a Check,
+    /// The user's own boards.
+    own: &'a Inputs,
     start: Instant,
     /// Whether the user has been told that the check will take long.
     has_warned: bool,
@@ -191,7 +172,6 @@ struct Checker<'a> {
     are_own_counted: bool,
     /// Its position is the number of boards that were answered right.
     bar: ProgressBar,
-    save: Option<Output>,
 }
 
 impl Checker<'_> {
@@ -229,33 +209,41 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Shrinks and prints `fault`, saves its board, and gives any hints. The verdict stands whatever
+    /// Shrinks and prints `fault`, gives any hints, and saves its board. The verdict stands whatever
     /// fails here, so no failure is passed on.
     fn report(&mut self, mut fault: Fault) {
         self.bar.set_message("found a fault; shrinking its board");
         let shrunk = shrink(&mut self.judge, &mut fault, self.options.timeout);
         self.bar.finish_and_clear();
         let _ = report::write(self.judge.question, &fault, &mut anstream::stdout().lock());
-        if let Some(save) = &self.save {
-            match save.write(fault.board.to_string().as_bytes()) {
-                Ok(()) => terminal::note(&format!("saved the board as {}", save.path().display())),
-                Err(failure) => _ = failure.report(),
-            }
+        match shrunk.map(|()| hint::after_fault(&self.options.program, &mut self.judge, &fault)) {
+            Ok(Ok(hints)) => (hints.iter()).for_each(|it| terminal::note(&format!("hint: {it}"))),
+            Ok(Err(failure)) => _ = failure.report(),
+            Err(failure) => terminal::note(&format!(
+                "shrinking was cut short, so there may be a smaller board: {}",
+                failure.into_message()
+            )),
         }
-        if let Err(failure) = shrunk {
-            let reason = failure.into_message();
-            return terminal::note(&format!(
-                "shrinking was cut short, so there may be a smaller board: {reason}"
-            ));
+        // This comes after the last run, so that the board can be saved as the `--input-file`.
+        if let Err(failure) = self.save(&fault.board) {
+            failure.report();
         }
-        match hint::after_fault(&self.options.program, &mut self.judge, &fault) {
-            Ok(hints) => {
-                for hint in hints {
-                    terminal::note(&format!("hint: {hint}"));
-                }
-            }
-            Err(failure) => _ = failure.report(),
-        }
+    }
+
+    fn save(&self, board: &Board) -> Result {
+        let Some(path) = &self.options.save else {
+            return Ok(());
+        };
+        let words = self.options.program.iter().map(Path::new);
+        let inputs = self.own.files().chain(words.filter(|it| it.is_file()));
+        output::write(
+            path,
+            board.to_string().as_bytes(),
+            self.options.force,
+            inputs,
+        )?;
+        terminal::note(&format!("saved the board as {}", path.display()));
+        Ok(())
     }
 
     /// Says, once, how long the rest will take if that is long.

@@ -4,8 +4,7 @@
 use std::path::PathBuf;
 
 use crate::base::failure::{Failure, Result};
-use crate::base::output::Output;
-use crate::base::terminal;
+use crate::base::{output, terminal};
 use crate::cli::options::FirmwareOptions;
 use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};
 use crate::device::image::{Format, Image};
@@ -18,6 +17,10 @@ pub struct WriteImage {
     /// The file to write: .uf2, .hex, .bin or .elf
     #[arg(value_name = "OUT")]
     out: PathBuf,
+
+    /// Replace OUT if it is there already
+    #[arg(long)]
+    force: bool,
 }
 
 impl WriteImage {
@@ -31,15 +34,9 @@ impl WriteImage {
             ))
         })?;
         let format = self.format_for(dev_board)?;
-        let kind = format!("firmware as .{}", format.extension());
-        let output = Output::claim(
-            &self.out,
-            &kind,
-            |head| format.starts(head),
-            self.firmware.elf.as_deref(),
-        )?;
         let image = Image::for_dev_board(dev_board, given)?;
-        output.write(&format.encode(&image))?;
+        let inputs = self.firmware.elf.as_deref();
+        output::write(&self.out, &format.encode(&image), self.force, inputs)?;
         let next = if format == Format::Elf || dev_board.drive.is_none() {
             ""
         } else {
@@ -47,7 +44,7 @@ impl WriteImage {
         };
         terminal::note(&format!(
             "wrote {} for a {}{}{next}",
-            output.path().display(),
+            self.out.display(),
             dev_board.name,
             image.origin()
         ));

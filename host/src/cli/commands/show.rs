@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use marble_core::{Board, Direction, Limit};
 
 use crate::base::failure::{Failure, Result};
-use crate::base::output::Output;
+use crate::base::output;
 use crate::base::terminal::{self, count, printable};
 use crate::cli::options::parse_limit;
 use crate::input::files::{Inputs, Place, Visitor};
@@ -30,6 +30,10 @@ pub struct Show {
     /// Also write the first board as an animated SVG file
     #[arg(long, value_name = "OUT")]
     svg: Option<PathBuf>,
+
+    /// Replace the file of --svg if it is there already
+    #[arg(long, requires = "svg")]
+    force: bool,
 }
 
 /// The value of `--moves`. clap would take a bare `Vec` for an option that is given many times.
@@ -46,10 +50,8 @@ fn parse_moves(text: &str) -> Result<Moves, String> {
 
 impl Show {
     pub fn run(self) -> Result {
-        let claim = |path| Output::claim(path, "an SVG file", svg::starts, self.inputs.paths());
         self.inputs.visit(&mut Printer {
             options: &self,
-            svg: self.svg.as_deref().map(claim).transpose()?,
             shown: 0,
         })
     }
@@ -77,19 +79,26 @@ impl Show {
 /// Draws each board as it is read.
 struct Printer<'a> {
     options: &'a Show,
-    svg: Option<Output>,
     shown: u64,
 }
 
 impl Visitor for Printer<'_> {
     fn board(&mut self, board: &Board, Place { file, line }: Place<'_>) -> Result {
         let (replay, summary) = self.options.replay(board);
-        match (&self.svg, self.shown) {
-            (Some(output), 0) => output.write(svg::draw(&replay).as_bytes())?,
-            (Some(output), 1) => terminal::note(&format!(
-                "{} shows only the first board",
-                output.path().display()
-            )),
+        let options = self.options;
+        match (&options.svg, self.shown) {
+            (Some(path), 0) => {
+                let picture = svg::draw(&replay);
+                output::write(
+                    path,
+                    picture.as_bytes(),
+                    options.force,
+                    options.inputs.paths(),
+                )?;
+            }
+            (Some(path), 1) => {
+                terminal::note(&format!("{} shows only the first board", path.display()));
+            }
             _ => {}
         }
         self.shown += 1;

@@ -63,26 +63,6 @@ impl Format {
         }
     }
 
-    /// Whether a file that starts with the bytes `head` is firmware in this format.
-    #[must_use]
-    pub fn starts(self, head: &[u8]) -> bool {
-        match self {
-            Self::Uf2 { .. } => head.starts_with(&uftwo::MAGIC_NUMBER[0].to_le_bytes()),
-            Self::Hex => {
-                let text = String::from_utf8_lossy(head);
-                Record::from_record_string(text.lines().next().unwrap_or_default()).is_ok()
-            }
-            // A flat binary starts with a Cortex-M's vector table: a stack pointer into RAM at
-            // 0x20......, then an odd address. Text can match that, but has no zero byte.
-            Self::Bin => {
-                matches!(head, [_, _, _, 0x20, reset, ..] if reset % 2 == 1)
-                    && head[..8.min(head.len())].contains(&0)
-            }
-            // The header says that the file is 32-bit, and for machine 40, which is Arm.
-            Self::Elf => head.starts_with(b"\x7fELF\x01") && head.get(18) == Some(&40),
-        }
-    }
-
     /// The contents of the file for `image`, which must have been checked against its dev board.
     #[must_use]
     pub fn encode(self, image: &Image) -> Vec<u8> {

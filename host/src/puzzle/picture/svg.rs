@@ -20,13 +20,6 @@ const PAUSE: f64 = 1.0;
 const INK: &str = "#2f3542";
 const FLOOR: &str = "#f3ede0";
 
-/// Whether `head` is the start of an SVG file.
-pub fn starts(head: &[u8]) -> bool {
-    let head = String::from_utf8_lossy(head);
-    let head = head.trim_start();
-    head.starts_with("<svg") || head.starts_with("<?xml") && head.contains("<svg")
-}
-
 /// The text of the SVG file for `replay`.
 pub fn draw(replay: &Replay) -> String {
     let board = &replay.board;
