@@ -3,17 +3,23 @@
 //! `suite` supplies the boards. The `judge` gives each to the solver, which is a `program` or a
 //! device, and compares its response with the right answer. For the first fault, `shrink` makes the
 //! board smaller, `report` prints it, and `hint` looks for a cause outside the solver's search.
+//!
+//! A program's runs are left to a `watcher` process, which measures the `processes` of each `run`
+//! against the `limits`.
 
-pub mod estimate;
 pub mod hint;
 mod input_file;
 mod judge;
+pub mod limits;
+#[cfg_attr(unix, path = "check/processes/unix.rs")]
+#[cfg_attr(windows, path = "check/processes/windows.rs")]
+mod processes;
 mod program;
 pub mod report;
 mod run;
 mod shrink;
-mod stdin;
 pub mod suite;
+pub mod watcher;
 
 pub use input_file::InputFile;
 pub use judge::{Fault, Judge, SolverUnderTest};

@@ -14,6 +14,7 @@ use clap_complete::Shell;
 use crate::base::failure::{Failure, Result};
 use crate::base::shell::{self, HERE, PYTHON};
 use crate::base::terminal;
+use crate::check::watcher;
 use crate::cli::commands::{
     check, emulate, flash, generate, image, logs, ports, send, show, solve,
 };
@@ -36,13 +37,13 @@ Exit codes:
   0 all answered, 1 check found a wrong answer, 2 bad input or usage,
   3 a port, probe or emulator failed", format!("{PYTHON} mine.py"))
 )]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    command: Command,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+enum Command {
     /// Answer boards on this computer
     #[command(after_help = "\
 Examples:
@@ -119,6 +120,7 @@ Examples:
   marble check {PYTHON} mine.py
   marble check --problem 15644 --save wrong.txt {HERE}mine
   marble check --jobs 4 java Main
+  marble check --timeout 1 --memory 128 {HERE}mine
   marble check --input-file input.txt -- java -cp out Main
   marble check --port /dev/ttyACM0"))]
     Check(check::Check),
@@ -134,9 +136,19 @@ Examples:
     },
 }
 
+/// Runs the command that the process's arguments name.
+pub fn run() -> Result {
+    // The watcher is kept from clap, which would offer even a hidden command in completions.
+    if env::args_os().skip(1).eq([watcher::ARGUMENT]) {
+        return watcher::serve();
+    }
+    let cli = Cli::try_parse().map_err(|error| refuse(&error))?;
+    cli.command.run()
+}
+
 impl Command {
     /// Runs the command to its end.
-    pub fn run(self) -> Result {
+    fn run(self) -> Result {
         match self {
             Self::Solve(command) => command.run(),
             Self::Send(command) => command.run(),
@@ -156,7 +168,7 @@ impl Command {
 /// Turns an error from parsing the arguments into a failure. clap's message may quote an argument,
 /// so control characters are replaced in it. clap also reports `--help` and `--version` as errors;
 /// for those this prints the text and exits.
-pub fn refuse(error: &clap::Error) -> Failure {
+fn refuse(error: &clap::Error) -> Failure {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.exit();
     }

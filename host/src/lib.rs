@@ -17,14 +17,10 @@ mod puzzle;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 /// Runs the command that the process's arguments name.
 #[must_use]
 pub fn main() -> ExitCode {
-    let result = cli::Cli::try_parse()
-        .map_or_else(|error| Err(cli::refuse(&error)), |cli| cli.command.run());
-    result.map_or_else(|failure| failure.report().into(), |()| ExitCode::SUCCESS)
+    cli::run().map_or_else(|failure| failure.report().into(), |()| ExitCode::SUCCESS)
 }
 
 /// Not part of the API: what the project's own tests and benchmarks reach into.

@@ -1,75 +1,81 @@
 //! Child processes that never outlive the command.
-//!
-//! A child is killed, with everything that it started, when its [`Child`] is dropped or a signal
-//! stops `marble`. Children start and end only in a critical section, so the signal handler always
-//! sees the true list of them. The `system` module has what differs between Unix and Windows.
-
-#[cfg(unix)]
-#[path = "child/unix.rs"]
-mod system;
-#[cfg(windows)]
-#[path = "child/windows.rs"]
-mod system;
 
 use std::io;
-use std::process::{ChildStderr, ChildStdout, Command, ExitStatus};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+#[cfg(unix)]
+use std::os::unix::process::CommandExt;
+#[cfg(windows)]
+use std::os::windows::process::CommandExt;
+use std::process::{self, Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::stop::CriticalSection;
+#[cfg(unix)]
+use rustix::process::{Pid, Signal};
 
-/// The process ids of the children that are running.
-static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+use super::stop::{CleanUp, CriticalSection};
 
-/// A child's standard output and standard error, where they were piped.
-pub type Pipes = (Option<ChildStdout>, Option<ChildStderr>);
-
-/// A process that is killed, with all that it started, when this is dropped or `marble` is told
-/// to stop.
-pub struct Child(system::Process);
+/// A process that is ended, and waited for, when this is dropped or a signal stops `marble`.
+pub struct Child {
+    process: Arc<Mutex<process::Child>>,
+    _clean_up: CleanUp,
+}
 
 impl Child {
-    /// Starts `command`.
-    pub fn spawn(command: Command) -> io::Result<Self> {
-        static REGISTERED: Once = Once::new();
+    /// Starts a program that is ended by killing its process group.
+    #[cfg(unix)]
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        die_with_parent(&mut command);
+        Self::start(command, |process| {
+            // This fails only if the group has gone already.
+            let _ = rustix::process::kill_process_group(Pid::from_child(process), Signal::KILL);
+        })
+    }
+
+    /// Starts a program that cleans up and exits when its standard input closes. That pipe closes
+    /// however `marble` ends, even if it is killed.
+    pub fn spawn_helper(mut command: Command) -> io::Result<Self> {
+        command.stdin(Stdio::piped());
+        Self::start(command, |process| drop(process.stdin.take()))
+    }
+
+    fn start(mut command: Command, end: fn(&mut process::Child)) -> io::Result<Self> {
+        // In a group of its own, the child gets neither Ctrl-C nor Ctrl-Z from the terminal.
+        #[cfg(unix)]
+        command.process_group(0);
+        #[cfg(windows)]
+        command.creation_flags(windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP);
         let mut section = CriticalSection::enter();
-        REGISTERED.call_once(|| std::mem::forget(section.clean_up(kill_all)));
-        let child = system::spawn(command)?;
-        running().push(child.id());
-        Ok(Self(child))
+        let process = Arc::new(Mutex::new(command.spawn()?));
+        let shared = Arc::clone(&process);
+        let _clean_up = section.clean_up(move || {
+            let mut process = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            end(&mut process);
+            let _ = process.wait();
+        });
+        Ok(Self { process, _clean_up })
     }
 
-    /// Takes the pipes out of the child. A second call finds none.
-    pub fn take_pipes(&mut self) -> Pipes {
-        system::take_pipes(&mut self.0)
+    /// The process, with its pipes. A signal's clean-up waits for as long as this is held.
+    pub fn process(&self) -> MutexGuard<'_, process::Child> {
+        self.process.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The child's exit status, if it has ended. What it started may still be running.
-    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
-        system::try_wait(&mut self.0)
-    }
-}
-
-impl Drop for Child {
-    fn drop(&mut self) {
-        let _section = CriticalSection::enter();
-        let mut running = running();
-        // These two calls fail only if the process has gone already.
-        let _ = system::kill(&mut self.0);
-        let _ = self.0.wait();
-        running.retain(|&id| id != self.0.id());
-        if running.is_empty() {
-            system::kill_orphans();
-        } else {
-            system::kill_orphans_of(&self.0, &running);
-        }
+    /// The child's exit status, if it has ended.
+    #[cfg(unix)]
+    pub fn try_wait(&mut self) -> io::Result<Option<process::ExitStatus>> {
+        self.process().try_wait()
     }
 }
 
-fn kill_all() {
-    running().iter().copied().for_each(system::kill_group);
-    system::kill_orphans();
-}
-
-fn running() -> MutexGuard<'static, Vec<u32>> {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+/// Has the kernel kill the child if its parent dies with no chance to clean up. Only Linux can.
+#[cfg(unix)]
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn die_with_parent(command: &mut Command) {
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code)]
+    // SAFETY: between fork and exec, a closure must not allocate or take a lock. This one only
+    // makes a system call.
+    unsafe {
+        let signal = Some(Signal::KILL);
+        command.pre_exec(move || Ok(rustix::process::set_parent_process_death_signal(signal)?));
+    }
 }

@@ -85,7 +85,6 @@ impl Drop for CleanUp {
 
 /// From now on, the first signal only shows `message` and sets `is_requested`. A second signal
 /// ends the process as usual.
-#[cfg(feature = "flash")]
 pub fn defer(message: Option<&'static str>) {
     if let Some(message) = message {
         DEFERRAL_MESSAGE.get_or_init(|| message);

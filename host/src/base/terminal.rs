@@ -40,7 +40,7 @@ pub fn progress(total: Option<u64>, unit: &str) -> ProgressBar {
     styled(
         total,
         &match total {
-            Some(_) => format!("{{bar:30}} {{pos}}/{{len}} {unit} {{wide_msg}}"),
+            Some(_) => format!("{{bar:30}} {{pos}}/{{len}} {unit}, {{eta}} left {{wide_msg}}"),
             None => format!("{{spinner}} {{pos}} {unit} {{wide_msg}}"),
         },
     )

@@ -13,8 +13,6 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use marble_core::Problem;
-
 use super::judge::{Fault, Judge, Verdict};
 use super::suite;
 use crate::base::failure::Result;
@@ -80,57 +78,53 @@ pub fn after_fault(
     };
     let response = &fault.response;
     let is_silent = response.output.trim().is_empty();
-    if is_silent
-        && fault.is_input_unread
-        && let Some(hint) = not_a_solver(name)
-    {
-        return Ok(vec![hint]);
+    if !judge.has_varied() {
+        let looked_for = missing_input_file(&response.stderr).map(|file| {
+            let name = quote(file);
+            format!("it looked for {file}; to put each board in that file, add --input-file {name}")
+        });
+        if let Some(hint) = looked_for.or_else(|| not_a_solver(name).filter(|_| is_silent)) {
+            return Ok(vec![hint]);
+        }
+    }
+    // More runs would be slow, and would show no more than the limit that was passed.
+    if fault.verdict.is_over_a_limit() {
+        return Ok(Vec::new());
+    }
+    // These boards have different answers, so they show whether the program solves another
+    // problem, and whether its output depends on its input at all.
+    for board in suite::distinguishing() {
+        if judge.problems_solved().is_empty() && judge.has_varied() {
+            break;
+        }
+        judge.try_board(&board, Encoding::Shortest)?;
+    }
+
+    let mut hints = Vec::new();
+    if let Some(problem) = judge.problems_solved().first() {
+        hints.push(format!(
+            "it is right for problem {problem} on the boards that tell the problems apart; \
+             if that is the one it solves, use --problem {problem}"
+        ));
+    }
+    let has_answered = matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongPath(_));
+    if has_answered && !judge.has_varied() {
+        hints.push(
+            "it gave the same answer for every board; if it reads the board from a file, \
+             name that file, as in --input-file input.txt"
+                .into(),
+        );
     }
     let answer_file = if is_silent && fault.verdict == Verdict::Unreadable {
         answer_file(judge, fault)?
     } else {
         None
     };
-    let has_answered = answer_file.is_some()
-        || matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongPath(_));
-
-    let mut hints = Vec::new();
-    if !fault.is_input_unread {
-        hints.extend(other_problem(judge)?.map(|problem| {
-            format!(
-                "it is right for problem {problem} on the boards that tell the problems apart; \
-                 if that is the one it solves, use --problem {problem}"
-            )
-        }));
-    } else if let Some(file) = missing_input_file(&response.stderr) {
-        hints.push(format!(
-            "it looked for {file}; to put each board in that file, add --input-file {}",
-            quote(file)
-        ));
-    } else if has_answered {
-        hints.push(
-            "it answered without reading its standard input; if it reads the board from a file, \
-             name that file, as in --input-file input.txt"
-                .into(),
-        );
-    }
     hints.extend(answer_file.map(|file| {
         let file = file.display();
         format!("it wrote its answer to {file}, but only standard output is judged; print it there")
     }));
     Ok(hints)
-}
-
-/// The problem that the program does solve, if there is one. It must have been right for that
-/// problem on every board so far, and on those that tell the problems apart.
-fn other_problem(judge: &mut Judge<'_>) -> Result<Option<Problem>> {
-    for board in suite::distinguishing() {
-        if judge.problems_solved().is_empty() {
-            break;
-        }
-        judge.try_board(&board, Encoding::Shortest)?;
-    }
-    Ok(judge.problems_solved().first().copied())
 }
 
 /// The data file that an error message says is missing, as in Python's
@@ -180,7 +174,7 @@ fn small_files() -> BTreeSet<(OsString, SystemTime)> {
         .collect()
 }
 
-/// The hint for a program that started, but neither read nor printed anything, if its name shows
+/// The hint for a program that started, but printed nothing for any board, if its name shows
 /// that it is not the solver. For example, `marble check test` runs the system's `test`.
 fn not_a_solver(name: &Path) -> Option<String> {
     let stem = name.file_stem()?.to_str()?;

@@ -14,6 +14,7 @@ use crate::base::shell::{MOVE, quote};
 use crate::base::stop::CriticalSection;
 
 /// A name that was free when the check began.
+#[derive(Clone)]
 pub struct InputFile(PathBuf);
 
 impl InputFile {

@@ -8,7 +8,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use marble_core::{Board, Problem, Question, Solver};
+use serde::{Deserialize, Serialize};
 
+use super::limits::{MB, Usage};
 use crate::base::failure::Result;
 use crate::device::link::{Device, Encoding};
 use crate::puzzle::answer::{self, Answer, ReadError};
@@ -29,10 +31,10 @@ pub trait SolverUnderTest {
     /// Gives up on every board whose response has not been taken.
     fn discard(&mut self) -> Result;
 
-    /// Whether there is evidence that the solver never read the board of `fault`. No other board
-    /// may be in flight.
-    fn ignores_its_input(&mut self, _: &Fault) -> Result<bool> {
-        Ok(false)
+    /// Tries `board` again with nothing else running, if the `verdict` on the response that was
+    /// just taken may not be the solver's own fault.
+    fn second_try(&mut self, _board: &Board, _verdict: &Verdict) -> Result<Option<Response>> {
+        Ok(None)
     }
 }
 
@@ -58,15 +60,14 @@ impl SolverUnderTest for Device {
 }
 
 /// What a solver did with one board.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Response {
     /// What a program wrote to standard output, or the text of a device's answer.
     pub output: String,
     /// The start and the end of what a program wrote to standard error.
     pub stderr: String,
-    /// Whether a program left a trace of reading its standard input. It is always true after endless
-    /// output, because that program may have been killed just before it would have read.
-    pub has_touched_input: bool,
+    /// What a program used.
+    pub usage: Usage,
     /// The verdict on a program that crashed or had to be killed, whatever its output says.
     pub abnormal_end: Option<Verdict>,
 }
@@ -74,13 +75,13 @@ pub struct Response {
 impl Response {
     /// Whether both have the same output and the same end. Standard error is left aside, because
     /// it may hold a time or a thread's id.
-    pub(super) fn is_like(&self, other: &Self) -> bool {
+    fn is_like(&self, other: &Self) -> bool {
         self.output == other.output && self.abnormal_end == other.abnormal_end
     }
 }
 
 /// The ways in which a response can be wrong. As on an online judge, each is a verdict.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     /// The number is wrong.
     WrongAnswer,
@@ -90,10 +91,25 @@ pub enum Verdict {
     Unreadable,
     /// The program ended with this exit status, which is not success.
     Crashed(String),
-    /// The program was still running after this long.
+    /// The program used more processor time than this limit.
     TimedOut(Duration),
+    /// The program stayed within this limit on processor time, but the clock ran out.
+    Stalled(Duration),
+    /// The program held more memory than this limit, in bytes.
+    OutOfMemory(u64),
     /// The program printed far more than any answer.
     EndlessOutput,
+}
+
+impl Verdict {
+    pub(super) fn is_time_out(&self) -> bool {
+        matches!(self, Self::TimedOut(_) | Self::Stalled(_))
+    }
+
+    /// Whether the program passed its limit on time or on memory.
+    pub(super) fn is_over_a_limit(&self) -> bool {
+        self.is_time_out() || matches!(self, Self::OutOfMemory(_))
+    }
 }
 
 impl std::fmt::Display for Verdict {
@@ -105,7 +121,18 @@ impl std::fmt::Display for Verdict {
             Self::Crashed(status) => write!(f, "crash ({status})"),
             Self::TimedOut(limit) => write!(
                 f,
-                "time-out (no end within the --timeout of {limit:?}, twice)"
+                "time-out (more processor time than the --timeout of {} s)",
+                limit.as_secs_f64()
+            ),
+            Self::Stalled(limit) => write!(
+                f,
+                "time-out (idle for twice the --timeout of {} s)",
+                limit.as_secs_f64()
+            ),
+            Self::OutOfMemory(limit) => write!(
+                f,
+                "out of memory (more than the --memory of {} MB)",
+                limit / MB
             ),
             Self::EndlessOutput => write!(f, "endless output"),
         }
@@ -120,19 +147,20 @@ pub struct Fault {
     pub verdict: Verdict,
     pub expected: Answer,
     pub response: Response,
-    /// Whether [`Judge::ignores_its_input`] has shown that the solver never saw the board.
-    pub is_input_unread: bool,
 }
 
 /// Judges one solver on one question.
 pub struct Judge<'a> {
     pub question: Question,
+    /// The longest time and the most memory of any response that was judged.
+    pub peak: Usage,
+    /// The verdict on the latest fault that did not repeat on a second try.
+    pub forgiven: Option<Verdict>,
     solver: &'a mut dyn SolverUnderTest,
     /// The boards that have been submitted and not yet judged, oldest first.
     in_flight: VecDeque<(Board, Encoding)>,
     problems_solved: Vec<Problem>,
     first_response: Option<Response>,
-    /// Whether any response has been unlike the first, which shows that the solver sees its boards.
     has_varied: bool,
 }
 
@@ -140,6 +168,8 @@ impl<'a> Judge<'a> {
     pub fn new(question: Question, solver: &'a mut dyn SolverUnderTest) -> Self {
         Self {
             question,
+            peak: Usage::default(),
+            forgiven: None,
             solver,
             in_flight: VecDeque::new(),
             problems_solved: Problem::ALL.into(),
@@ -151,6 +181,11 @@ impl<'a> Judge<'a> {
     /// The problems for which every response so far has been right.
     pub fn problems_solved(&self) -> &[Problem] {
         &self.problems_solved
+    }
+
+    /// Whether any response has been unlike the first, which shows that the solver sees its boards.
+    pub fn has_varied(&self) -> bool {
+        self.has_varied
     }
 
     /// How many boards have been submitted and not yet judged.
@@ -174,46 +209,41 @@ impl<'a> Judge<'a> {
         let Some((board, encoding)) = self.in_flight.pop_front() else {
             return Ok(None);
         };
-        let response = self.solver.response()?;
-        let first = self.first_response.get_or_insert_with(|| response.clone());
-        self.has_varied |= !response.is_like(first);
-        let judge_as = |question: Question| {
+        let judge_as = |question: Question, response: &Response| {
             let expected = answer::solve(question, &board, &mut Solver::new());
             let verdict = (response.abnormal_end.clone())
                 .or_else(|| compare(question.problem, &board, &expected, &response.output));
             (expected, verdict)
         };
+        let mut response = self.solver.response()?;
+        let (expected, mut verdict) = judge_as(self.question, &response);
+        if let Some(first) = verdict.clone()
+            && let Some(again) = self.solver.second_try(&board, &first)?
+        {
+            (verdict, response) = (judge_as(self.question, &again).1, again);
+            self.forgiven = verdict.is_none().then_some(first);
+        }
+        self.peak = self.peak.max(response.usage);
+        let first = self.first_response.get_or_insert_with(|| response.clone());
+        self.has_varied |= !response.is_like(first);
         self.problems_solved
-            .retain(|&problem| judge_as(Question::new(problem)).1.is_none());
-        let (expected, verdict) = judge_as(self.question);
+            .retain(|&problem| judge_as(Question::new(problem), &response).1.is_none());
         Ok(verdict.map(|verdict| Fault {
             board,
             encoding,
             verdict,
             expected,
             response,
-            is_input_unread: false,
         }))
     }
 
     /// Submits `board` and judges it at once. This is for use after a fault has been found, so any
     /// boards that are still in flight are given up.
     pub fn try_board(&mut self, board: &Board, encoding: Encoding) -> Result<Option<Fault>> {
-        self.discard()?;
+        self.in_flight.clear();
+        self.solver.discard()?;
         self.submit(board, encoding);
         self.judge_oldest()
-    }
-
-    /// Whether there is evidence that the solver never read the board of `fault`. This may run it
-    /// once more, and gives up any boards that are still in flight.
-    pub fn ignores_its_input(&mut self, fault: &Fault) -> Result<bool> {
-        self.discard()?;
-        Ok(!self.has_varied && self.solver.ignores_its_input(fault)?)
-    }
-
-    fn discard(&mut self) -> Result {
-        self.in_flight.clear();
-        self.solver.discard()
     }
 }
 

@@ -6,26 +6,17 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
-use std::io;
 use std::num::NonZeroUsize;
-use std::process::Command;
-use std::thread;
-use std::time::Duration;
+use std::{mem, thread};
 
 use marble_core::{Board, Question};
 
-use super::judge::{Fault, Response, SolverUnderTest, Verdict};
-use super::run::Run;
-use super::stdin::Stdin;
-use super::{InputFile, hint};
-use crate::base::failure::{Failure, Result};
+use super::InputFile;
+use super::judge::{Response, SolverUnderTest, Verdict};
+use super::limits::Usage;
+use super::watcher::{Request, Watcher};
+use crate::base::failure::Result;
 use crate::device::link::Encoding;
-
-/// How often a running program is checked for its exit, a time-out or too much output.
-const POLL_INTERVAL: Duration = Duration::from_micros(500);
-
-/// Makes a run's standard input from a board's text.
-type MakeStdin = fn(String) -> io::Result<Stdin>;
 
 /// The command that runs a solver, and how to run it.
 pub struct Program {
@@ -33,8 +24,8 @@ pub struct Program {
     pub name: OsString,
     /// These are passed as they are, and no shell sees them.
     pub arguments: Vec<OsString>,
-    /// How long one run may take.
-    pub timeout: Duration,
+    /// What one run may use.
+    pub limits: Usage,
     /// How many runs may be under way at once. With an input file it must be 1.
     pub jobs: NonZeroUsize,
     /// The file that also gets each board, if the program reads one.
@@ -46,57 +37,82 @@ pub struct Runner {
     program: Program,
     /// The oldest comes first.
     queue: VecDeque<(Board, Job)>,
+    /// The watchers that have no run.
+    idle: Vec<Watcher>,
 }
 
 enum Job {
     Waiting,
-    Running(Run),
+    Running(Watcher),
     Done(Result<Response>),
 }
 
 impl Runner {
-    pub fn new(program: Program) -> Self {
-        Self {
+    pub fn new(program: Program) -> Result<Self> {
+        // A signal's clean-ups run oldest first. So a watcher that starts before the input file is
+        // written ends its run before that file is removed, as Windows needs.
+        Ok(Self {
             program,
             queue: VecDeque::new(),
-        }
+            idle: vec![Watcher::start()?],
+        })
+    }
+
+    /// How many boards are worked on: one for each job, and a spare one for each job but one. While
+    /// the oldest run is slow, the other jobs then still have boards to start on.
+    fn window(&self) -> usize {
+        self.program.jobs.get().saturating_mul(2) - 1
     }
 
     /// Keeps every job busy until the oldest board has its response, and takes that board out.
-    fn finish_oldest(&mut self) -> (Board, Result<Response>) {
+    fn finish_oldest(&mut self) -> Result<Response> {
         loop {
-            self.advance();
+            let running = self.collect();
+            self.start(self.program.jobs.get() - running);
             match self.queue.pop_front().expect("a board was submitted") {
-                (board, Job::Done(response)) => return (board, response),
+                (_, Job::Done(response)) => return response,
                 unfinished => self.queue.push_front(unfinished),
             }
-            thread::sleep(POLL_INTERVAL);
+            thread::park();
         }
     }
 
-    /// Collects the runs that have ended, and starts waiting ones in their place.
-    fn advance(&mut self) {
-        let mut free_jobs = self.program.jobs.get();
-        for (board, job) in &mut self.queue {
-            if let Job::Running(run) = job
-                && let Some(response) = self.program.poll(run)
-            {
-                *job = Job::Done(response);
-            }
-            // Runs start in order, so all that are under way have been counted by now.
-            if matches!(job, Job::Waiting) && free_jobs > 0 {
-                *job = self.program.start_job(board);
-            }
-            free_jobs -= usize::from(matches!(job, Job::Running(_)));
-        }
-    }
-
-    /// Kills the runs that are under way. They start again later.
-    fn suspend(&mut self) {
+    /// Takes the response of each run that has ended, and returns how many are still under way.
+    fn collect(&mut self) -> usize {
+        let mut running = 0;
         for (_, job) in &mut self.queue {
-            if matches!(job, Job::Running(_)) {
-                *job = Job::Waiting;
+            let Job::Running(watcher) = job else { continue };
+            let Some(response) = watcher.poll() else {
+                running += 1;
+                continue;
+            };
+            // After a failure the watcher is dropped. If a signal ended it, this thread stops there.
+            if let (true, Job::Running(watcher)) =
+                (response.is_ok(), mem::replace(job, Job::Done(response)))
+            {
+                self.idle.push(watcher);
             }
+        }
+        running
+    }
+
+    /// Starts up to `count` runs.
+    fn start(&mut self, count: usize) {
+        let window = self.window();
+        let jobs = self.queue.iter_mut().take(window);
+        for (board, job) in jobs.filter(|it| matches!(it.1, Job::Waiting)).take(count) {
+            *job = match self.idle.pop().map_or_else(Watcher::start, Ok) {
+                Ok(watcher) => {
+                    watcher.begin(&Request {
+                        name: self.program.name.clone(),
+                        arguments: self.program.arguments.clone(),
+                        limits: self.program.limits,
+                        input: board.to_string(),
+                    });
+                    Job::Running(watcher)
+                }
+                Err(failure) => Job::Done(Err(failure)),
+            };
         }
     }
 }
@@ -106,87 +122,37 @@ impl SolverUnderTest for Runner {
         self.queue.push_back((*board, Job::Waiting));
     }
 
-    /// The queue holds a board for each job, and a spare one for each job but one. While the oldest
-    /// run is slow, the other jobs then still have boards to start on.
     fn is_full(&self) -> bool {
-        self.queue.len() >= self.program.jobs.get().saturating_mul(2) - 1
+        self.queue.len() >= self.window()
     }
 
     fn response(&mut self) -> Result<Response> {
-        let (board, response) = self.finish_oldest();
-        let response = response?;
-        if !matches!(response.abnormal_end, Some(Verdict::TimedOut(_))) {
-            return Ok(response);
+        match (self.program.input_file.clone(), self.queue.front()) {
+            (Some(file), Some(&(board, _))) => file.with_board(&board, || self.finish_oldest()),
+            _ => self.finish_oldest(),
         }
-        // The machine may have been busy, if only with the other jobs. So a time-out counts only if
-        // it repeats with nothing else running.
-        self.suspend();
-        self.program.run_alone(&board, Stdin::file)
+    }
+
+    /// Runs may disturb each other, and even one alone may be slowed by a busy machine. If the
+    /// fault repeats, the check ends, and if not, it needs one job. So there is one from here on.
+    fn second_try(&mut self, board: &Board, verdict: &Verdict) -> Result<Option<Response>> {
+        if self.program.jobs == NonZeroUsize::MIN && !verdict.is_time_out() {
+            return Ok(None);
+        }
+        // The other runs are not killed, because that could leave a file that they share half done.
+        while self.collect() > 0 {
+            thread::park();
+        }
+        self.program.jobs = NonZeroUsize::MIN;
+        self.queue.push_front((*board, Job::Waiting));
+        for (_, job) in &mut self.queue {
+            *job = Job::Waiting;
+        }
+        self.response().map(Some)
     }
 
     fn discard(&mut self) -> Result {
         self.queue.clear();
         Ok(())
-    }
-
-    /// A pipe shows any read, even through `/dev/stdin`. But a program that needs a file leaves a
-    /// pipe unread too, so it must also respond just as it did to the file.
-    fn ignores_its_input(&mut self, fault: &Fault) -> Result<bool> {
-        let before = &fault.response;
-        if before.has_touched_input || self.program.input_file.is_some() {
-            return Ok(false);
-        }
-        let again = self.program.run_alone(&fault.board, Stdin::pipe)?;
-        Ok(!again.has_touched_input && again.is_like(before))
-    }
-}
-
-impl Program {
-    /// The input file holds one board at a time, so a program that has one is waited for here.
-    fn start_job(&self, board: &Board) -> Job {
-        if self.input_file.is_some() {
-            return Job::Done(self.run_alone(board, Stdin::file));
-        }
-        let run = self.start(board, Stdin::file);
-        run.map_or_else(|failure| Job::Done(Err(failure)), Job::Running)
-    }
-
-    /// Runs the program to its end, with the board in the input file if there is one.
-    fn run_alone(&self, board: &Board, stdin: MakeStdin) -> Result<Response> {
-        let run_to_end = || {
-            let mut run = self.start(board, stdin)?;
-            loop {
-                match self.poll(&mut run) {
-                    Some(response) => return response,
-                    None => thread::sleep(POLL_INTERVAL),
-                }
-            }
-        };
-        match &self.input_file {
-            Some(file) => file.with_board(board, run_to_end),
-            None => run_to_end(),
-        }
-    }
-
-    fn start(&self, board: &Board, stdin: MakeStdin) -> Result<Run> {
-        let stdin = stdin(board.to_string()).map_err(|error| {
-            Failure::Usage(format!("can't put a board on standard input: {error}"))
-        })?;
-        let mut command = Command::new(&self.name);
-        command.args(&self.arguments);
-        Run::start(command, stdin, self.timeout).map_err(|error| self.cant_run(&error))
-    }
-
-    /// The response of `run`, once it has ended.
-    fn poll(&self, run: &mut Run) -> Option<Result<Response>> {
-        run.poll()
-            .map_err(|error| self.cant_run(&error))
-            .transpose()
-    }
-
-    fn cant_run(&self, error: &io::Error) -> Failure {
-        let hint = hint::cant_start(&self.name, error);
-        let hint = hint.map_or_else(String::new, |hint| format!("; {hint}"));
-        Failure::Usage(format!("can't run {}: {error}{hint}", self.name.display()))
     }
 }

@@ -28,7 +28,6 @@ pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Res
         verdict,
         expected,
         response,
-        is_input_unread,
     } = fault;
     writeln!(out, "{verdict} on this board:\n\n{board}")?;
     if matches!(encoding, Encoding::Text) {
@@ -40,8 +39,9 @@ pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Res
         output => excerpt("actual:", output, out)?,
     }
     excerpt("stderr:", &response.stderr, out)?;
-    if *is_input_unread {
-        return writeln!(out, "stdin:    never read, so the board is not the cause");
+    // The right tilts don't explain why a program was slow or large.
+    if verdict.is_over_a_limit() {
+        return Ok(());
     }
 
     let solution = Replay::shortest(board, Limit::None);

@@ -1,14 +1,19 @@
-//! One run of a program: its time limit, its output and how it ends.
+//! One run of a program: its input, its output, its limits and how it ends.
 
-use std::io::{self, Read};
-use std::process::{Command, Stdio};
+use std::fs::File;
+use std::io::{self, PipeWriter, Read, Seek, Write};
+use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::judge::{Response, Verdict};
-use super::stdin::Stdin;
-use crate::base::child::Child;
+use super::limits::Usage;
+use super::processes::{Processes, SAMPLE_INTERVAL};
+use super::watcher::Request;
+
+/// How often a running program is checked for its exit or too much output.
+const POLL_INTERVAL: Duration = Duration::from_micros(250);
 
 /// More bytes of output than this can't be an answer.
 const MAX_OUTPUT: usize = 64 * 1024;
@@ -17,64 +22,63 @@ const MAX_OUTPUT: usize = 64 * 1024;
 /// be killed may hold it open for ever.
 const PIPE_CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// A program that has been started. Dropping this kills it.
-pub struct Run {
-    /// This is `None` once the run has ended.
-    child: Option<Child>,
-    stdin: Stdin,
-    output: Capture,
-    stderr: Capture,
-    start: Instant,
-    timeout: Duration,
+/// Runs a program to its end or to a limit, and kills all that it started. This waits only through
+/// `pause`, whose failure ends the run early.
+pub fn run(request: &Request, pause: impl Fn(Duration) -> io::Result<()>) -> io::Result<Response> {
+    let input = standard_input(&request.input)
+        .map_err(|error| io::Error::other(format!("no temporary file for its input: {error}")))?;
+    let ((output, output_pipe), (stderr, stderr_pipe)) = (Capture::new()?, Capture::new()?);
+    let mut command = Command::new(&request.name);
+    command.args(&request.arguments);
+    command.stdin(input).stdout(output_pipe).stderr(stderr_pipe);
+
+    let limits = request.limits;
+    let mut processes = Processes::spawn(command, limits)?;
+    let mut usage = Usage::default();
+    let (start, mut sampled) = (Instant::now(), Instant::now());
+    let mut watch = || loop {
+        if let Some(status) = processes.try_wait()? {
+            return Ok((!status.success()).then(|| Verdict::Crashed(status.to_string())));
+        }
+        if sampled.elapsed() > SAMPLE_INTERVAL {
+            usage = usage.max(processes.sample()?);
+            sampled = Instant::now();
+        }
+        // These two verdicts are given below, also for a program that has ended by itself.
+        if output.is_endless() || usage.verdict(limits).is_some() {
+            return Ok(None);
+        }
+        if start.elapsed() > usage.deadline(limits) {
+            return Ok(Some(Verdict::Stalled(limits.time)));
+        }
+        pause(POLL_INTERVAL)?;
+    };
+    let end: io::Result<_> = watch();
+    let usage = usage.max(processes.kill());
+    let mut abnormal_end = usage.verdict(limits).or(end?);
+
+    let (mut text, stderr) = (output.finish(), stderr.finish());
+    // Whether the program was killed for its output or ended first is chance, and so is where
+    // that output stops. Neither may show in the response.
+    if output.is_endless() {
+        abnormal_end = Some(Verdict::EndlessOutput);
+        text.truncate(MAX_OUTPUT);
+    }
+    Ok(Response {
+        output: String::from_utf8_lossy(&text).into_owned(),
+        stderr: String::from_utf8_lossy(&stderr).into_owned(),
+        usage,
+        abnormal_end,
+    })
 }
 
-impl Run {
-    pub fn start(mut command: Command, stdin: Stdin, timeout: Duration) -> io::Result<Self> {
-        command
-            .stdin(stdin.for_child()?)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = Child::spawn(command)?;
-        let (output, stderr) = child.take_pipes();
-        Ok(Self {
-            child: Some(child),
-            stdin,
-            output: Capture::new(output)?,
-            stderr: Capture::new(stderr)?,
-            start: Instant::now(),
-            timeout,
-        })
-    }
-
-    /// Returns the response, once, when the program has ended or has had to be killed.
-    pub fn poll(&mut self) -> io::Result<Option<Response>> {
-        let Some(child) = &mut self.child else {
-            return Ok(None);
-        };
-        let mut abnormal_end = match child.try_wait()? {
-            Some(status) => (!status.success()).then(|| Verdict::Crashed(status.to_string())),
-            None if self.start.elapsed() > self.timeout => Some(Verdict::TimedOut(self.timeout)),
-            // The verdict on too much output is given below, also for a program that has ended.
-            None if self.output.is_endless() => None,
-            None => return Ok(None),
-        };
-        // This kills anything that the program left running, which would hold the pipes open.
-        self.child = None;
-        let (mut output, stderr) = (self.output.finish(), self.stderr.finish());
-        // Whether the program was killed for its output or ended first is chance, and so is where
-        // that output stops. Neither may show in the response.
-        let is_endless = self.output.is_endless();
-        if is_endless {
-            abnormal_end = Some(Verdict::EndlessOutput);
-            output.truncate(MAX_OUTPUT);
-        }
-        Ok(Some(Response {
-            output: String::from_utf8_lossy(&output).into_owned(),
-            stderr: String::from_utf8_lossy(&stderr).into_owned(),
-            has_touched_input: is_endless || self.stdin.is_touched()?,
-            abnormal_end,
-        }))
-    }
+/// A regular file that holds `text`, as a judge and `< board.txt` give it. Fast input needs that,
+/// because it asks for the file's size or maps the file into memory.
+fn standard_input(text: &str) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(text.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
 }
 
 /// Drains a pipe on a thread of its own, and keeps the start and the end of what came through.
@@ -92,8 +96,9 @@ struct Captured {
 }
 
 impl Capture {
-    fn new(pipe: Option<impl Read + Send + 'static>) -> io::Result<Self> {
-        let mut pipe = pipe.ok_or(io::ErrorKind::BrokenPipe)?;
+    /// Returns the capture, and the program's end of its pipe.
+    fn new() -> io::Result<(Self, PipeWriter)> {
+        let (mut pipe, writer) = io::pipe()?;
         let (open, is_open) = mpsc::channel();
         let captured = Arc::new(Mutex::new(Captured::default()));
         let shared = Arc::clone(&captured);
@@ -110,7 +115,7 @@ impl Capture {
             }
             drop(open);
         })?;
-        Ok(Self { captured, is_open })
+        Ok((Self { captured, is_open }, writer))
     }
 
     fn captured(&self) -> MutexGuard<'_, Captured> {

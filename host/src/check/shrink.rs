@@ -12,17 +12,11 @@ use crate::puzzle::edit::{self, Size};
 /// Shrinking gets at least this long, however short the time-out for one board is.
 const MIN_TIME: Duration = Duration::from_secs(5);
 
-/// Replaces `fault` by each smaller one that it finds, so that a failure loses none of them. It
-/// first finds out whether the solver read the board at all, and records that in `fault`.
+/// Replaces `fault` by each smaller one that it finds, so that a failure loses none of them.
 ///
 /// So that a slow solver still gets its verdict soon, it tries no new board once it has taken
 /// `timeout`, the time that one board is allowed.
 pub fn shrink(judge: &mut Judge<'_>, fault: &mut Fault, timeout: Duration) -> Result {
-    fault.is_input_unread = judge.ignores_its_input(fault)?;
-    // A program that never saw the board fails alike on every other.
-    if fault.is_input_unread {
-        return Ok(());
-    }
     let start = Instant::now();
     // Each round starts at the candidate that worked in the round before. The earlier candidates
     // have just been tried on nearly the same board, so they come last.
@@ -45,11 +39,11 @@ pub fn shrink(judge: &mut Judge<'_>, fault: &mut Fault, timeout: Duration) -> Re
     }
 }
 
-/// Whether `smaller` shows the mistake that `fault` does. A run that no longer reads its board
-/// fails for another reason, as Python does once its script has been removed.
+/// Whether `smaller` shows the mistake that `fault` does. A crash with another exit status has
+/// another cause, as when Python finds that its script has been removed.
 fn is_same_kind(smaller: &Fault, fault: &Fault) -> bool {
     discriminant(&smaller.verdict) == discriminant(&fault.verdict)
-        && (smaller.response.has_touched_input || !fault.response.has_touched_input)
+        && smaller.response.abnormal_end == fault.response.abnormal_end
 }
 
 /// Every board that has one row less, one column less, or a wall in place of one floor cell.

@@ -1,23 +1,56 @@
 //! A solver for `marble check` to judge: `flawed-solver PROBLEM FLAW [READING]`, with a board on
-//! standard input. Besides the flaws in the search, it can misbehave as a process.
+//! standard input. Besides the flaws in the search, it can misbehave as a process. With
+//! `child-` before the flaw, it leaves everything to a child that has that flaw.
 
+use std::hint::black_box;
 use std::io::{self, Read, Write};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, fs, process, thread};
 
 use marble_tests::boards::EASY;
 use marble_tests::flaws;
 
+const MB: usize = 1 << 20;
+
+/// No flaw goes on for longer than this, in case `marble` fails to end it.
+const FOR_EVER: Duration = Duration::from_secs(60);
+
 fn main() -> io::Result<()> {
     let arguments: Vec<_> = env::args().collect();
     let (problem, flaw) = (arguments[1].as_str(), arguments[2].as_str());
+    let child = |flaw| Command::new(&arguments[0]).args([problem, flaw]).spawn();
+    if let Some(flaw) = flaw.strip_prefix("child-") {
+        return child(flaw)?.wait().map(drop);
+    }
+    let is_first_run = || fs::File::create_new("ran").is_ok();
     match flaw {
         "crashes" => {
             eprintln!("index out of \x1b[31mrange");
             process::exit(101);
         }
-        "hangs" => thread::sleep(Duration::from_secs(60)),
+        "hangs" => thread::sleep(FOR_EVER),
+        "stalls-once" if is_first_run() => thread::sleep(FOR_EVER),
+        "naps-for-3-s-once" if is_first_run() => {
+            thread::sleep(Duration::from_secs(3));
+            fs::write("woke", "")?;
+        }
+        "spins" => spin(),
+        "recurses" => recurse(32 * MB / 1024),
+        "grows" => grow()?,
+        "waits-then-grows" => {
+            let alive = fs::File::create("alive")?;
+            alive.lock()?;
+            wait_for("go");
+            grow()?;
+        }
+        "reserves-1-gb" => _ = hold(vec![0; 1024 * MB]),
+        "holds-150-mb" => _ = hold(vec![1; 150 * MB]),
+        "holds-150-mb-twice" => {
+            let _held = hold(vec![1; 150 * MB]);
+            return child("holds-150-mb")?.wait().map(drop);
+        }
+        "holds-150-mb-once" if is_first_run() => _ = hold(vec![1; 150 * MB]),
         "prints-for-ever" => loop {
             io::stdout().write_all(b"1\n")?;
         },
@@ -30,17 +63,8 @@ fn main() -> io::Result<()> {
             process::exit(1);
         }
         "prints-debug-lines" => (0..100).for_each(|line| println!("debug {line}")),
-        "takes-a-second" => thread::sleep(Duration::from_secs(1)),
-        "leaves-a-helper" => {
-            #[allow(clippy::zombie_processes)] // Not waiting for the helper is the flaw.
-            Command::new(&arguments[0])
-                .args([problem, "hangs"])
-                .spawn()?;
-        }
+        "leaves-a-helper" => _ = child("hangs")?,
         "prints-a-bom" => print!("\u{feff}"),
-        "stalls-once" if fs::File::create_new("stalled").is_ok() => {
-            thread::sleep(Duration::from_secs(60));
-        }
         _ => {}
     }
     let board = match flaw {
@@ -49,10 +73,8 @@ fn main() -> io::Result<()> {
         }
         _ => read_standard_input(arguments.get(3).map(String::as_str))?,
     };
-    match flaw {
-        "aborts-after-reading" => process::abort(),
-        "needs-to-be-alone" => need_to_be_alone(&board)?,
-        _ => {}
+    if flaw == "needs-to-be-alone" {
+        need_to_be_alone(&board)?;
     }
 
     if flaw == "logs-boards" {
@@ -105,24 +127,59 @@ fn read_standard_input(way: Option<&str>) -> io::Result<String> {
     }
 }
 
-/// The first run on the board [`EASY`] hangs, and runs on other boards wait for the second one. That
-/// fails unless others ran beside the first, and none runs beside itself.
-fn need_to_be_alone(board: &str) -> io::Result<()> {
-    if board != EASY {
-        let company = fs::File::options()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open("company")?;
-        company.lock_shared()?;
-        while !fs::exists("done")? {
-            thread::sleep(Duration::from_millis(10));
-        }
-    } else if fs::File::create_new("stalled").is_ok() {
-        thread::sleep(Duration::from_secs(60));
-    } else {
-        fs::File::open("company")?.try_lock()?;
-        fs::write("done", "")?;
+fn spin() {
+    let start = Instant::now();
+    while start.elapsed() < FOR_EVER {}
+}
+
+/// Takes a kilobyte of stack for each level.
+fn recurse(levels: usize) {
+    let mut frame = [0_u8; 1024];
+    black_box(&mut frame);
+    if levels > 0 {
+        recurse(levels - 1);
+    }
+    black_box(&mut frame);
+}
+
+/// Keeps `memory` for long enough to be seen.
+fn hold(memory: Vec<u8>) -> Vec<u8> {
+    let memory = black_box(memory);
+    thread::sleep(Duration::from_millis(300));
+    memory
+}
+
+/// Takes up to a gigabyte, and adds a byte to the file `grown` for each megabyte. It pauses, so
+/// that how far it gets does not depend on the machine's speed.
+fn grow() -> io::Result<()> {
+    let mut log = fs::File::create("grown")?;
+    for _ in 0..1024 {
+        black_box(vec![1_u8; MB].leak());
+        log.write_all(b".")?;
+        thread::sleep(Duration::from_millis(1));
     }
     Ok(())
+}
+
+fn wait_for(file: &str) {
+    let start = Instant::now();
+    while fs::metadata(file).is_err() && start.elapsed() < FOR_EVER {
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Fails if another run is under way, as a solver does whose runs share a file. The first run on
+/// the board [`EASY`] makes sure of that: it waits for another to start, which then stays a while.
+fn need_to_be_alone(board: &str) -> io::Result<()> {
+    if board == EASY && fs::File::create_new("waited").is_ok() {
+        wait_for("company");
+        fs::write("met", "")?;
+        process::exit(1);
+    }
+    fs::File::create_new("busy")?;
+    if fs::File::create_new("company").is_ok() {
+        wait_for("met");
+        thread::sleep(Duration::from_millis(300));
+    }
+    fs::remove_file("busy")
 }

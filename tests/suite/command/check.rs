@@ -144,13 +144,12 @@ fn own_boards_come_first_and_are_shrunk() {
 
 #[test]
 fn misbehaviour_is_a_verdict() {
-    for (flaw, timeout, verdict) in [
-        ("crashes", "30", "crash ("),
-        ("hangs", "0.2", "time-out"),
-        ("prints-for-ever", "30", "endless output"),
-        ("prints-garbage", "30", "unreadable output"),
+    for (flaw, verdict) in [
+        ("crashes", "crash ("),
+        ("prints-for-ever", "endless output"),
+        ("prints-garbage", "unreadable output"),
     ] {
-        let ran = check("13460", flaw, &["--timeout", timeout]);
+        let ran = check("13460", flaw, &[]);
         assert!(
             ran.code == Some(1) && ran.out.starts_with(verdict),
             "{ran:#?}"

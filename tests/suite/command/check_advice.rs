@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::marble::{Ran, Running, SOLVER, command, run};
+use crate::support::marble::{Ran, SOLVER, command, run};
 
 fn check_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
     let arguments = [&["check", "--count", "0"], arguments].concat();
@@ -53,7 +53,7 @@ fn a_program_may_read_a_file_whose_name_is_free() {
     // The answer to the user's own board is also right for the first built-in one.
     let own = "3 6\r\n######\r\n#R.OB#\r\n######";
     fs::write(&file, own).unwrap();
-    assert_hints(&check_in(&folder, &solver), "--input-file");
+    assert_hints(&check_in(&folder, &solver), "same answer for every board");
     fs::write(folder.path().join("input.txt.bak"), "").unwrap();
     check_in(&folder, &with_file).assert_fails(2, " input.txt input.txt.bak.bak\n");
     assert_eq!(fs::read_to_string(&file).unwrap(), own);
@@ -64,7 +64,7 @@ fn a_program_may_read_a_file_whose_name_is_free() {
 #[cfg(unix)]
 #[test]
 fn no_signal_leaves_the_input_file_behind() {
-    use crate::support::marble::{signal, wait_until};
+    use crate::support::marble::{Running, signal, wait_until};
 
     let folder = tempfile::tempdir().unwrap();
     for name in ["INT", "QUIT", "TERM", "HUP"] {
@@ -81,13 +81,10 @@ fn no_signal_leaves_the_input_file_behind() {
 }
 
 #[test]
-fn one_time_out_is_forgiven_and_two_are_not() {
+fn one_time_out_is_forgiven() {
     let folder = tempfile::tempdir().unwrap();
-    check_in(&folder, &["--timeout", "2", SOLVER, "13460", "stalls-once"]).success();
-    assert_eq!(names_in(&folder), ["stalled"]);
-    let ran = check_in(&folder, &["--timeout", "0.25", SOLVER, "13460", "hangs"]);
-    assert!(ran.out.contains("--timeout of 250ms, twice"), "{ran:#?}");
-    assert_no_hint(&ran);
+    check_in(&folder, &["--timeout", "1", SOLVER, "13460", "stalls-once"]).success();
+    assert_eq!(names_in(&folder), ["ran"]);
 }
 
 #[test]
@@ -139,19 +136,12 @@ fn a_fault_with_no_evidence_of_its_cause_gets_no_hint() {
         "blue-after-red",
         "size-swapped",
         "prints-garbage",
+        "crashes",
     ] {
         assert_no_hint(&check(flaw));
     }
     // This program's limit is too high for 13460, but the program would fail 15653 too.
     assert_no_hint(&check_in(".", &[SOLVER, "15653", "stops-at-hundred"]));
-
-    // This is how a syntax error or a missing module looks from outside.
-    let ran = check("crashes");
-    assert_no_hint(&ran);
-    assert!(
-        ran.out.ends_with("so the board is not the cause\n"),
-        "{ran:#?}"
-    );
 }
 
 #[test]
@@ -201,20 +191,18 @@ fn an_option_for_the_program_gets_the_whole_line_to_copy() {
 }
 
 #[test]
-fn a_slow_solver_is_told_early_how_long_it_will_take() {
-    let arguments = [
-        "check",
-        "--timeout",
-        "60",
-        SOLVER,
-        "13460",
-        "takes-a-second",
-    ];
-    let message = Running::start(&mut command(&arguments)).read_message();
-    assert!(message.contains(" minutes; "), "{message}");
+fn a_long_check_on_one_job_suggests_more() {
+    let messages = |jobs| {
+        let mut check = command(&["check", jobs, SOLVER, "13460", "eleventh-tilt"]);
+        run(check.env("SHORTEN_LIMIT", "long-check=0"), "").err
+    };
     let cores = std::thread::available_parallelism().unwrap().get();
-    let advice = format!("--jobs {cores} uses every core");
-    assert_eq!(message.ends_with(&advice), cores > 1, "{message}");
+    let advice = format!("--jobs {cores} would");
+    assert_eq!(
+        messages("-j1").matches(&advice).count(),
+        usize::from(cores > 1)
+    );
+    assert!(!messages("-j2").contains("--jobs"));
 }
 
 #[test]

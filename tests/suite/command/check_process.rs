@@ -1,5 +1,7 @@
 //! How `marble check` runs a program: its standard input, several jobs, and a run that fails.
 
+mod limits;
+
 use std::fs;
 
 use marble_tests::boards::{EASY, TWO_TILTS};
@@ -33,21 +35,9 @@ fn a_wrong_program_with_fast_input_gets_the_report_that_any_other_does() {
     let usual = check(&[UNHURRIED], &["blue-after-red"]);
     assert!(usual.out.starts_with("wrong answer"), "{usual:#?}");
     for reading in READINGS {
-        assert_eq!(check(&[UNHURRIED], &["blue-after-red", reading]), usual);
+        let fast = check(&[UNHURRIED], &["blue-after-red", reading]);
+        assert_eq!(fast, usual);
     }
-}
-
-/// Only the file's time of access shows that this program has read it, and Linux records that time
-/// in `/dev/shm` however the disk is mounted.
-#[cfg(target_os = "linux")]
-#[test]
-fn a_program_that_maps_its_board_and_always_crashes_has_read_it() {
-    let mut check = command(&["check", SOLVER, "13460", "aborts-after-reading", "mapped"]);
-    let out = run(check.env("TMPDIR", "/dev/shm"), "").out;
-    assert!(
-        out.starts_with("crash") && !out.contains("never read"),
-        "{out}"
-    );
 }
 
 #[test]
@@ -62,14 +52,13 @@ fn too_much_output_gets_the_same_report_every_time() {
 #[test]
 fn the_report_is_the_same_for_any_number_of_jobs() {
     for flaw in [
-        "none",
         "eleventh-tilt",
         "size-swapped",
         "crashes",
         "prints-for-ever",
     ] {
         let alone = check(&[UNHURRIED], &[flaw]);
-        assert_eq!(alone.code, Some((flaw != "none").into()));
+        assert_eq!(alone.code, Some(1));
         for jobs in ["-j2", "--jobs=7"] {
             assert_eq!(check(&[UNHURRIED, jobs], &[flaw]), alone, "{flaw}, {jobs}");
         }
@@ -77,36 +66,14 @@ fn the_report_is_the_same_for_any_number_of_jobs() {
 }
 
 #[test]
-fn jobs_run_at_once_and_a_time_out_is_repeated_alone() {
+fn a_fault_that_does_not_repeat_alone_leaves_the_check_with_one_job() {
     let folder = tempfile::tempdir().unwrap();
-    let boards = [EASY, TWO_TILTS, TWO_TILTS].concat();
-    fs::write(folder.path().join("own.txt"), boards).unwrap();
-    let mut check = command(&[
-        "check",
-        "-j2",
-        "--count=0",
-        "--timeout=2",
-        "--boards=own.txt",
-    ]);
+    let mut check = command(&["check", "-j2", "--count=0", UNHURRIED, "--boards=own.txt"]);
     check.args([SOLVER, "13460", "needs-to-be-alone"]);
-    run(check.current_dir(&folder), "").success();
-    assert!(folder.path().join("done").exists());
-}
-
-/// macOS has no way to ask for this.
-#[cfg(any(target_os = "linux", windows))]
-#[test]
-fn a_program_dies_even_with_a_marble_that_is_killed_outright() {
-    use crate::support::marble::{Running, wait_until};
-
-    let folder = tempfile::tempdir().unwrap();
-    let mut check = command(&["check", UNHURRIED, SOLVER, "13460", "needs-to-be-alone"]);
-    let mut check = Running::start(check.current_dir(&folder));
-    // The program waits for ever, with a lock on this file.
-    let lock = || fs::File::open(folder.path().join("company")).map(|it| it.try_lock().is_ok());
-    wait_until("the program runs", || lock().is_ok_and(|is_free| !is_free));
-    check.0.kill().unwrap();
-    wait_until("the program has ended", || lock().unwrap());
+    fs::write(folder.path().join("own.txt"), [EASY, TWO_TILTS].concat()).unwrap();
+    let ran = run(check.current_dir(&folder), "");
+    ran.assert_fails(0, "going on with one job: a board got \"crash (");
+    assert!(ran.out.starts_with("passed: right on all 206 boards"));
 }
 
 #[test]
@@ -140,7 +107,8 @@ fn with_several_jobs_a_daemon_lives_exactly_as_long_as_its_own_run() {
         script,
         MARBLE,
     ]);
-    run(check.current_dir(&folder), "").success();
+    let ran = run(check.current_dir(&folder), "");
+    assert_eq!((ran.code, &*ran.err), (Some(0), ""));
     let idle = fs::read_to_string(folder.path().join("idle")).unwrap();
     assert!(idle.lines().count() > 100 && !idle.lines().any(is_running));
 }

@@ -75,6 +75,8 @@ pub fn program(name: &str) -> Command {
     let cache = std::path::absolute(env!("CARGO_TARGET_TMPDIR")).unwrap();
     command
         .env("XDG_CACHE_HOME", cache)
+        // On a slow machine, any check would otherwise get the advice for a long one.
+        .env("SHORTEN_LIMIT", "long-check=1000000")
         .env_remove("COLUMNS")
         .env_remove("CLICOLOR_FORCE")
         .env_remove("NO_COLOR");
@@ -150,6 +152,7 @@ impl Running {
     }
 
     /// Reads the next line of standard error, without its ending.
+    #[cfg(unix)]
     pub fn read_message(&mut self) -> String {
         read_line(self.0.id(), self.0.stderr.as_mut().unwrap())
     }

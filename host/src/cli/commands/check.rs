@@ -15,13 +15,20 @@ use marble_core::{Board, Question};
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal::{self, count};
 use crate::base::{output, time_limit};
-use crate::check::estimate::{DEFAULT_COUNT, DEFAULT_TIME, Remaining};
+use crate::check::limits::{MB, Usage};
 use crate::check::{
     Fault, InputFile, Judge, Program, Runner, SolverUnderTest, hint, report, shrink, suite,
 };
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::device::link::Encoding;
 use crate::input::files::{Inputs, Place, Visitor};
+
+/// Without `--count`, generated boards stop at this number, or once the check has run this long.
+const DEFAULT_COUNT: usize = 500;
+const DEFAULT_TIME: Duration = Duration::from_secs(40);
+
+/// A check that has run this long on one job suggests more.
+const LONG_CHECK: Duration = Duration::from_secs(10);
 
 /// A device gets one board in this many as text, since it has to read both forms of a request.
 const TEXT_EVERY: u64 = 5;
@@ -55,11 +62,15 @@ pub struct Check {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
 
-    /// How many seconds a program may take for one board
-    #[arg(long, value_name = "S", value_parser = parse_seconds, default_value = "5")]
-    timeout: Duration,
+    /// Seconds of processor time for one board [default: 2; 5 for Java; 8 for Python and Node]
+    #[arg(long, value_name = "S", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
 
-    /// Run the program on this many boards at once; it must not write files that the runs share
+    /// Megabytes of memory for one board [default: 512; 1040 for Java; 1056 for Python and Node]
+    #[arg(long, value_name = "MB", value_parser = parse_megabytes, conflicts_with_all = ["port", "emulate"])]
+    memory: Option<u64>,
+
+    /// Run the program on this many boards at once
     #[arg(long, short, value_name = "N", default_value = "1", conflicts_with_all = ["port", "emulate"])]
     jobs: NonZeroUsize,
 
@@ -72,6 +83,14 @@ pub struct Check {
     program: Vec<OsString>,
 }
 
+/// Parses the value of `--memory`, and returns it in bytes.
+fn parse_megabytes(text: &str) -> Result<u64, &'static str> {
+    match text.parse::<u64>() {
+        Ok(megabytes @ 1..) => Ok(megabytes.saturating_mul(MB)),
+        _ => Err("expected a whole number of megabytes above 0, like 512"),
+    }
+}
+
 impl Check {
     pub fn run(self) -> Result {
         if self.input_file.is_some() && self.jobs.get() > 1 {
@@ -82,14 +101,15 @@ impl Check {
             ));
         }
         let own = Inputs::with_folders(&self.boards);
+        let limits = self.limits();
         let mut solver: Box<dyn SolverUnderTest> = match self.program.split_first() {
             Some((name, arguments)) => Box::new(Runner::new(Program {
                 name: name.clone(),
                 arguments: arguments.to_vec(),
-                timeout: self.timeout,
+                limits,
                 jobs: self.jobs,
                 input_file: (self.input_file.as_deref().map(InputFile::new)).transpose()?,
-            })),
+            })?),
             None => Box::new(self.device.connect(false)?),
         };
         let question = Question::new(self.problem.problem);
@@ -101,7 +121,8 @@ impl Check {
             options: &self,
             own: &own,
             start: Instant::now(),
-            has_warned: false,
+            jobs: self.jobs,
+            jobs_advice: self.jobs_advice(),
             are_own_counted: own_count.is_some(),
             bar: terminal::progress(Some(total.saturating_add(generated as u64)), "boards"),
         };
@@ -139,6 +160,18 @@ impl Check {
         let mut out = io::stdout();
         writeln!(out, "passed: right on all {boards} for problem {problem}")
             .map_err(Failure::Output)?;
+        if !self.program.is_empty() {
+            let Usage { time, memory } = checker.judge.peak;
+            writeln!(
+                out,
+                "at most: {:.3} s of the {} s allowed, and {} MB of the {} MB",
+                time.as_secs_f64(),
+                limits.time.as_secs_f64(),
+                memory.div_ceil(MB),
+                limits.memory / MB
+            )
+            .map_err(Failure::Output)?;
+        }
         if left_out > 0 {
             writeln!(
                 out,
@@ -150,12 +183,21 @@ impl Check {
         Ok(())
     }
 
-    /// The end of a note about a long check, if more jobs could make it shorter.
+    /// What the program may use for one board.
+    fn limits(&self) -> Usage {
+        let usual = Usage::allowed_for(self.program.first().unwrap_or(&OsString::new()));
+        Usage {
+            time: self.timeout.unwrap_or(usual.time),
+            memory: self.memory.unwrap_or(usual.memory),
+        }
+    }
+
+    /// The advice for a long check, if more jobs could make it shorter.
     fn jobs_advice(&self) -> Option<String> {
         let cores = thread::available_parallelism().ok()?;
-        let could_help = !self.program.is_empty() && self.input_file.is_none() && self.jobs < cores;
-        could_help
-            .then(|| format!("; if the program writes no files, --jobs {cores} uses every core"))
+        let has_one_job = !self.program.is_empty() && self.jobs.get() == 1;
+        (has_one_job && cores.get() > 1 && self.input_file.is_none())
+            .then(|| format!("this check uses one core; --jobs {cores} would use them all"))
     }
 }
 
@@ -166,8 +208,10 @@ struct Checker<'a> {
     /// The user's own boards.
     own: &'a Inputs,
     start: Instant,
-    /// Whether the user has been told that the check will take long.
-    has_warned: bool,
+    /// How many jobs the user knows to be in use.
+    jobs: NonZeroUsize,
+    /// This is taken when it is shown.
+    jobs_advice: Option<String>,
     /// Whether the bar's length includes the user's boards. Those in a pipe can't be counted ahead.
     are_own_counted: bool,
     /// Its position is the number of boards that were answered right.
@@ -205,7 +249,7 @@ impl Checker<'_> {
             return Err(Failure::WrongAnswer);
         }
         self.bar.inc(1);
-        self.warn_if_slow();
+        self.comment_on_jobs();
         Ok(())
     }
 
@@ -213,7 +257,7 @@ impl Checker<'_> {
     /// fails here, so no failure is passed on.
     fn report(&mut self, mut fault: Fault) {
         self.bar.set_message("found a fault; shrinking its board");
-        let shrunk = shrink(&mut self.judge, &mut fault, self.options.timeout);
+        let shrunk = shrink(&mut self.judge, &mut fault, self.options.limits().time);
         self.bar.finish_and_clear();
         let _ = report::write(self.judge.question, &fault, &mut anstream::stdout().lock());
         match shrunk.map(|()| hint::after_fault(&self.options.program, &mut self.judge, &fault)) {
@@ -246,24 +290,22 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Says, once, how long the rest will take if that is long.
-    fn warn_if_slow(&mut self) {
-        let tried = self.bar.position();
-        let left = self.bar.length().unwrap_or(0).saturating_sub(tried);
-        let optional = match self.options.count {
-            Some(_) => 0,
-            None => left.min(DEFAULT_COUNT as u64),
-        };
-        let remaining = Remaining {
-            required: left - optional,
-            optional,
-        };
-        if !self.has_warned
-            && let Some(warning) = remaining.warning(tried, self.start.elapsed())
+    /// Says so, once, if the check has gone back to one job, or has run long on one.
+    fn comment_on_jobs(&mut self) {
+        let note = |line: &str| self.bar.suspend(|| terminal::note(line));
+        if let Some(verdict) = &self.judge.forgiven
+            && self.jobs.get() > 1
         {
-            let advice = self.options.jobs_advice().unwrap_or_default();
-            self.bar.suspend(|| terminal::note(&(warning + &advice)));
-            self.has_warned = true;
+            note(&format!(
+                "going on with one job: a board got \"{verdict}\" with {} jobs, but passed alone; \
+                 runs that share a file or a busy machine can disturb each other",
+                self.jobs
+            ));
+            self.jobs = NonZeroUsize::MIN;
+        }
+        let is_long = self.start.elapsed() >= time_limit::named("long-check", LONG_CHECK);
+        if let Some(advice) = self.jobs_advice.take_if(|_| is_long) {
+            note(&advice);
         }
     }
 }
