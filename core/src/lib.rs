@@ -59,9 +59,11 @@ pub use solver::{Bookmark, Limit, Path, Solver};
 pub use tile::{Cell, Piece, Tile};
 pub use tilt::Outcome;
 
-/// Not part of the API: what [`board!`], the firmware and the `marble` command need.
+/// Not part of the API: what [`board!`], the firmware, the `marble` command and the benchmarks
+/// need.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::decimal::Decimal;
     pub use crate::parser::{Message, OneLine, count_boards, parse_boards};
+    pub use crate::solver::Part;
 }

@@ -13,6 +13,7 @@ use core::fmt;
 
 use crate::{Board, Direction};
 pub use path::{Bookmark, Path};
+pub use search::Part;
 use search::Search;
 
 /// The most tilts that a solution may take. It displays as the number, or as `none`.
@@ -69,23 +70,15 @@ impl Solver {
     }
 
     /// The fewest tilts that win, or `None` if no solution is within `limit`.
+    ///
+    /// On a Cortex-M0 at opt-level 3, no board takes 300,000 instructions with a limit of 10, nor a
+    /// million with any limit.
     #[must_use]
     pub fn min_tilts(&mut self, board: &Board, limit: Limit) -> Option<u16> {
         Some(self.shortest_path(board, limit)?.tilts_left())
     }
 
-    /// Not part of the API: lets the benchmark force the search that takes over from a full queue.
-    /// Each of `axes` picks a start state: `false` the horizontal one, and `true` the vertical.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn __sweep(&mut self, board: &Board, limit: Limit, axes: [bool; 2]) -> Option<u16> {
-        self.0.lanes.load(board);
-        let starts = self.0.lanes.starts(board);
-        let starts = axes.map(|is_vertical| starts[usize::from(is_vertical)]);
-        Some(self.0.sweep(starts, limit.most_tilts())?.tilts)
-    }
-
-    /// The first tilt of a shortest solution: a hint.
+    /// The first tilt of a shortest solution: a hint. It takes at most two searches.
     #[must_use]
     pub fn best_tilt(&mut self, board: &Board, limit: Limit) -> Option<Direction> {
         self.shortest_path(board, limit)?.next()
@@ -107,7 +100,7 @@ impl Solver {
     pub fn shortest_path(&mut self, board: &Board, limit: Limit) -> Option<Path<'_>> {
         self.0.lanes.load(board);
         let starts = self.0.lanes.starts(board);
-        let solution = self.0.solve(starts, limit.most_tilts())?;
+        let solution = self.0.solve(&starts, limit.most_tilts())?;
         Some(Path {
             solver: self,
             bookmark: Bookmark::new(starts, solution),

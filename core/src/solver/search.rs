@@ -1,49 +1,45 @@
 //! The breadth-first search for the fewest tilts.
 //!
-//! It normally keeps each level of states in a small ring queue. If that fills, the search starts
-//! again as a *sweep*, which keeps each level as marks in the spare half of the visited set and
-//! finds its states by scanning for them. The sweep is two or three times slower, but no board can
-//! be too large for it.
+//! It expands one level of states at a time, and normally keeps each in a small ring queue. A level
+//! that fills more than half of the queue could overflow it, so that level is *swept*: its
+//! successors become marks in the spare half of the visited set, and a scan finds them again. That
+//! is slower, but no board can be too large for it.
 //!
-//! Both must return the same count for every board, and both expand a state at most once. The
-//! bound on instructions in `docs/figures.md` rests on that.
+//! A state is expanded once, or twice if it is a start. The bounds on instructions in
+//! `tests/benches/chip/bound.rs` rest on that, and on the capacity of the queue.
+
+mod part;
 
 use heapless::Deque;
 
 use super::lanes::{End, Lane, Lanes, State};
 use super::visited::Visited;
 use crate::grid::Axis;
+pub use part::Part;
 
-/// This is more than any known board needs. A board that needs more is only slower.
-const QUEUE_CAPACITY: usize = 200;
-
-/// The queue has filled, which says nothing about the board's answer.
-struct QueueFull;
+/// With this, no board's first seven levels are swept, and no search sweeps more than 16.
+const QUEUE_CAPACITY: usize = 256;
 
 /// What a search knows about a shortest solution.
 #[derive(Clone, Copy)]
 pub(super) struct Solution {
     pub(super) tilts: u16,
-    /// The axis of the first tilt. It is horizontal if that is as good.
     pub(super) first_axis: Axis,
 }
 
 impl Solution {
-    /// The solution that reaches `last` in `depth` tilts, and wins with one more. Its tilts alternate
-    /// between the axes, so the axis of the last one tells that of the first.
-    fn ending_at(last: State, depth: u16) -> Self {
-        let first_axis = match (last.red.axis() as u16 ^ depth) % 2 {
-            0 => Axis::Horizontal,
+    /// The tilts of a shortest solution alternate between the axes, so the axis of the last one tells
+    /// that of the first.
+    fn new(tilts: u16, last_axis: Axis) -> Self {
+        let first_axis = match (last_axis, tilts % 2) {
+            (Axis::Horizontal, 1) | (Axis::Vertical, 0) => Axis::Horizontal,
             _ => Axis::Vertical,
         };
-        Self {
-            tilts: depth + 1,
-            first_axis,
-        }
+        Self { tilts, first_axis }
     }
 }
 
-/// All the memory that a search works in. Only the tests choose another `CAPACITY`.
+/// All the memory that a search works in. Only the tests choose another `CAPACITY`, of 2 or more.
 #[derive(Clone)]
 pub(super) struct Search<const CAPACITY: usize = QUEUE_CAPACITY> {
     pub(super) lanes: Lanes,
@@ -60,95 +56,109 @@ impl<const CAPACITY: usize> Search<CAPACITY> {
         }
     }
 
-    /// A shortest solution from either of `starts`, if it has no more than `limit` tilts. If they
-    /// differ, the horizontal start comes first.
-    pub(super) fn solve(&mut self, starts: [State; 2], limit: u16) -> Option<Solution> {
-        if let Some(&start) = starts.iter().find(|&&start| self.lanes.can_win(start)) {
-            return (limit > 0).then_some(Solution::ending_at(start, 0));
+    /// A shortest solution from either of `starts`, if it has no more than `limit` tilts.
+    pub(super) fn solve(&mut self, starts: &[State], limit: u16) -> Option<Solution> {
+        self.queue.clear();
+        for &start in starts {
+            if self.lanes.can_win(start) {
+                return (limit > 0).then_some(Solution::new(1, start.red.axis()));
+            }
+            // A start is not added to the visited set: meeting it again costs less than adding it.
+            self.queue.push_back(start).ok()?;
         }
-        let (visited, queue) = (&mut self.visited, &mut self.queue);
-        search_with_queue(&self.lanes, visited, queue, starts, limit)
-            .unwrap_or_else(|QueueFull| self.sweep(starts, limit))
+        self.visited.clear();
+        self.solve_from_queue(limit)
     }
 
     /// Whether `state` can be won in at most `limit` tilts.
     pub(super) fn wins_within(&mut self, state: State, limit: u16) -> bool {
-        state.blue != Lane::FALLEN && self.solve([state; 2], limit).is_some()
+        state.blue != Lane::FALLEN && self.solve(&[state], limit).is_some()
     }
 
-    /// [`Self::solve`] without the queue, for `starts` from which one tilt does not win.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn sweep(&mut self, starts: [State; 2], limit: u16) -> Option<Solution> {
-        let Self { lanes, visited, .. } = self;
-        visited.clear_with_marks();
-        for start in starts {
-            visited.mark_if_new(start);
-        }
+    /// [`Self::solve`] for the starts in the queue, from which one tilt does not win.
+    fn solve_from_queue(&mut self, limit: u16) -> Option<Solution> {
+        let mut was_swept = false;
+        // Each round finds the states that are `depth` tilts away, from which one more tilt may win.
         for depth in 1..limit {
-            if !visited.insert_marked() {
+            if was_swept {
+                self.fill_queue_from_marks();
+            }
+            if self.queue.is_empty() {
                 break;
             }
-            // The queue meets the solutions that start horizontally first, and a scan may not.
-            let mut second_best = None;
-            let mut scan = Visited::SCAN_START;
-            while let Some(state) = visited.take_marked(&mut scan) {
-                for end in End::BOTH {
-                    let next = lanes.tilt_out_of_line(state, end);
-                    if visited.mark_if_new(next) && lanes.can_win(next) {
-                        let solution = Solution::ending_at(next, depth);
-                        if solution.first_axis == Axis::Horizontal {
-                            return Some(solution);
-                        }
-                        second_best = Some(solution);
-                    }
-                }
+            let is_swept = self.queue.len() > CAPACITY / 2;
+            let winning_axis = if is_swept {
+                self.sweep_level(was_swept)
+            } else {
+                expand_level(&self.lanes, &mut self.visited, &mut self.queue)
+            };
+            if let Some(axis) = winning_axis {
+                return Some(Solution::new(depth + 1, axis));
             }
-            if second_best.is_some() {
-                return second_best;
+            was_swept = is_swept;
+        }
+        None
+    }
+
+    /// Like [`expand_level`], but it marks the next level and queues none of it. If the current
+    /// level `was_marked` too, the states that did not fit the queue are still marked.
+    #[cold]
+    #[inline(never)]
+    fn sweep_level(&mut self, was_marked: bool) -> Option<Axis> {
+        if !was_marked {
+            self.visited.clear_marks();
+        }
+        let mut scan = Visited::SCAN_START;
+        while let Some(state) =
+            (self.queue.pop_front()).or_else(|| self.visited.take_marked(&mut scan))
+        {
+            for end in End::BOTH {
+                let next = self.lanes.tilt_out_of_line(state, end);
+                if self.visited.mark_if_new(next) && self.lanes.can_win(next) {
+                    return Some(next.red.axis());
+                }
             }
         }
         None
     }
+
+    /// Makes the marked level the current one, and moves as much of it into the queue as fits. If any
+    /// is left, the queue is full, so that level is swept too.
+    #[cold]
+    #[inline(never)]
+    fn fill_queue_from_marks(&mut self) {
+        self.visited.insert_marked();
+        let mut scan = Visited::SCAN_START;
+        while !self.queue.is_full()
+            && let Some(state) = self.visited.take_marked(&mut scan)
+        {
+            _ = self.queue.push_back(state);
+        }
+    }
 }
 
-/// [`Search::solve`] for `starts` from which one tilt does not win.
+/// Replaces the level in `queue` with the next one. If one tilt wins from a state of that, it stops
+/// and returns the tilt's axis. The queue must be at most half full, so that no push can fail.
 #[inline(never)] // As a function it has all the registers, which saves a slow board 3%.
-fn search_with_queue<const CAPACITY: usize>(
+fn expand_level<const CAPACITY: usize>(
     lanes: &Lanes,
     visited: &mut Visited,
     queue: &mut Deque<State, CAPACITY>,
-    starts: [State; 2],
-    limit: u16,
-) -> Result<Option<Solution>, QueueFull> {
-    visited.clear();
-    queue.clear();
-    // The starts are not added to the visited set: meeting one again costs less than adding it.
-    for start in starts {
-        queue.push_back(start).or(Err(QueueFull))?;
-    }
-    // Each round finds the states that are `depth` tilts away, from which one more tilt may win.
-    for depth in 1..limit {
-        // The queue holds exactly one level here, so a state need not carry its depth.
-        for _ in 0..queue.len() {
-            let Some(state) = queue.pop_front() else {
-                break;
-            };
-            for end in End::BOTH {
-                let next = lanes.tilt(state, end);
-                if visited.insert(next) {
-                    if lanes.can_win(next) {
-                        return Ok(Some(Solution::ending_at(next, depth)));
-                    }
-                    queue.push_back(next).or(Err(QueueFull))?;
+) -> Option<Axis> {
+    // The queue holds exactly one level here, so a state need not carry its depth.
+    for _ in 0..queue.len() {
+        let state = queue.pop_front()?;
+        for end in End::BOTH {
+            let next = lanes.tilt(state, end);
+            if visited.insert(next) {
+                if lanes.can_win(next) {
+                    return Some(next.red.axis());
                 }
+                queue.push_back(next).ok()?;
             }
         }
-        if queue.is_empty() {
-            break;
-        }
     }
-    Ok(None)
+    None
 }
 
 #[cfg(test)]
@@ -158,9 +168,9 @@ mod tests {
 
     use super::*;
     use crate::solver::path::Bookmark;
-    use crate::{Board, Direction, Position, Tile};
+    use crate::{Board, Outcome, Position, Tile};
 
-    /// The longest solution, the slowest search and the longest queue that are known.
+    /// Boards with long solutions and wide levels.
     fn records() -> impl Iterator<Item = Board> {
         let texts = include_str!("records.txt").split("\n\n");
         texts.map(|text| text.parse().unwrap())
@@ -179,48 +189,38 @@ mod tests {
             .collect()
     }
 
-    /// A shortest path, and whether the queue filled on the way to its length.
-    fn solve<const CAPACITY: usize>(board: &Board, limit: u16) -> (Option<Vec<Direction>>, bool) {
-        let mut search = Search::<CAPACITY>::new();
+    /// The fewest tilts, after a check that a path of so many wins.
+    fn solve<const N: usize>(search: &mut Search<N>, board: &Board, limit: u16) -> Option<u16> {
         search.lanes.load(board);
         let starts = search.lanes.starts(board);
-        let (visited, queue) = (&mut search.visited, &mut search.queue);
-        let was_full = search_with_queue(&search.lanes, visited, queue, starts, limit).is_err();
-        let path = search.solve(starts, limit).map(|solution| {
-            let mut bookmark = Bookmark::new(starts, solution);
-            core::iter::from_fn(|| bookmark.next(&mut search)).collect()
-        });
-        (path, was_full)
+        let solution = search.solve(&starts, limit)?;
+        let (mut bookmark, mut outcome) =
+            (Bookmark::new(starts, solution), Outcome::Rolled(*board));
+        while let Some(tilt) = bookmark.next(search) {
+            let Outcome::Rolled(rolled) = outcome else {
+                panic!("the path goes on after {outcome:?} on {board}");
+            };
+            outcome = rolled.tilt(tilt);
+        }
+        assert!(matches!(outcome, Outcome::Won { .. }), "{board}");
+        Some(solution.tilts)
     }
 
     /// The test suite holds the search to the reference solver, and this holds the sweep to it.
     #[test]
-    fn a_full_queue_changes_no_count_and_no_path() {
-        let mut overflows = 0;
+    fn a_small_queue_changes_no_count() {
+        // The searches are used again and again, so each finds the marks that the last one left.
+        let mut real = Search::<QUEUE_CAPACITY>::new();
+        let mut small = (Search::<2>::new(), Search::<5>::new(), Search::<16>::new());
         for board in records().chain(hard_boards()) {
             for limit in [u16::MAX, 10] {
-                let (expected, _) = solve::<QUEUE_CAPACITY>(&board, limit);
-                // One slot can't hold the start, and four fill in the middle of a search.
-                assert_eq!(
-                    solve::<1>(&board, limit),
-                    (expected.clone(), true),
-                    "{board}"
-                );
-                let (path, was_full) = solve::<4>(&board, limit);
-                assert_eq!(path, expected, "{board}");
-                overflows += usize::from(was_full);
+                let counts = [
+                    solve(&mut small.0, &board, limit),
+                    solve(&mut small.1, &board, limit),
+                    solve(&mut small.2, &board, limit),
+                ];
+                assert_eq!(counts, [solve(&mut real, &board, limit); 3], "{board}");
             }
-        }
-        assert!(
-            overflows > 500,
-            "only {overflows} searches filled the queue"
-        );
-    }
-
-    #[test]
-    fn no_known_board_fills_the_real_queue() {
-        for board in records().chain(hard_boards()) {
-            assert!(!solve::<QUEUE_CAPACITY>(&board, u16::MAX).1, "{board}");
         }
     }
 }

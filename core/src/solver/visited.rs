@@ -1,15 +1,15 @@
 //! The set of states that a search has reached: one bit for each of the 10^4 pairs of lanes.
 //!
 //! A state's two lanes are parallel, so only half of the pairs occur, and they are packed into the
-//! first half of the bits. The second half holds a *mark* for each state, which only the sweep
-//! uses, in place of a queue:
+//! first half of the bits. The second half holds a *mark* for each state, which only a sweep
+//! uses, in place of the queue:
 //!
 //! | visited | marked | the state |
 //! |---|---|---|
 //! | no | no | has not been reached |
 //! | no | yes | is in the next level |
 //! | yes | yes | is in the current level, and has not been expanded |
-//! | yes | no | has been expanded |
+//! | yes | no | is in the queue, or has been expanded |
 
 use super::lanes::{LANES, Lane, State};
 
@@ -45,8 +45,8 @@ impl Visited {
         self.0[FIRST..=LAST].fill(0);
     }
 
-    pub(super) fn clear_with_marks(&mut self) {
-        self.0.fill(0);
+    pub(super) fn clear_marks(&mut self) {
+        self.0[MARKS + FIRST..=MARKS + LAST].fill(0);
     }
 
     /// Adds the state, and returns whether it is new. A state in which blue has fallen lies beyond
@@ -64,7 +64,6 @@ impl Visited {
 
     /// Marks the state for the next level, unless it has been visited or blue has fallen in it.
     /// Returns whether it did.
-    #[inline(never)] // One copy for the sweep's four uses saves flash.
     pub(super) fn mark_if_new(&mut self, state: State) -> bool {
         let (word, bit) = locate(state);
         let is_new = word <= LAST && self.0[word] & bit == 0;
@@ -74,14 +73,11 @@ impl Visited {
         is_new
     }
 
-    /// Makes the next level the current one, and returns whether it has any state.
-    pub(super) fn insert_marked(&mut self) -> bool {
-        let mut marks = 0;
+    /// Makes the next level the current one.
+    pub(super) fn insert_marked(&mut self) {
         for word in FIRST..LAST + 1 {
-            marks |= self.0[MARKS + word];
             self.0[word] |= self.0[MARKS + word];
         }
-        marks != 0
     }
 
     /// Unmarks a state of the current level, and returns it. `word` is how far the scan for such

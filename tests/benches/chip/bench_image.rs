@@ -1,6 +1,8 @@
 //! Runs the image of `tests/benches/cortex-m0/src/bin/bench.rs` in QEMU, sends it boards, and turns its timings
 //! into counts of instructions.
 
+use marble_core::Board;
+
 use crate::microbit::{self, Microbit};
 
 /// The jobs that the image runs on each board. The order must match the image's `JOBS`, without the
@@ -13,32 +15,37 @@ pub enum Job {
     PathTen,
     PathAll,
     Hint,
-    SweepTen,
-    SweepAll,
     CountOne,
-    CountTwo,
-    SweepTwo,
-    SweepTwoHorizontal,
-    SweepTwoVertical,
 }
 
-const JOBS: usize = Job::SweepTwoVertical as usize + 1;
+const JOBS: usize = Job::CountOne as usize + 1;
+
+/// The instructions that a part of the search took on a level of start states.
+#[derive(Clone, Copy)]
+pub struct PartCost {
+    /// On the horizontal start alone, and on the vertical one alone.
+    pub alone: [u32; 2],
+    pub both: u32,
+    /// The most bytes of stack that any of the three used.
+    pub stack: u32,
+}
 
 /// What each job cost for one board.
 pub struct Run {
+    pub board: Board,
     /// The fewest tilts that the board needs.
     pub tilts: Option<u16>,
     costs: [Cost; JOBS],
+    pub expand: PartCost,
+    pub sweep: PartCost,
+    pub unmark: PartCost,
+    pub overflow: PartCost,
 }
 
 impl Run {
     /// The instructions that `job` took from text to answer, so parsing is included.
     pub fn instructions(&self, job: Job) -> u32 {
         self.costs[job as usize].instructions
-    }
-
-    pub fn stack(&self, job: Job) -> u32 {
-        self.costs[job as usize].stack
     }
 
     pub fn peak_stack(&self) -> u32 {
@@ -71,21 +78,25 @@ impl BenchImage {
         self.solver_size = self.chip.read_word();
         let [_, overhead, _] = [(); 3].map(|()| self.chip.read_word());
         let results = [(); JOBS].map(|()| [(); 3].map(|()| self.chip.read_word()));
+        let [expand, sweep, unmark, overflow] = [(); 4].map(|()| {
+            let runs = [(); 3].map(|()| [(); 2].map(|()| self.chip.read_word()));
+            let [horizontal, vertical, both] = runs.map(|[ticks, _]| microbit::instructions(ticks));
+            PartCost {
+                alone: [horizontal, vertical],
+                both,
+                stack: runs.iter().map(|&[_, stack]| stack).max().unwrap(),
+            }
+        });
 
         let within = |limit| tilts.filter(|&tilts| tilts <= limit);
-        let mut expected = vec![
+        let expected = [
             (Job::CountTen, within(10)),
             (Job::CountAll, tilts),
             (Job::PathTen, within(10)),
             (Job::PathAll, tilts),
             (Job::Hint, tilts.and(Some(1))),
-            (Job::CountTwo, within(2)),
+            (Job::CountOne, within(1)),
         ];
-        // In the solver, a board that one tilt wins never reaches the sweep, so the sweep does not
-        // look for such a win.
-        if tilts != Some(1) {
-            expected.extend([(Job::SweepTen, within(10)), (Job::SweepAll, tilts)]);
-        }
         for (job, expected) in expected {
             let [answer, ..] = results[job as usize];
             assert_eq!(u16::try_from(answer).ok(), expected, "{text}");
@@ -94,6 +105,14 @@ impl BenchImage {
             instructions: microbit::instructions(ticks - overhead),
             stack,
         });
-        Run { tilts, costs }
+        Run {
+            board: text.parse().unwrap(),
+            tilts,
+            costs,
+            expand,
+            sweep,
+            unmark,
+            overflow,
+        }
     }
 }

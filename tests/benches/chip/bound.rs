@@ -1,22 +1,50 @@
-//! Upper bounds for any valid board: on the stack, and on the instructions of `min_tilts` with a
-//! limit of 10.
+//! Upper bounds for any valid board: on the stack, and on the instructions of `min_tilts`.
 //!
-//! The set-up, a step of the search, a level of the sweep and a step of the sweep are each measured
-//! on many boards. The bound multiplies the highest cost of each by the most times that it can run,
-//! and assumes that the search and then the sweep both run in full. That is the worst case, in which
-//! the queue fills in the last step. A step has no loop whose length depends on the board.
+//! A search is a set-up and then levels. Each level costs a fixed amount, and an amount for each of
+//! its states, in which no loop's length depends on the board. These costs are measured on many
+//! boards, and the bound multiplies the highest of each by the most times that it can occur.
 
+use marble_core::{Board, Cell};
 use marble_tests::boards;
 
-use crate::bench_image::{Job, Run};
+use crate::bench_image::{Job, PartCost, Run};
 
-/// A limit of 10 expands the states at depths 0 to 8, because a state is tested for a win as soon
-/// as it is found.
-const LEVELS: u32 = 9;
+/// The search sweeps a level that has more states than this, which is half of its queue.
+const WIDEST_IN_QUEUE: u32 = 128;
 
-/// The most states that can be expanded. There are two start states, and each state has at most two
-/// successors.
-const MOST_STEPS: u32 = (1 << (LEVELS + 1)) - 2;
+/// Eight cells hold at most four lanes, so each axis has at most 32. The marbles share one of them in
+/// either order.
+const SHARED_STATES: u32 = 2 * 32 * 2;
+
+/// Otherwise they are in two lanes of one axis. Only the two starts can be expanded a second time.
+const STATES: u32 = 2 * 32 * 31 + SHARED_STATES + 2;
+
+/// How often each cost can occur in one search.
+struct Counts {
+    levels: u32,
+    states: u32,
+    swept_levels: u32,
+    /// The states that a sweep has marked, and that are then found again by a scan.
+    marked_states: u32,
+}
+
+/// A limit of 10 expands nine levels, because a state is tested for a win as soon as it is found. They
+/// have at most 2, 4, ... 512 states. So only the last two can be swept, and only the last can have
+/// been marked.
+const LIMIT_10: Counts = Counts {
+    levels: 9,
+    states: 1022,
+    swept_levels: 2,
+    marked_states: 512,
+};
+
+/// With any limit, a level has at least one state, and a swept one has more than 128.
+const ANY_LIMIT: Counts = Counts {
+    levels: STATES,
+    states: STATES,
+    swept_levels: STATES / (WIDEST_IN_QUEUE + 1),
+    marked_states: STATES,
+};
 
 /// The boards with the most floor and the most lanes, whose set-up costs the most. Neither has a
 /// solution, because the hole is walled in.
@@ -28,39 +56,80 @@ pub fn extreme_layouts() -> [String; 2] {
     [open, chequered].map(|inside| boards::walled(&inside, 8))
 }
 
-/// The most stack that any job can need. Any search may turn into a sweep, also the one that is
-/// deepest in the calls of a path, so whatever the sweep needs beyond the search is added.
+/// The most stack that any job can need. Any search may have to sweep, also the one that is deepest in
+/// the calls of a path, so whatever a sweep needs beyond the queue is added.
 pub fn stack(runs: &[Run]) -> u32 {
-    let deepest = |job| runs.iter().map(|run| run.stack(job)).max().unwrap();
-    let (search, sweep) = (deepest(Job::CountAll), deepest(Job::SweepAll));
-    println!("\nA count takes {search} bytes of stack with the queue, and {sweep} as a sweep.");
-    runs.iter().map(Run::peak_stack).max().unwrap() + sweep.saturating_sub(search)
+    let deepest = |stack: fn(&Run) -> u32| runs.iter().map(stack).max().unwrap();
+    let queue = deepest(|run| run.expand.stack);
+    let sweep = deepest(|run| run.overflow.stack);
+    println!("\nA search's levels take {queue} bytes of stack in the queue, and {sweep} if swept.");
+    deepest(Run::peak_stack) + sweep.saturating_sub(queue)
 }
 
-/// Prints the highest measured cost of each part, and returns the bound that follows from those
-/// costs.
-pub fn instructions(runs: &[Run]) -> u32 {
-    // Boards that are won within two tilts are left out, because their search stops in the middle
-    // of the steps that are measured.
-    let runs = || {
-        runs.iter()
-            .filter(|run| run.tilts.is_none_or(|tilts| tilts > 2))
-    };
-    let dearest = |job, less| {
-        let differences = runs().map(|run| run.instructions(job) - run.instructions(less));
-        differences.max().unwrap()
-    };
-    let set_up = dearest(Job::CountOne, Job::Parse);
-    // This difference is the cost of two steps. Charging it for each single step errs on the safe
-    // side.
-    let search_step = dearest(Job::CountTwo, Job::CountOne);
-    // This difference is a whole sweep of one level, with its set-up and its two steps.
-    let sweep_level = dearest(Job::SweepTwo, Job::Parse);
-    let sweep_step = dearest(Job::SweepTwo, Job::SweepTwoHorizontal)
-        .max(dearest(Job::SweepTwo, Job::SweepTwoVertical));
+/// Prints the highest measured cost of each part, and returns the bounds that follow from those
+/// costs: for a limit of 10, and for any limit.
+pub fn instructions(runs: &[Run]) -> [u32; 2] {
+    let set_up = |run: &Run| run.instructions(Job::CountOne) - run.instructions(Job::Parse);
+    let set_up = runs.iter().map(set_up).max().unwrap();
+    let expand = dearest(runs, |run| run.expand);
+    let sweep = dearest(runs, |run| run.sweep);
+    let unmark = dearest(runs, |run| run.unmark);
+
+    let state = expand.state.max(sweep.state);
+    let more_if_shared = expand.shared_state.max(sweep.shared_state) - state;
+    let more_if_marked = unmark.state.max(unmark.shared_state);
+    let (level, more_if_swept) = (expand.level, sweep.level + unmark.level);
     println!(
-        "\nThe dearest set-up takes {set_up}, step of the search {search_step}, \
-         level of the sweep {sweep_level}, and step of the sweep {sweep_step}."
+        "The set-up takes at most {set_up}. A level takes {level}, and {more_if_swept} more if it is \
+         swept.\nA state takes {state}, {more_if_shared} more if its marbles share a lane, and \
+         {more_if_marked} more if it was marked."
     );
-    set_up + MOST_STEPS * search_step + LEVELS * sweep_level + MOST_STEPS * sweep_step
+    [LIMIT_10, ANY_LIMIT].map(|most| {
+        set_up
+            + most.levels * level
+            + most.swept_levels * more_if_swept
+            + most.states * state
+            + (SHARED_STATES + 2) * more_if_shared
+            + most.marked_states * more_if_marked
+    })
+}
+
+/// The highest costs of one part of the search.
+#[derive(Default)]
+struct Dearest {
+    level: u32,
+    state: u32,
+    shared_state: u32,
+}
+
+fn dearest(runs: &[Run], part: fn(&Run) -> PartCost) -> Dearest {
+    let mut most = Dearest::default();
+    // A board that two tilts win is left out, because its search stops in the middle of the level.
+    for run in runs {
+        if run.tilts.is_some_and(|tilts| tilts <= 2) {
+            continue;
+        }
+        let PartCost { alone, both, .. } = part(run);
+        for axis in [0, 1] {
+            let state = both - alone[1 - axis];
+            most.level = most.level.max(alone[axis] - state);
+            if shares_lane(&run.board)[axis] {
+                most.shared_state = most.shared_state.max(state);
+            } else {
+                most.state = most.state.max(state);
+            }
+        }
+    }
+    most
+}
+
+/// Whether the marbles are in one horizontal lane, and whether they are in one vertical lane.
+fn shares_lane(board: &Board) -> [bool; 2] {
+    let (red, blue) = (board.red(), board.blue());
+    let rows = red.row.min(blue.row)..=red.row.max(blue.row);
+    let columns = red.column.min(blue.column)..=red.column.max(blue.column);
+    let mut between =
+        (board.cells()).filter(|(at, _)| rows.contains(&at.row) && columns.contains(&at.column));
+    let is_open = between.all(|(_, cell)| cell == Cell::Floor);
+    [red.row == blue.row, red.column == blue.column].map(|is_in_line| is_in_line && is_open)
 }

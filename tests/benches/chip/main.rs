@@ -20,15 +20,13 @@ use marble_tests::boards;
 const MARGINS: [(&str, u32, u32); 2] = [("random", 24_236, 3), ("wide", 405_095, 6)];
 
 /// The jobs that the table shows, with their headings.
-const COLUMNS: [(Job, &str); 8] = [
+const COLUMNS: [(Job, &str); 6] = [
     (Job::Parse, "parse alone"),
     (Job::CountTen, "count, limit 10"),
     (Job::CountAll, "count, no limit"),
     (Job::PathTen, "path, limit 10"),
     (Job::PathAll, "path, no limit"),
     (Job::Hint, "hint, no limit"),
-    (Job::SweepTen, "sweep, limit 10"),
-    (Job::SweepAll, "sweep, no limit"),
 ];
 
 #[derive(Default)]
@@ -78,9 +76,12 @@ fn main() -> ExitCode {
         all_runs.extend(runs);
     }
     all_runs.extend(bound::extreme_layouts().map(|text| chip.run(&text, None)));
+    // An idle image polls its UART, which would keep a core busy for the rest of the benchmark.
+    let solver_size = chip.solver_size;
+    drop(chip);
     let (_, worst) = mean_and_worst(&all_runs, Job::CountTen);
     let stack = bound::stack(&all_runs);
-    let bound = bound::instructions(&all_runs);
+    let [bound_at_10, bound] = bound::instructions(&all_runs);
 
     println!(
         "\n{:16}{:>8}{:>8}  (bytes; RAM includes the stack)",
@@ -104,13 +105,14 @@ fn main() -> ExitCode {
     };
     assert_eq!(
         size(".bss"),
-        u64::from(chip.solver_size),
+        u64::from(solver_size),
         "a static Solver belongs in .bss"
     );
 
-    let steps = steps::figures();
+    let steps = steps::figures(bound);
     let shipped = shipped::figures(&Image::for_dev_board(&DEV_BOARDS[0], None).unwrap());
 
+    // The documentation of `min_tilts` and of `step` gives the budgets of their bounds.
     let mut budgets = Budgets::default();
     println!("\n{:52}{:>8}{:>8}", "", "is", "budget");
     for (name, peer, margin) in MARGINS {
@@ -123,10 +125,19 @@ fn main() -> ExitCode {
         );
     }
     budgets.show("count, limit 10, the worst board", worst, 80_000);
-    budgets.show("count, limit 10, the bound for any board", bound, 1_000_000);
     budgets.show(
-        &format!("Solver ({}) plus peak stack ({stack})", chip.solver_size),
-        chip.solver_size + stack,
+        "count, limit 10, the bound for any board",
+        bound_at_10,
+        300_000,
+    );
+    budgets.show(
+        "count, any limit, the bound for any board",
+        bound,
+        1_000_000,
+    );
+    budgets.show(
+        &format!("Solver ({solver_size}) plus peak stack ({stack})"),
+        solver_size + stack,
         2688,
     );
     budgets.show(

@@ -27,7 +27,8 @@ struct Worst {
 }
 
 /// Prints a row for each profile, and returns each budgeted figure's name, value and budget.
-pub fn figures() -> Vec<(String, u32, u32)> {
+/// `search_bound` is the most instructions that any search can take.
+pub fn figures(search_bound: u32) -> Vec<(String, u32, u32)> {
     println!(
         "\n{:16}{:>16}{:>16}{:>8}{:>8}",
         "opt-level", "step: a search", "step: any text", "stack", "flash"
@@ -40,11 +41,18 @@ pub fn figures() -> Vec<(String, u32, u32)> {
         let flash = Image::read(&elf).unwrap().flash_size();
         let [search, text] = [search.instructions, text.instructions];
         println!("{name:16}{search:>16}{text:>16}{stack:>8}{flash:>8}");
-        (search.max(text), stack)
+        (search, text, stack)
     });
-    let (longest, stack) = rows[0];
+    let (search, text, stack) = rows[0];
+    // A step that searches also formats and writes a reply, which the steps for texts include.
+    let bound = search_bound + text;
     vec![
-        ("the longest step".into(), longest, costs::LONGEST_STEP),
+        (
+            "the longest step".into(),
+            search.max(text),
+            costs::LONGEST_STEP,
+        ),
+        ("the bound for any step".into(), bound, 1_000_000),
         ("the stack of a step".into(), stack, 1024),
     ]
 }

@@ -18,19 +18,16 @@ pub fn start() {
 /// one call that can't be inlined, or its own frame would go uncounted.
 ///
 /// The free stack is filled with a pattern first. The lowest word that no longer holds the pattern
-/// shows how deep the job went.
+/// shows how deep the job went. The first `spared` bytes get no pattern, so no job is seen to use less.
 #[inline(always)]
-pub fn measure<T>(job: impl FnOnce() -> T) -> (T, u32, u32) {
+pub fn measure<T>(spared: usize, job: impl FnOnce() -> T) -> (T, u32, u32) {
     const PAINT: u32 = 0xc5c5_c5c5;
     const PAINTED_BYTES: usize = 4096;
-    /// At opt-level 0 the painting itself makes calls, which need this room. So no job is seen to use
-    /// less.
-    const SPARED_BYTES: usize = 256;
 
     let top: usize;
     // SAFETY: this only reads the stack pointer. A function that did so would add its own frame.
     unsafe { core::arch::asm!("mov {}, sp", out(reg) top) };
-    let (bottom, mut address) = (top - PAINTED_BYTES, top - SPARED_BYTES);
+    let (bottom, mut address) = (top - PAINTED_BYTES, top - spared);
     while address > bottom {
         address -= 4;
         Address(address).write(PAINT);
@@ -38,7 +35,7 @@ pub fn measure<T>(job: impl FnOnce() -> T) -> (T, u32, u32) {
     let start = ticks();
     let result = job();
     let elapsed = ticks().wrapping_sub(start);
-    while address < top - SPARED_BYTES && Address(address).read() == PAINT {
+    while address < top - spared && Address(address).read() == PAINT {
         address += 4;
     }
     (result, elapsed, (top - address) as u32)

@@ -16,6 +16,9 @@ use marble_chip::{measure, receive, send};
 use marble_core::Solver;
 use marble_firmware::{Inbox, Reader, Service, Status};
 
+/// At opt-level 0, filling the stack with a pattern makes calls, which need this many bytes.
+const SPARED_STACK: usize = 256;
+
 /// A transmitter that is always ready, so that each step writes as much as it can.
 struct Tx(heapless::Vec<u8, 512>);
 
@@ -59,8 +62,9 @@ fn main() -> ! {
         let (mut service, mut tx) = (Service::new("mock"), Tx(heapless::Vec::new()));
         let (mut longest, mut deepest) = (0, 0);
         loop {
-            let (status, ticks, stack) =
-                measure(|| step(&mut service, SOLVER, &mut reader, &mut tx));
+            let (status, ticks, stack) = measure(SPARED_STACK, || {
+                step(&mut service, SOLVER, &mut reader, &mut tx)
+            });
             (longest, deepest) = (longest.max(ticks), deepest.max(stack));
             if status == Status::WaitingForInput {
                 break;
