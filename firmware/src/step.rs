@@ -1,4 +1,4 @@
-//! Drives the service over embedded-hal-nb, in steps that never wait.
+//! Drives the service over embedded-hal-nb, in steps that wait for nothing.
 
 use core::any::Any;
 
@@ -23,7 +23,8 @@ pub enum Status {
 }
 
 impl Service<'_> {
-    /// Does a bounded amount of work, and never waits. Call it from a main loop that has other jobs.
+    /// Does a bounded amount of work. Call it from a main loop that has other jobs. It never waits,
+    /// unless the HAL's own `read`, `write` or `flush` does, as Embassy's do.
     ///
     /// A step does one of three things:
     ///
@@ -32,8 +33,9 @@ impl Service<'_> {
     /// - It runs at most one search, and writes at most 128 bytes to `tx`. A path takes a step for
     ///   each tilt. The end of a reply is flushed.
     ///
-    /// On a Cortex-M0, the longest known step takes under 120,000 instructions with `marble-core`
-    /// at opt-level 3. Nothing is left in `solver`, so other code may use it between steps.
+    /// On a Cortex-M0 with `marble-core` at opt-level 3, the longest known step takes under 120,000
+    /// instructions, and no input can make one take a million. Nothing is left in `solver`, so other
+    /// code may use it between steps.
     ///
     /// Input needs a buffer, such as an [`Inbox`](crate::Inbox), because none is read while a board
     /// is solved or a reply is sent. An error of `rx` counts as lost input, and the sender is told.

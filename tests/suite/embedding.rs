@@ -14,11 +14,10 @@ use crate::support::embedding_recipes as recipes;
 use crate::support::mock_usb::UsbHost;
 
 /// The tests in `emulated` run the two examples.
-const SOURCES: [&str; 4] = [
+const SOURCES: [&str; 3] = [
     include_str!("support/embedding_recipes.rs"),
     include_str!("../../firmware/examples/embassy/src/main.rs"),
     include_str!("../../firmware/examples/riscv/src/main.rs"),
-    include_str!("../../firmware/examples/riscv/Cargo.toml"),
 ];
 
 #[test]
@@ -28,14 +27,23 @@ fn all_code_on_the_page_is_an_excerpt_of_code_that_runs() {
     let page = include_str!("../../docs/embedding.md");
     let blocks = page.split("```").skip(1).step_by(2);
     let mut excerpts = 0;
-    for block in blocks.filter(|block| !block.starts_with("sh")) {
+    for block in blocks.filter(|block| !block.starts_with("sh") && !block.starts_with("toml")) {
         let (language, code) = block.split_once('\n').unwrap();
-        assert!(matches!(language.trim(), "rust" | "toml"), "{language}");
+        assert_eq!(language.trim(), "rust");
         let is_in = |source: &&str| unindented(source).contains(&unindented(code));
         assert!(SOURCES.iter().any(is_in), "no source holds this:\n{code}");
         excerpts += 1;
     }
     assert!(excerpts > 0);
+}
+
+#[test]
+fn both_examples_use_the_profile_that_the_page_recommends() {
+    let page = include_str!("../../docs/embedding.md");
+    let (_, rest) = page.split_once("```toml\n").unwrap();
+    let (profile, _) = rest.split_once("```").unwrap();
+    assert!(include_str!("../../firmware/examples/embassy/Cargo.toml").contains(profile));
+    assert!(include_str!("../../firmware/examples/riscv/Cargo.toml").contains(profile));
 }
 
 /// Three boards, of which the second has a framing error, and the replies to them.

@@ -43,7 +43,7 @@ fn main() -> ! {
     loop {
         let status = service.step(&mut solver, &mut reader, &mut tx);
         heartbeat.run_if_due();
-        if status == Ok(Status::WaitingForInput) {
+        if let Ok(Status::WaitingForInput) = status {
             // A byte may have come since the step. With interrupts disabled, none can slip in between
             // the check and the sleep: it ends the sleep, and its handler runs afterwards.
             interrupt::free(|| {

@@ -1,10 +1,8 @@
 //! What a HAL would provide, for QEMU's `virt`: its 16550 UART, its interrupt controller (the PLIC)
 //! and its timer.
 
-use core::convert::Infallible;
-
 use embedded_hal_nb::nb;
-use embedded_hal_nb::serial::{ErrorType, Read, Write};
+use embedded_hal_nb::serial::{self, ErrorKind, ErrorType, Read, Write};
 use riscv::interrupt::{self, Interrupt};
 
 pub const TICKS_PER_MICROSECOND: u64 = 10;
@@ -31,6 +29,16 @@ pub struct Rx(());
 
 /// The UART's transmitting half.
 pub struct Tx(());
+
+/// QEMU's UART never fails. A HAL's error need not have `PartialEq`, so neither has this one.
+#[derive(Debug)]
+pub enum Error {}
+
+impl serial::Error for Error {
+    fn kind(&self) -> ErrorKind {
+        match *self {}
+    }
+}
 
 /// Makes each received byte raise the external interrupt. QEMU needs no baud rate.
 pub fn start_uart() -> (Rx, Tx) {
@@ -63,7 +71,7 @@ pub fn sleep_until(time: u64) {
     interrupt::disable_interrupt(Interrupt::MachineTimer);
 }
 
-fn require_status<E>(bit: u8) -> nb::Result<(), E> {
+fn require_status(bit: u8) -> nb::Result<(), Error> {
     match UART_LINE_STATUS.read() & bit {
         0 => Err(nb::Error::WouldBlock),
         _ => Ok(()),
@@ -73,25 +81,25 @@ fn require_status<E>(bit: u8) -> nb::Result<(), E> {
 // QEMU holds the sender back, so this UART never loses a byte. A driver for real hardware must return
 // its overruns and framing errors, so that the service refuses the board that they hit.
 impl ErrorType for Rx {
-    type Error = Infallible;
+    type Error = Error;
 }
 
 impl Read for Rx {
-    fn read(&mut self) -> nb::Result<u8, Infallible> {
+    fn read(&mut self) -> nb::Result<u8, Error> {
         require_status(DATA_READY).map(|()| UART_DATA.read())
     }
 }
 
 impl ErrorType for Tx {
-    type Error = Infallible;
+    type Error = Error;
 }
 
 impl Write for Tx {
-    fn write(&mut self, byte: u8) -> nb::Result<(), Infallible> {
+    fn write(&mut self, byte: u8) -> nb::Result<(), Error> {
         require_status(READY_TO_SEND).map(|()| UART_DATA.write(byte))
     }
 
-    fn flush(&mut self) -> nb::Result<(), Infallible> {
+    fn flush(&mut self) -> nb::Result<(), Error> {
         require_status(ALL_SENT)
     }
 }
