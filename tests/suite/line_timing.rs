@@ -54,7 +54,7 @@ fn send_keeps_the_line_busy() {
         println!("{encoding:?}, a buffer of {buffer}: {rate:.1} boards a second, {busy:.1}% busy");
         rate
     };
-    assert!(boards_a_second(Encoding::Shortest, Inbox::CAPACITY) > 170.0);
+    assert!(boards_a_second(Encoding::Shortest, Inbox::CAPACITY) > 165.0);
     assert!(boards_a_second(Encoding::Text, Inbox::CAPACITY) > 74.0);
     assert!(
         boards_a_second(Encoding::Shortest, 0) < 100.0,

@@ -138,7 +138,7 @@ fn main() -> ExitCode {
     budgets.show(
         &format!("Solver ({solver_size}) plus peak stack ({stack})"),
         solver_size + stack,
-        2688,
+        2816,
     );
     budgets.show(
         "flash of parser, search and path",

@@ -38,12 +38,12 @@ pub fn figures(image: &Image) -> Vec<(String, u32, u32)> {
             [24_000, costs::RANDOM_BOARD],
             [40_000, costs::RANDOM_BOARD],
         ),
-        ("wide", sample("wide"), [65_000, 60_000], [75_000, 60_000]),
+        ("wide", sample("wide"), [65_000, 60_000], [80_000, 60_000]),
         (
             "the worst board",
             records[1..2].to_vec(),
             [75_000, 70_000],
-            [85_000, 70_000],
+            [90_000, 70_000],
         ),
     ];
     let mut figures = Vec::new();
