@@ -53,7 +53,7 @@ impl fmt::Display for LineFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Overrun => "overrun: the UART lost input; send the board again",
-            Self::Framing => "framing error: check for 115200 baud, 8N1, and send the board again",
+            Self::Framing => "framing error: check the baud rate and 8N1, and send the board again",
             Self::BufferFull => "buffer full: input was lost; send fewer boards at once",
             Self::Unknown => "receive error: input may be lost; send the board again",
         })

@@ -17,17 +17,18 @@
 //! assert_eq!(reply, Some(Frame::new(7, Reply::Answer(b"-1"))));
 //! ```
 
+pub(crate) mod batch;
 mod frame;
-mod packed;
+pub(crate) mod packed;
 mod reply;
 mod request;
 mod words;
 
 pub use frame::Frame;
-pub(crate) use frame::{Checksum, write_head};
+pub(crate) use frame::{Checksum, TRAILER_LEN, write_head};
 pub use reply::Reply;
 pub use request::Request;
-pub(crate) use request::RequestError;
+pub(crate) use request::{Received, RequestError};
 pub(crate) use words::Words;
 
 /// The baud rate of the line. Its framing is 8N1, with no flow control.

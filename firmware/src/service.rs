@@ -19,12 +19,13 @@ mod output;
 mod paste;
 
 use core::fmt;
+use core::ops::Range;
 
 use marble_core::{Problem, Question, Solver};
 
 use crate::LineFault;
 use crate::log::log;
-use crate::protocol::{Frame, Request, RequestError};
+use crate::protocol::{Frame, Received, Request, RequestError, TRAILER_LEN, Words, packed};
 use command::Command;
 use editor::{Edit, Editor};
 use line::Kind;
@@ -63,6 +64,9 @@ pub struct Service<'a> {
     paste: Paste,
     /// What is asked about pasted boards. A request brings its own question.
     question: Question,
+    /// The question of a request with several boards, and where in its line the unanswered ones
+    /// stand. The line stays in the editor until the last has been read.
+    batch: Option<(Question, Range<usize>)>,
     dev_board: &'a str,
     /// How many requests the caller's receive buffer can hold.
     window: u8,
@@ -78,6 +82,7 @@ impl<'a> Service<'a> {
             output: Output::new(),
             paste: Paste::new(),
             question: Question::new(Problem::FewestTilts),
+            batch: None,
             dev_board,
             window: 0,
         }
@@ -135,8 +140,8 @@ impl<'a> Service<'a> {
     /// write that fails loses nothing. An empty slice means that the reply is complete, which is
     /// the moment to flush.
     ///
-    /// This is where the work is done: one call parses at most one line, and runs at most one
-    /// search, for a board's count or for one tilt of its path.
+    /// This is where the work is done: one call parses at most one line or one board of it, and
+    /// runs at most one search, for a board's count or for one tilt of its path.
     #[must_use = "these bytes have to be sent"]
     pub fn output(&mut self, solver: &mut Solver) -> &[u8] {
         if self.is_line_due() {
@@ -207,6 +212,9 @@ impl<'a> Service<'a> {
     /// Parses the line that has ended, and starts its reply if it has one. It runs no search.
     #[inline(never)] // Inlined, its large stack frame would be set up for every piece of output.
     pub(crate) fn handle_line(&mut self) {
+        if self.batch.is_some() {
+            return self.continue_batch();
+        }
         let line = self.editor.line();
         let kind = line.kind();
         if matches!(kind, Kind::Size)
@@ -232,7 +240,9 @@ impl<'a> Service<'a> {
                 Err(error) => self.refuse(error),
             },
         }
-        self.editor.next_line();
+        if self.batch.is_none() {
+            self.editor.next_line();
+        }
     }
 
     fn handle_request(&mut self) {
@@ -245,11 +255,33 @@ impl<'a> Service<'a> {
             return self.refuse_line(&format_args!("damaged request"));
         };
         self.paste.cancel();
-        let sequence = Some(sequence);
-        match &Request::parse(body, text.len()) {
-            Ok(Request::Hello) => self.output.hello(sequence, self.dev_board, self.window),
-            Ok(Request::Solve(question, board)) => self.output.answer(sequence, *question, board),
-            Err(error) => self.output.error(sequence, error),
+        let frame = Some(sequence);
+        match &Received::parse(body, text.len()) {
+            Ok(Received::Hello) => self.output.hello(frame, self.dev_board, self.window),
+            Ok(Received::Board(question, board)) => self.output.answer(frame, *question, board),
+            Ok(Received::Batch(question, length)) => {
+                let end = line.text.trim_ascii_end().len() - TRAILER_LEN;
+                self.batch = Some((*question, end - length..end));
+                self.output.open_answers(sequence);
+            }
+            Err(error) => self.output.error(frame, error),
+        }
+    }
+
+    /// Reads the next board of a request with several, and adds its answer to the reply.
+    fn continue_batch(&mut self) {
+        let Some((question, unread)) = &mut self.batch else {
+            return;
+        };
+        let mut words = Words::new(&self.editor.line().text[unread.clone()]);
+        let board = packed::read(words.next().unwrap_or_default());
+        unread.start = unread.end - words.rest().len();
+        let is_last = unread.start == unread.end;
+        self.output
+            .add_answer(*question, board.as_ref().ok(), is_last);
+        if is_last {
+            self.batch = None;
+            self.editor.next_line();
         }
     }
 

@@ -29,7 +29,7 @@ impl Service<'_> {
     /// A step does one of three things:
     ///
     /// - It reads at most one line from `rx`, and never more than 256 bytes.
-    /// - It parses that line.
+    /// - It parses that line, or the next board of a request with several.
     /// - It runs at most one search, and writes at most 128 bytes to `tx`. A path takes a step for
     ///   each tilt. The end of a reply is flushed.
     ///

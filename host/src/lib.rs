@@ -36,7 +36,7 @@ pub mod __private {
     pub use crate::device::emulator::{Debugger, Machine, Pty};
     pub use crate::device::image::{Format, Image};
     pub use crate::device::link::ports::Port;
-    pub use crate::device::link::{Client, Encoding, Greeting, LinkError, Wire, port_settings};
+    pub use crate::device::link::{Batcher, Greeting, LinkError, Wire, port_settings};
     pub use crate::device::probe_id::ProbeId;
     pub use crate::device::volume::Volume;
     pub use crate::input::reader::{BoardReader, Entry};

@@ -101,22 +101,23 @@ impl TimedLine {
     }
 
     fn reply(&mut self) {
-        let mut reply = Vec::new();
-        while let output @ [_, ..] = self.service.output(&mut self.solver) {
-            let count = output.len();
-            reply.extend(output);
+        while let part @ [first, ..] = self.service.output(&mut self.solver) {
+            // An answer starts a line, or follows a reply's verb or another answer.
+            let starts = [&b"\n"[..], b" answer ", b","];
+            let may_start =
+                self.replies.is_empty() || starts.iter().any(|it| self.replies.ends_with(it));
+            if may_start && (first.is_ascii_digit() || *first == b'-') {
+                self.device_now += self.board_time;
+            }
+            // The firmware waits for each byte to be sent, and reads nothing meanwhile.
+            for &byte in part {
+                self.device_now += BYTE_TIME;
+                self.to_host.push_back((self.device_now + LATENCY, byte));
+            }
+            self.replies.extend(part);
+            let count = part.len();
             self.service.consume(count);
         }
-        let text = String::from_utf8_lossy(&reply);
-        if text.contains(" answer ") || text.starts_with(|first| "-0123456789".contains(first)) {
-            self.device_now += self.board_time;
-        }
-        // The firmware waits for each byte to be sent, and reads nothing meanwhile.
-        for &byte in &reply {
-            self.device_now += BYTE_TIME;
-            self.to_host.push_back((self.device_now + LATENCY, byte));
-        }
-        self.replies.extend(reply);
     }
 }
 

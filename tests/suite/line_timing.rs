@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use marble_core::{Limit, Problem, Question};
 use marble_firmware::Inbox;
-use marble_host::__private::{Client, Encoding, LinkError};
+use marble_host::__private::{Batcher, LinkError};
 use marble_tests::boards::{self, answer_13460};
 use marble_tests::costs::{RANDOM_BOARD, SLOWEST_PATH};
 use marble_tests::invariants::no_board_is_lost_in_silence;
@@ -29,12 +29,16 @@ fn paste(text: &str, instructions: u32) -> Vec<String> {
 
 /// Sends the boards as `marble send` does, asserts that every answer is right, and returns the
 /// line.
-fn send(question: Question, texts: &[String], encoding: Encoding, line: TimedLine) -> TimedLine {
+fn send(question: Question, texts: &[String], line: TimedLine) -> TimedLine {
     let line = RefCell::new(line);
-    let mut client = Client::connect(HostEnd(&line), 500_000_000).unwrap();
+    let mut client = Batcher::connect(HostEnd(&line), 500_000_000).unwrap();
     let asked = texts.iter().map(|text| (question, text.parse().unwrap()));
-    ask_all(&mut client, asked, encoding).unwrap();
+    ask_all(&mut client, asked).unwrap();
     line.into_inner()
+}
+
+fn count_answers(replies: &str) -> usize {
+    replies.matches(" answer ").count() + replies.matches(',').count()
 }
 
 #[test]
@@ -46,19 +50,19 @@ fn a_thousand_boards_pasted_at_once_are_all_answered() {
 
 #[test]
 fn send_keeps_the_line_busy() {
-    let boards_a_second = |encoding, buffer| {
+    let boards_a_second = |buffer| {
         let line = TimedLine::new(RANDOM_BOARD, buffer);
-        let line = send(Question::default(), &texts("random"), encoding, line);
+        let line = send(Question::default(), &texts("random"), line);
         let busy = 100.0 * line.busy.div_duration_f64(line.now);
         let rate = 1000.0 / line.now.as_secs_f64();
-        println!("{encoding:?}, a buffer of {buffer}: {rate:.1} boards a second, {busy:.1}% busy");
+        println!("a buffer of {buffer}: {rate:.1} boards a second, {busy:.1}% busy");
         rate
     };
-    assert!(boards_a_second(Encoding::Shortest, Inbox::CAPACITY) > 165.0);
-    assert!(boards_a_second(Encoding::Text, Inbox::CAPACITY) > 74.0);
+    // The simulated device takes its whole budgets, so it is slower than the real one.
+    assert!(boards_a_second(Inbox::CAPACITY) > 320.0);
     assert!(
-        boards_a_second(Encoding::Shortest, 0) < 100.0,
-        "a device that offers no window gets one request at a time"
+        (150.0..250.0).contains(&boards_a_second(0)),
+        "a device that offers no window gets one request at a time, with several boards"
     );
 }
 
@@ -66,15 +70,14 @@ fn send_keeps_the_line_busy() {
 fn a_slow_device_is_not_flooded_with_retries() {
     const INSTRUCTIONS_A_SECOND: f32 = 8e6;
 
-    for (seconds, most_retries) in [(0.9, 0), (1.2, 1), (3.0, 3), (12.0, 4)] {
+    // While the time-out grows, a request may be given up, and its nine boards asked again.
+    for (seconds, most_retries) in [(0.9, 0), (1.2, 1), (3.0, 12), (12.0, 13)] {
         for buffer in [Inbox::CAPACITY, 0] {
             let line = TimedLine::new((seconds * INSTRUCTIONS_A_SECOND) as u32, buffer);
             let texts = &texts("random")[..100];
-            let line = send(Question::default(), texts, Encoding::Shortest, line);
-            let answers = String::from_utf8(line.replies)
-                .unwrap()
-                .matches(" answer ")
-                .count();
+            let line = send(Question::default(), texts, line);
+            let replies = String::from_utf8(line.replies).unwrap();
+            let answers = count_answers(&replies);
             assert!(
                 answers <= texts.len() + most_retries,
                 "{answers} answers at {seconds} s a board, with a buffer of {buffer}"
@@ -87,15 +90,15 @@ fn a_slow_device_is_not_flooded_with_retries() {
 fn the_inbox_never_overflows_behind_the_slowest_paths() {
     let question = Question::new(Problem::ShortestPath).with_limit(Limit::None);
     let texts = [texts("extreme"), texts("records"), texts("ladder")].concat();
+    let texts = [&texts[..], &texts].concat();
     let line = send(
         question,
         &texts,
-        Encoding::Text,
         TimedLine::new(SLOWEST_PATH, Inbox::CAPACITY),
     );
     let replies = String::from_utf8(line.replies).unwrap();
     assert!(
-        !replies.contains("error") && replies.lines().count() == 1 + texts.len(),
+        !replies.contains("error") && count_answers(&replies) == texts.len(),
         "{replies}"
     );
 
@@ -104,7 +107,6 @@ fn the_inbox_never_overflows_behind_the_slowest_paths() {
     let line = send(
         question,
         &texts,
-        Encoding::Text,
         TimedLine::new(SLOWEST_PATH, 2 * Inbox::CAPACITY),
     );
     assert!(
@@ -121,7 +123,7 @@ fn a_greeting_waits_for_a_paste_to_end_but_not_for_ever() {
         // A board of this set is 116 bytes long.
         line.send(&texts("random").concat().repeat(2).as_bytes()[..116 * boards]);
         let line = RefCell::new(line);
-        let result = Client::connect(HostEnd(&line), 1).map(drop);
+        let result = Batcher::connect(HostEnd(&line), 1).map(drop);
         (result, line.borrow().now.as_secs())
     };
     assert!(matches!(greet(200), (Ok(()), 2)));

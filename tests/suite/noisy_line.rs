@@ -4,26 +4,24 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io::{self, Read};
+use std::mem;
 use std::rc::Rc;
 use std::time::Duration;
 
 use fastrand::Rng;
 use marble_core::{Board, Limit, Problem, Question};
 use marble_firmware::Inbox;
-use marble_host::__private::{Client, Encoding, LinkError, Wire};
+use marble_host::__private::{Batcher, LinkError, Wire};
 use marble_tests::boards::{self, EASY};
 use marble_tests::mock::Device;
 use marble_tests::timed_line::BYTE_TIME;
 
 use crate::support::client::ask_all;
 
-const ENCODINGS: [Encoding; 2] = [Encoding::Shortest, Encoding::Text];
-
 /// A device on a line that flips bits, drops, repeats and inserts bytes, and sometimes resets it.
 struct Cable {
     device: Device<'static>,
-    /// The size of the buffer that the device claims. With 0 it claims none, like the first
-    /// release.
+    /// The size of the buffer that the device claims. With 0 it claims none.
     buffer: usize,
     to_host: VecDeque<u8>,
     rng: Rng,
@@ -33,6 +31,9 @@ struct Cable {
     now: Duration,
     /// Until this time, the line carries nothing to the device.
     outage_ends: Duration,
+    /// The device never gets the end of a longer line than this.
+    longest_line: usize,
+    line_len: usize,
     faults: u32,
     resets: u32,
     sent: usize,
@@ -86,6 +87,8 @@ impl SharedCable {
             odds,
             now: Duration::ZERO,
             outage_ends: Duration::ZERO,
+            longest_line: usize::MAX,
+            line_len: 0,
             faults: 0,
             resets: 0,
             sent: 0,
@@ -98,7 +101,11 @@ impl Wire for SharedCable {
         assert!(piece.len() <= 64, "some bridges would corrupt this write");
         let line = &mut *self.0.borrow_mut();
         line.sent += piece.len();
-        if line.now < line.outage_ends {
+        let length = mem::take(&mut line.line_len) + piece.len();
+        if !piece.ends_with(b"\n") {
+            line.line_len = length;
+        }
+        if line.now < line.outage_ends || length > line.longest_line {
             return Ok(());
         }
         let received = line.carry(piece);
@@ -123,37 +130,30 @@ impl Wire for SharedCable {
 }
 
 /// Asks `count` random questions. The link may fail, but a wrong answer fails the test.
-fn ask(
-    client: &mut Client<SharedCable>,
-    count: u32,
-    encoding: Encoding,
-    rng: &mut Rng,
-) -> Result<(), LinkError> {
+fn ask(client: &mut Batcher<SharedCable>, count: u32, rng: &mut Rng) -> Result<(), LinkError> {
+    let mut question = Question::default();
     let asked = (0..count).map(|_| {
+        // Only boards with the same question can share a request.
+        if rng.u8(..20) == 0 {
+            question = Question::new(Problem::ALL[rng.usize(..Problem::ALL.len())]);
+            question.limit = [question.limit, Limit::Tilts(rng.u16(..8))][rng.usize(..2)];
+        }
         let board: Board = boards::random((10, 10), rng).parse().unwrap();
-        let question = Question::new(Problem::ALL[rng.usize(..Problem::ALL.len())]);
-        let limit = if rng.bool() {
-            question.limit
-        } else {
-            Limit::Tilts(rng.u16(..8))
-        };
-        (question.with_limit(limit), board)
+        (question, board)
     });
-    ask_all(client, asked, encoding)
+    ask_all(client, asked)
 }
 
 fn answers_every_board(count: u32) {
     for buffer in [Inbox::CAPACITY, 0] {
-        for encoding in ENCODINGS {
-            answers_every_board_with(buffer, encoding, count);
-        }
+        answers_every_board_with(buffer, count);
     }
 }
 
-fn answers_every_board_with(buffer: usize, encoding: Encoding, count: u32) {
+fn answers_every_board_with(buffer: usize, count: u32) {
     let (wire, mut rng) = (SharedCable::with_buffer(buffer, 1000, 7), Rng::with_seed(8));
-    let mut client = Client::connect(wire.clone(), u32::MAX - 100).unwrap();
-    ask(&mut client, count, encoding, &mut rng).unwrap();
+    let mut client = Batcher::connect(wire.clone(), u32::MAX - 100).unwrap();
+    ask(&mut client, count, &mut rng).unwrap();
     let Cable {
         faults,
         resets,
@@ -162,7 +162,7 @@ fn answers_every_board_with(buffer: usize, encoding: Encoding, count: u32) {
         ..
     } = *wire.0.borrow();
     println!(
-        "{encoding:?}, a buffer of {buffer}: {count} boards, {faults} faults, {resets} of them resets, {now:.0?} on the line"
+        "a buffer of {buffer}: {count} boards, {faults} faults, {resets} of them resets, {now:.0?} on the line"
     );
     assert!(faults as usize > sent / 1000 && resets > count / 1000);
 }
@@ -180,29 +180,37 @@ fn one_fault_in_a_thousand_bytes_costs_no_answer_in_100_000_boards() {
 
 #[test]
 fn a_hopeless_line_fails_in_bounded_time_and_is_never_wrong() {
-    ENCODINGS.into_iter().for_each(fails_in_bounded_time);
-}
-
-fn fails_in_bounded_time(encoding: Encoding) {
     let mut failures = 0;
     for seed in 0..300 {
         let (wire, mut rng) = (SharedCable::new(u32::MAX, seed), Rng::with_seed(seed));
-        let mut client = Client::connect(wire.clone(), 0).unwrap();
+        let mut client = Batcher::connect(wire.clone(), 0).unwrap();
         wire.0.borrow_mut().odds = [1, 10, 50][seed as usize % 3];
-        failures +=
-            u32::from(ask(&mut client, 1 + seed as u32 % 2 * 9, encoding, &mut rng).is_err());
+        failures += u32::from(ask(&mut client, 1 + seed as u32 % 2 * 9, &mut rng).is_err());
         assert!(wire.now() < Duration::from_secs(25 + seed % 2 * 225));
     }
-    assert!((200..300).contains(&failures), "{failures} failures");
+    assert!((190..300).contains(&failures), "{failures} failures");
+}
+
+#[test]
+fn a_line_that_carries_only_single_boards_is_survived() {
+    for buffer in [Inbox::CAPACITY, 0] {
+        for (odds, longest_line) in [(u32::MAX, 64), (150, usize::MAX)] {
+            let wire = SharedCable::with_buffer(buffer, odds, 3);
+            wire.0.borrow_mut().longest_line = longest_line;
+            let mut client = Batcher::connect(wire.clone(), 500_000_000).unwrap();
+            ask(&mut client, 1000, &mut Rng::with_seed(4)).unwrap();
+            assert!(wire.now() < Duration::from_secs(200), "{:?}", wire.now());
+        }
+    }
 }
 
 /// How ten questions end after an outage of this length, and how long they take.
 fn ask_after_outage(outage: Duration, buffer: usize) -> (Result<(), LinkError>, Duration) {
     let wire = SharedCable::with_buffer(buffer, u32::MAX, 0);
-    let mut client = Client::connect(wire.clone(), 0).unwrap();
+    let mut client = Batcher::connect(wire.clone(), 0).unwrap();
     let start = wire.now();
     wire.0.borrow_mut().outage_ends = start + outage;
-    let result = ask(&mut client, 10, Encoding::Shortest, &mut Rng::with_seed(1));
+    let result = ask(&mut client, 10, &mut Rng::with_seed(1));
     (result, wire.now() - start)
 }
 
@@ -222,7 +230,7 @@ fn any_outage_of_up_to_20_seconds_is_survived() {
 #[test]
 fn a_greeting_on_a_hopeless_line_fails_within_five_seconds() {
     let wire = SharedCable::new(1, 9);
-    assert!(Client::connect(wire.clone(), 0).is_err());
+    assert!(Batcher::connect(wire.clone(), 0).is_err());
     assert!(wire.now() < Duration::from_secs(5));
 }
 
@@ -232,12 +240,8 @@ fn the_client_gets_in_step_at_once_whatever_came_before() {
         let wire = SharedCable::new(u32::MAX, 0);
         wire.0.borrow_mut().device.reply_to(typed);
         wire.0.borrow_mut().to_host.extend(stale.bytes());
-        let mut client = Client::connect(wire.clone(), 0).unwrap();
-        client.submit(
-            Question::default(),
-            &EASY.parse().unwrap(),
-            Encoding::Shortest,
-        );
+        let mut client = Batcher::connect(wire.clone(), 0).unwrap();
+        client.submit(Question::default(), &EASY.parse().unwrap());
         assert_eq!(client.next_answer().unwrap().unwrap(), "1");
         wire.0.borrow().sent
     };

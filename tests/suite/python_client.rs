@@ -49,7 +49,7 @@ fn the_sample_client_skips_stale_lines_and_wraps_its_number() {
     assert_eq!(
         String::from_utf8_lossy(&output.stdout),
         format!(
-            "hello marble {VERSION} mock form=packed 4294967295\nanswer 2 RD 0\nerror expected hello, solve or packed 1\n"
+            "hello marble {VERSION} mock 4294967295\nanswer 2 RD 0\nerror expected hello, solve or packed 1\n"
         ),
         "{output:?}"
     );

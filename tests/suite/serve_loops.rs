@@ -91,7 +91,7 @@ fn cases() -> Vec<(String, String)> {
             &format!("echo on\r\x03{}", with_crc("@7 hello")),
             &format!(
                 "ok: echo is on\n{}",
-                frame(&format!("=7 hello marble {VERSION} mock form=packed"))
+                frame(&format!("=7 hello marble {VERSION} mock"))
             ),
         ),
         ("echo\r", "error: expected on or off after echo\n"),
@@ -110,7 +110,7 @@ fn cases() -> Vec<(String, String)> {
         // Lines that are too long, and lines that lost a byte.
         (
             &with_crc(&format!("@1 hello{:174}", "")),
-            &frame(&format!("=1 hello marble {VERSION} mock form=packed")),
+            &frame(&format!("=1 hello marble {VERSION} mock")),
         ),
         (
             &with_crc(&format!("@1 hello{:175}", "")),
@@ -181,7 +181,7 @@ fn a_name_of_any_length_is_sent_whole() {
         service
             .serve(&mut Solver::new(), typed.as_bytes(), tx.clone())
             .unwrap();
-        let hello = format!("=1 hello marble {VERSION} {name} window=5 form=packed");
+        let hello = format!("=1 hello marble {VERSION} {name} window=5");
         assert_eq!(tx.take(), with_crc(&hello));
     }
 }

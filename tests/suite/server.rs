@@ -182,7 +182,7 @@ fn requests_get_the_replies_that_the_protocol_describes() {
     for (request, reply) in [
         (
             "@1 hello".to_owned(),
-            &*format!("=1 hello marble {VERSION} mock form=packed"),
+            &*format!("=1 hello marble {VERSION} mock"),
         ),
         (format!("@2 solve 13460 10 {board}/"), "=2 answer 2"),
         (format!("@3 solve 13459 10 {board}"), "=3 answer 1"),
@@ -233,7 +233,7 @@ fn a_dev_boards_name_stays_text() {
             let served = service.serve(&mut Solver::new(), typed.as_bytes(), tx.clone());
 
             let version = mock_version.replace("mock\r\n", &shown);
-            let hello = with_crc(&format!("=1 hello {version}{offer} form=packed"));
+            let hello = with_crc(&format!("=1 hello {version}{offer}"));
             assert_eq!(
                 (served, tx.take()),
                 (Ok(()), format!("{hello}{version}\r\n"))

@@ -11,7 +11,7 @@ use super::Words;
 static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 /// A frame ends in a space, `*` and the eight hex digits of its CRC.
-const TRAILER_LEN: usize = 10;
+pub(crate) const TRAILER_LEN: usize = 10;
 
 /// A request or a reply, with its sequence number. A reply has the number of its request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

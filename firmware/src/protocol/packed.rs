@@ -37,7 +37,7 @@ pub(super) fn write(board: &Board, out: &mut dyn Write) -> fmt::Result {
 }
 
 /// Accepts exactly the texts that [`write`] writes. The error says what is wrong.
-pub(super) fn read(text: &[u8]) -> Result<Board, &'static str> {
+pub(crate) fn read(text: &[u8]) -> Result<Board, &'static str> {
     const BAD_LENGTH: &str = "its length does not fit its size";
 
     let &[size, red, blue, hole, ref wall_digits @ ..] = text else {
@@ -58,7 +58,11 @@ pub(super) fn read(text: &[u8]) -> Result<Board, &'static str> {
     }
     let position = |digit| digit_value(digit).map(|it| Position::new(it / 8 + 1, it % 8 + 1));
     let pieces = [position(red)?, position(blue)?, position(hole)?];
-    Board::__from_walls(rows, columns, walls, pieces).ok_or(NO_BOARD)
+    // Matching by reference avoids an unaligned copy of the board, which is slow on a Cortex-M0.
+    match &Board::__from_walls(rows, columns, walls, pieces) {
+        Some(board) => Ok(*board),
+        None => Err(NO_BOARD),
+    }
 }
 
 const NO_BOARD: &str = "expected R, B and O on three floor cells, and no wall beyond the last cell";

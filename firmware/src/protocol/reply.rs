@@ -13,7 +13,8 @@ use super::{Frame, Words};
 pub enum Reply<'a> {
     /// The firmware's name, version and board.
     Hello(&'a [u8]),
-    /// What the problem prints, with a space where it would start a new line.
+    /// What the problem prints, with a space where it would start a new line. The answers to a
+    /// request with several boards have commas between them.
     Answer(&'a [u8]),
     /// Why the request can't be served. Sending it again won't help.
     Error(&'a [u8]),
@@ -25,7 +26,6 @@ impl Reply<'_> {
     pub(crate) const ANSWER: &'static str = "answer";
     pub(crate) const ERROR: &'static str = "error";
     const WINDOW: &'static str = "window=";
-    const PACKED: &'static str = "form=packed";
 
     /// Puts `?` for each byte of a dev board's name that could be taken for anything but text. An `=`
     /// would make an offer or start a frame, and a control character could end the line.
@@ -37,29 +37,14 @@ impl Reply<'_> {
         }
     }
 
-    /// Writes the words at the end of a [`Hello`](Self::Hello), which say what the device offers.
-    pub(crate) fn write_offers(window: u8, out: &mut dyn Write) -> fmt::Result {
-        if window > 1 {
-            out.write_str(" ")?;
-            out.write_str(Self::WINDOW)?;
-            Decimal(window.into()).write(out)?;
+    /// Writes the word at the end of a [`Hello`](Self::Hello) that offers a window, if there is one.
+    pub(crate) fn write_window(window: u8, out: &mut dyn Write) -> fmt::Result {
+        if window <= 1 {
+            return Ok(());
         }
         out.write_str(" ")?;
-        out.write_str(Self::PACKED)
-    }
-
-    /// Whether this is a [`Hello`](Self::Hello) of a device that takes
-    /// [packed](Frame::packed) boards.
-    ///
-    /// ```
-    /// use marble_firmware::protocol::Reply;
-    ///
-    /// assert!(Reply::Hello(b"marble 0.1.1 pico window=5 form=packed").offers_packed());
-    /// assert!(!Reply::Hello(b"marble 0.1.0 pico window=5").offers_packed());
-    /// ```
-    #[must_use]
-    pub fn offers_packed(&self) -> bool {
-        matches!(self, Self::Hello(text) if Words::new(text).any(|word| word == Self::PACKED.as_bytes()))
+        out.write_str(Self::WINDOW)?;
+        Decimal(window.into()).write(out)
     }
 
     /// How many requests may be in flight at once. It is 1 unless this is a
@@ -68,8 +53,8 @@ impl Reply<'_> {
     /// ```
     /// use marble_firmware::protocol::Reply;
     ///
-    /// assert_eq!(Reply::Hello(b"marble 0.1.1 pico window=5").window(), 5);
-    /// assert_eq!(Reply::Hello(b"marble 0.1.1 pico").window(), 1);
+    /// assert_eq!(Reply::Hello(b"marble 0.2.0 pico window=5").window(), 5);
+    /// assert_eq!(Reply::Hello(b"marble 0.2.0 pico").window(), 1);
     /// ```
     #[must_use]
     pub fn window(&self) -> u32 {

@@ -4,11 +4,11 @@ use core::fmt::{self, Write};
 
 use marble_core::{Board, ParseError, Question};
 
+use super::batch::Batch;
 use super::{Checksum, Frame, Words, packed, write_head};
 
 const HELLO: &str = "hello";
 const SOLVE: &str = "solve";
-const PACKED: &str = "packed";
 
 /// This stands for a line ending in a board's text, so that a board fits on the request's line.
 const ROW_END: &str = "/";
@@ -22,6 +22,14 @@ pub enum Request {
     Hello,
     /// Asks a question about a board.
     Solve(Question, Board),
+}
+
+/// A request as the device reads it.
+pub(crate) enum Received {
+    Hello,
+    Board(Question, Board),
+    /// A `packed` request with several boards, which take this many bytes at the end of its words.
+    Batch(Question, usize),
 }
 
 /// Why a request that arrived undamaged can't be served.
@@ -64,12 +72,14 @@ impl Request {
 
     /// The most bytes that a client sends for one request: a Ctrl-C, the line and a CRLF.
     pub(crate) const MAX_SENT: usize = Self::MAX_LEN + 3;
+}
 
+impl Received {
     /// Reads the words of an undamaged frame, whose line is `line_len` bytes long.
     pub(crate) fn parse(mut words: Words<'_>, line_len: usize) -> Result<Self, RequestError> {
         let is_packed = match words.next().unwrap_or_default() {
-            _ if line_len > Self::MAX_LEN => return Err(RequestError::TooLong),
-            verb if verb == PACKED.as_bytes() => true,
+            _ if line_len > Request::MAX_LEN => return Err(RequestError::TooLong),
+            verb if verb == Batch::VERB.as_bytes() => true,
             verb if verb == SOLVE.as_bytes() => false,
             verb if verb == HELLO.as_bytes() => return Ok(Self::Hello),
             _ => return Err(RequestError::UnknownVerb),
@@ -78,15 +88,18 @@ impl Request {
             return Err(RequestError::BadQuestion);
         };
         let question = Question::new(problem).with_limit(limit);
+        if is_packed && words.clone().nth(1).is_some() {
+            return Ok(Self::Batch(question, words.rest().len()));
+        }
         // Matching by reference avoids unaligned copies of the board, which are slow on a Cortex-M0.
         if is_packed {
             return match &packed::read(words.rest()) {
-                Ok(board) => Ok(Self::Solve(question, *board)),
+                Ok(board) => Ok(Self::Board(question, *board)),
                 Err(reason) => Err(RequestError::BadPackedBoard(reason)),
             };
         }
         match &Board::parse_line(words.rest()) {
-            Ok(board) => Ok(Self::Solve(question, *board)),
+            Ok(board) => Ok(Self::Board(question, *board)),
             Err(ParseError::TrailingText { .. }) => Err(RequestError::TrailingText),
             Err(error) => Err(RequestError::BadBoard(*error)),
         }
@@ -95,8 +108,7 @@ impl Request {
 
 impl Frame<Request> {
     /// Displays as the frame itself does, but with its board packed, which makes the line about a
-    /// third as long. Send it only to a device whose `hello` [offers](super::Reply::offers_packed)
-    /// that form.
+    /// third as long.
     ///
     /// ```
     /// use marble_core::{Question, board};
@@ -110,22 +122,19 @@ impl Frame<Request> {
     pub fn packed(&self) -> impl fmt::Display + use<> {
         Packed(*self)
     }
+}
 
-    fn write(&self, is_packed: bool, out: &mut dyn Write) -> fmt::Result {
+impl<T> Frame<T> {
+    /// Writes a request's line: its head with this `verb`, its other words, and its CRC.
+    pub(super) fn write_request(
+        &self,
+        verb: &str,
+        out: &mut dyn Write,
+        write_words: impl FnOnce(&mut dyn Write) -> fmt::Result,
+    ) -> fmt::Result {
         let mut line = FrameWriter(out, Checksum::new());
-        match &self.body {
-            Request::Hello => write_head(&mut line, Request::SIGN, self.sequence, HELLO)?,
-            Request::Solve(Question { problem, limit, .. }, board) => {
-                let verb = if is_packed { PACKED } else { SOLVE };
-                write_head(&mut line, Request::SIGN, self.sequence, verb)?;
-                write!(line, " {problem} {limit} ")?;
-                if is_packed {
-                    packed::write(board, &mut line)?;
-                } else {
-                    write!(line, "{board}")?;
-                }
-            }
-        }
+        write_head(&mut line, Request::SIGN, self.sequence, verb)?;
+        write_words(&mut line)?;
         let FrameWriter(out, checksum) = line;
         write!(out, "{}", checksum.trailer().escape_ascii())
     }
@@ -134,7 +143,12 @@ impl Frame<Request> {
 /// The request's line with its board as text, and without its line ending.
 impl fmt::Display for Frame<Request> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(false, f)
+        match &self.body {
+            Request::Hello => self.write_request(HELLO, f, |_| Ok(())),
+            Request::Solve(Question { problem, limit, .. }, board) => {
+                self.write_request(SOLVE, f, |line| write!(line, " {problem} {limit} {board}"))
+            }
+        }
     }
 }
 
@@ -142,7 +156,11 @@ struct Packed(Frame<Request>);
 
 impl fmt::Display for Packed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.write(true, f)
+        let Request::Solve(question, board) = self.0.body else {
+            return self.0.fmt(f);
+        };
+        let boards = &[board];
+        Frame::new(self.0.sequence, Batch { question, boards }).fmt(f)
     }
 }
 

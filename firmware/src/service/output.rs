@@ -16,6 +16,7 @@ use marble_core::{Answer, Board, Bookmark, Limit, Path, Question, Solver};
 use super::command::NAME_AND_VERSION;
 use super::editor::Edit;
 use crate::log::log;
+use crate::protocol::batch::Batch;
 use crate::protocol::{self, Checksum, Reply};
 
 /// Room for the longest error in a frame, which takes about 100 bytes.
@@ -35,8 +36,8 @@ enum Rest<'a> {
     Text(&'a [u8]),
     /// The dev board's name, of any length. In a reply to `hello`, the window comes after it.
     Name(&'a [u8], Option<u8>),
-    /// The whole reply about a board that is yet to be solved, with a request's sequence number.
-    Answer(Board, Question, Option<u32>),
+    /// The answer for a board that is yet to be solved.
+    Answer(Board, Question),
     /// The tilts of a path. Each takes a search, so they are found one at a time.
     Tilts(Board, Bookmark),
     /// The echo that rubs out this many characters.
@@ -50,6 +51,8 @@ pub(super) struct Output<'a> {
     rest: Rest<'a>,
     /// The CRC of the reply's earlier parts, if the reply is a frame.
     checksum: Option<Checksum>,
+    /// What follows the current answer in place of the reply's end, if more answers are to come.
+    separator: Option<&'static str>,
     /// How many more bytes may be echoed. It is 0 while echo is off.
     echo_credit: u16,
     /// The transmitter has taken bytes since it was last flushed.
@@ -63,6 +66,7 @@ impl<'a> Output<'a> {
             consumed: 0,
             rest: Rest::Nothing,
             checksum: None,
+            separator: None,
             echo_credit: 0,
             needs_flush: false,
         }
@@ -134,7 +138,23 @@ impl<'a> Output<'a> {
     /// Replies with the answer to `question`. The search waits for [`Self::pending`], so that one
     /// step need not both parse a line and search.
     pub(super) fn answer(&mut self, sequence: Option<u32>, question: Question, board: &Board) {
-        self.rest = Rest::Answer(*board, question, sequence);
+        self.rest = Rest::Answer(*board, question);
+        self.reply(sequence, Reply::ANSWER, |_| Ok(()));
+    }
+
+    /// Starts the reply to a request with several boards.
+    pub(super) fn open_answers(&mut self, sequence: u32) {
+        self.separator = Some("");
+        self.reply(Some(sequence), Reply::ANSWER, |_| Ok(()));
+    }
+
+    /// Adds the answer for one of those boards, or `error` in place of an invalid one.
+    pub(super) fn add_answer(&mut self, question: Question, board: Option<&Board>, is_last: bool) {
+        self.separator = (!is_last).then_some(Batch::SEPARATOR);
+        self.rest = match board {
+            Some(board) => Rest::Answer(*board, question),
+            None => Rest::Text(Reply::ERROR.as_bytes()),
+        };
     }
 
     pub(super) fn is_echo_on(&self) -> bool {
@@ -200,21 +220,23 @@ impl<'a> Output<'a> {
                 self.rest = more.map_or(Rest::Nothing, |name| Rest::Name(name, window));
                 Reply::mask_name(&mut self.buffer.0);
                 if let (None, Some(window)) = (more, window) {
-                    self.format(|out| Reply::write_offers(window, out));
+                    self.format(|out| Reply::write_window(window, out));
                 }
                 self.end_part();
             }
-            Rest::Answer(ref board, question, sequence) => {
+            Rest::Answer(ref board, question) => {
                 let answer = question.solve(board, solver).map_path(Path::pause);
                 log_answer(board, &answer);
-                self.rest = match answer {
-                    Answer::Path(_, bookmark) => Rest::Tilts(*board, bookmark),
-                    _ => Rest::Nothing,
-                };
+                // One assignment from a `match` would copy a whole board even where there is none.
+                match answer {
+                    Answer::Path(_, bookmark) => self.rest = Rest::Tilts(*board, bookmark),
+                    _ => self.rest = Rest::Nothing,
+                }
                 // The answer is written with an empty path, and the tilts follow as the rest.
                 let answer = answer.map_path(|_| []);
-                let separator = if sequence.is_some() { " " } else { "\r\n" };
-                self.reply(sequence, Reply::ANSWER, |out| answer.write(separator, out));
+                let line_break = if self.checksum.is_some() { " " } else { "\r\n" };
+                self.format(|out| answer.write(line_break, out));
+                self.end_part();
             }
             Rest::Tilts(ref board, ref mut bookmark) => {
                 let mut path = solver.resume(board, *bookmark);
@@ -236,12 +258,18 @@ impl<'a> Output<'a> {
         (!more.is_empty()).then_some(more)
     }
 
-    /// Adds the part in the buffer to the CRC. After the last part, it ends the reply's line.
+    /// Adds the part in the buffer to the CRC. After the last part, it ends the reply's line,
+    /// unless another answer follows.
     fn end_part(&mut self) {
+        let is_last = matches!(self.rest, Rest::Nothing);
+        let separator = self.separator.filter(|_| is_last);
+        if let Some(separator) = separator {
+            self.append(separator.as_bytes());
+        }
         if let Some(checksum) = &mut self.checksum {
             checksum.update(&self.buffer.0);
         }
-        if matches!(self.rest, Rest::Nothing) {
+        if is_last && separator.is_none() {
             if let Some(checksum) = self.checksum.take() {
                 self.append(&checksum.trailer());
             }

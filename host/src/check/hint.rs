@@ -17,7 +17,6 @@ use super::judge::{Fault, Judge, Verdict};
 use super::suite;
 use crate::base::failure::Result;
 use crate::base::shell::{HERE, PYTHON, quote};
-use crate::device::link::Encoding;
 use crate::puzzle::answer;
 
 /// The extensions of source files that have to be compiled.
@@ -97,7 +96,7 @@ pub fn after_fault(
         if judge.problems_solved().is_empty() && judge.has_varied() {
             break;
         }
-        judge.try_board(&board, Encoding::Shortest)?;
+        judge.try_board(&board)?;
     }
 
     let mut hints = Vec::new();
@@ -153,7 +152,7 @@ fn missing_input_file(stderr: &str) -> Option<&str> {
 fn answer_file(judge: &mut Judge<'_>, fault: &Fault) -> Result<Option<OsString>> {
     let before = small_files();
     thread::sleep(FILE_TIME_STEP);
-    judge.try_board(&fault.board, fault.encoding)?;
+    judge.try_board(&fault.board)?;
     let holds_an_answer = |name: &OsString| {
         let text = fs::read_to_string(name);
         text.is_ok_and(|text| answer::read(judge.question.problem, &text).is_ok())

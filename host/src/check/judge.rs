@@ -12,14 +12,14 @@ use serde::{Deserialize, Serialize};
 
 use super::limits::{MB, Usage};
 use crate::base::failure::Result;
-use crate::device::link::{Device, Encoding};
+use crate::device::link::Device;
 use crate::puzzle::answer::{self, Answer, ReadError};
 use crate::puzzle::replay::Replay;
 
 /// A program or a device that answers boards.
 pub trait SolverUnderTest {
-    /// Sends a board ahead, without waiting for its response. A program always gets text.
-    fn submit(&mut self, question: Question, board: &Board, encoding: Encoding);
+    /// Sends a board ahead, without waiting for its response.
+    fn submit(&mut self, question: Question, board: &Board);
 
     /// Whether a response has to be taken before another board is submitted.
     fn is_full(&self) -> bool;
@@ -39,8 +39,8 @@ pub trait SolverUnderTest {
 }
 
 impl SolverUnderTest for Device {
-    fn submit(&mut self, question: Question, board: &Board, encoding: Encoding) {
-        Device::submit(self, question, board, encoding);
+    fn submit(&mut self, question: Question, board: &Board) {
+        Device::submit(self, question, board);
     }
 
     fn is_full(&self) -> bool {
@@ -142,8 +142,6 @@ impl std::fmt::Display for Verdict {
 /// A board that a solver got wrong.
 pub struct Fault {
     pub board: Board,
-    /// The form in which the board was sent, if the solver is a device.
-    pub encoding: Encoding,
     pub verdict: Verdict,
     pub expected: Answer,
     pub response: Response,
@@ -158,7 +156,7 @@ pub struct Judge<'a> {
     pub forgiven: Option<Verdict>,
     solver: &'a mut dyn SolverUnderTest,
     /// The boards that have been submitted and not yet judged, oldest first.
-    in_flight: VecDeque<(Board, Encoding)>,
+    in_flight: VecDeque<Board>,
     problems_solved: Vec<Problem>,
     first_response: Option<Response>,
     has_varied: bool,
@@ -199,14 +197,14 @@ impl<'a> Judge<'a> {
     }
 
     /// Gives the solver a board, whose response [`judge_oldest`](Self::judge_oldest) will take.
-    pub fn submit(&mut self, board: &Board, encoding: Encoding) {
-        self.solver.submit(self.question, board, encoding);
-        self.in_flight.push_back((*board, encoding));
+    pub fn submit(&mut self, board: &Board) {
+        self.solver.submit(self.question, board);
+        self.in_flight.push_back(*board);
     }
 
     /// Waits for the response to the oldest board in flight, and returns its fault if it is wrong.
     pub fn judge_oldest(&mut self) -> Result<Option<Fault>> {
-        let Some((board, encoding)) = self.in_flight.pop_front() else {
+        let Some(board) = self.in_flight.pop_front() else {
             return Ok(None);
         };
         let judge_as = |question: Question, response: &Response| {
@@ -230,7 +228,6 @@ impl<'a> Judge<'a> {
             .retain(|&problem| judge_as(Question::new(problem), &response).1.is_none());
         Ok(verdict.map(|verdict| Fault {
             board,
-            encoding,
             verdict,
             expected,
             response,
@@ -239,10 +236,10 @@ impl<'a> Judge<'a> {
 
     /// Submits `board` and judges it at once. This is for use after a fault has been found, so any
     /// boards that are still in flight are given up.
-    pub fn try_board(&mut self, board: &Board, encoding: Encoding) -> Result<Option<Fault>> {
+    pub fn try_board(&mut self, board: &Board) -> Result<Option<Fault>> {
         self.in_flight.clear();
         self.solver.discard()?;
-        self.submit(board, encoding);
+        self.submit(board);
         self.judge_oldest()
     }
 }

@@ -16,7 +16,6 @@ use super::judge::{Response, SolverUnderTest, Verdict};
 use super::limits::Usage;
 use super::watcher::{Request, Watcher};
 use crate::base::failure::Result;
-use crate::device::link::Encoding;
 
 /// The command that runs a solver, and how to run it.
 pub struct Program {
@@ -118,7 +117,7 @@ impl Runner {
 }
 
 impl SolverUnderTest for Runner {
-    fn submit(&mut self, _: Question, board: &Board, _: Encoding) {
+    fn submit(&mut self, _: Question, board: &Board) {
         self.queue.push_back((*board, Job::Waiting));
     }
 

@@ -8,7 +8,6 @@ use unicode_width::UnicodeWidthChar;
 
 use super::judge::{Fault, Verdict};
 use crate::base::terminal::count;
-use crate::device::link::Encoding;
 use crate::puzzle::answer;
 use crate::puzzle::picture::text;
 use crate::puzzle::replay::Replay;
@@ -24,15 +23,11 @@ const CHARACTERS_AT_EACH_END: usize = 80;
 pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Result<()> {
     let Fault {
         board,
-        encoding,
         verdict,
         expected,
         response,
     } = fault;
     writeln!(out, "{verdict} on this board:\n\n{board}")?;
-    if matches!(encoding, Encoding::Text) {
-        writeln!(out, "request:  the board was sent as text, not packed")?;
-    }
     writeln!(out, "expected: {}", answer::text(expected.clone(), " "))?;
     match response.output.as_str() {
         "" => writeln!(out, "actual:   (nothing)")?,

@@ -28,7 +28,7 @@ pub fn shrink(judge: &mut Judge<'_>, fault: &mut Fault, timeout: Duration) -> Re
                 break;
             }
             let index = (position + offset) % candidates.len();
-            if let Some(smaller) = judge.try_board(&candidates[index], fault.encoding)?
+            if let Some(smaller) = judge.try_board(&candidates[index])?
                 && is_same_kind(&smaller, fault)
             {
                 (*fault, position) = (smaller, index);

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal;
-use crate::device::link::{Device, Encoding};
+use crate::device::link::Device;
 use crate::input::files::{Inputs, Place, Visitor};
 use crate::input::reader::Complaint;
 use crate::puzzle::answer::{self, Answer};
@@ -150,12 +150,11 @@ impl Remote {
 
 impl Visitor for Remote {
     fn board(&mut self, board: &Board, Place { file, line }: Place<'_>) -> Result {
-        if self.device.is_full() {
+        self.device.submit(self.printer.question, board);
+        self.asked.push_back(format!("{file}:{line}"));
+        while self.device.is_full() {
             self.print_oldest()?;
         }
-        self.device
-            .submit(self.printer.question, board, Encoding::Shortest);
-        self.asked.push_back(format!("{file}:{line}"));
         Ok(())
     }
 

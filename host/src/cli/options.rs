@@ -9,6 +9,7 @@ use clap::builder::{
 };
 use clap::{Arg, Args, Command};
 use marble_core::{Limit, Problem, Question};
+use marble_firmware::protocol::BAUD_RATE;
 
 use crate::base::failure::{Failure, Result};
 use crate::base::shell::quote;
@@ -130,6 +131,10 @@ pub struct DeviceOptions {
     #[arg(long, value_name = "PATH", conflicts_with_all = ["emulate", "elf"])]
     pub port: Option<String>,
 
+    /// The port's baud rate, for firmware of your own
+    #[arg(long, value_name = "RATE", default_value_t = BAUD_RATE, value_parser = clap::value_parser!(u32).range(1200..), conflicts_with = "emulate")]
+    pub baud: u32,
+
     /// Use the firmware in QEMU, as a microbit-v1 unless --board says otherwise
     #[arg(long)]
     pub emulate: bool,
@@ -147,9 +152,9 @@ impl DeviceOptions {
             ));
         }
         match &self.port {
-            Some(path) => Device::on_port(path),
+            Some(path) => Device::on_port(path, self.baud),
             None if self.emulate => Device::in_emulator(self.firmware.emulate(shows_logs)?),
-            None => Device::on_port(&self.firmware.chooser("send FILE", None).port()?),
+            None => Device::on_port(&self.firmware.chooser("send FILE", None).port()?, self.baud),
         }
     }
 }

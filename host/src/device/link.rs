@@ -1,9 +1,11 @@
 //! The host's end of the serial line to a device.
 //!
-//! Commands use a [`Device`], which turns failures into advice. That wraps a [`Client`], which
-//! speaks the checked protocol over any [`Wire`]. `serial` is the wire of a real port, `open` has
-//! the settings for opening one, and `ports` lists the ports.
+//! Commands use a [`Device`], which turns failures into advice. That wraps a [`Batcher`], which
+//! groups boards into requests for the `client`, which speaks the checked protocol over any [`Wire`].
+//! `serial` is the wire of a real port, `open` has the settings for opening one, and `ports` lists
+//! the ports.
 
+mod batcher;
 mod client;
 mod device;
 mod open;
@@ -11,7 +13,7 @@ pub mod ports;
 mod serial;
 mod wire;
 
-pub use client::{Client, Encoding};
+pub use batcher::Batcher;
 pub use device::{Device, Greeting};
 pub use open::port_settings;
 pub use wire::{LinkError, Wire};

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use marble_core::{Limit, Problem, Question, Solver};
+use marble_firmware::__private::Batch;
 use marble_firmware::protocol::{Frame, Request};
 use marble_host::__private::Image;
 use marble_tests::mock::with_crc;
@@ -23,6 +24,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A sequence number with nine digits, like most of those that `marble send` uses.
 const SEQUENCE: u32 = 500_000_000;
+
+/// How many of the largest boards `marble send` puts in one request.
+const BATCH: usize = 9;
 
 /// Each figure's name, value and budget.
 pub fn figures(image: &Image) -> Vec<(String, u32, u32)> {
@@ -72,6 +76,14 @@ pub fn figures(image: &Image) -> Vec<(String, u32, u32)> {
         }
     }
     let (mut chip, path) = (Shipped::boot(image), Question::new(Problem::ShortestPath));
+    let random = sample("random");
+    let batches = random.chunks_exact(BATCH).map(|set| chip.batch(set).in_all);
+    let each = batches.sum::<u32>() / (random.len() / BATCH * BATCH) as u32;
+    figures.push((
+        "image, random: each of nine in a request".into(),
+        each,
+        14_000,
+    ));
     let paths = records.iter().chain(&extreme);
     let paths = paths.map(|(text, _)| {
         chip.ask(path.with_limit(Limit::None), text, true)
@@ -157,6 +169,15 @@ impl<'a> Shipped<'a> {
 
     fn packed_request(&mut self, text: &str, _: Option<u16>) -> Cost {
         self.ask(Question::default(), text, true)
+    }
+
+    fn batch(&mut self, set: &[(String, Option<u16>)]) -> Cost {
+        let boards = &Vec::from_iter(set.iter().map(|(text, _)| text.parse().unwrap()));
+        let answers = Vec::from_iter(set.iter().map(|(_, tilts)| boards::answer_13460(*tilts)));
+        let question = Question::default();
+        let request = Frame::new(SEQUENCE, Batch { question, boards });
+        let reply = with_crc(&format!("={SEQUENCE} answer {}", answers.join(",")));
+        self.run(&format!("\x03{request}\n"), &reply)
     }
 
     fn text_request(&mut self, text: &str, _: Option<u16>) -> Cost {

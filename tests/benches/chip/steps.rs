@@ -75,6 +75,10 @@ fn slow_texts() -> Vec<String> {
         ]
         .map(with_crc),
     );
+    texts.push(with_crc(&format!(
+        "@1 packed 15644 10{} ?",
+        " SAISQB".repeat(23)
+    )));
     texts.push(format!("problem 15644\n{}", boards::TWO_TILTS));
     texts.push(format!("echo on\n{}\x15", "x".repeat(100)));
     for filler in ["x", "x ", " ", "1", "#", "#\t", "?", "limit "] {

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use marble_tests::mock::{Device, with_crc};
 
-use crate::support::marble::{Ran, UNHURRIED, marble};
+use crate::support::marble::{Ran, UNHURRIED, marble, marble_on};
 use crate::support::terminal::FakePort;
 
 fn check(port: &FakePort) -> Ran {
@@ -49,25 +49,27 @@ fn the_window_is_kept_full() {
     assert!(most_in_flight.load(SeqCst) >= window);
 }
 
-/// A device that answers 99 to every request with this `verb`, and is right otherwise. It is
-/// unplugged when it has given that answer `times` times.
-fn wrong_for(verb: &'static str, mut times: usize) -> FakePort {
+/// A device that answers 99 for the boards that `is_wrong` picks, by their place in the request and
+/// their right answer. It is unplugged when it has replied to `times` requests with one board.
+fn wrong_for(is_wrong: fn(usize, &str) -> bool, mut times: usize) -> FakePort {
     FakePort::new(move || {
-        let (mut device, mut line) = (Device::boot().with_buffer(1024), String::new());
+        let mut device = Device::boot().with_buffer(1024);
         move |received: &[u8]| {
             let mut replies = String::new();
-            for &byte in received {
-                line.push(byte.into());
-                if byte == b'\n' {
-                    let request = mem::take(&mut line);
-                    replies += &match sequence_number(&request) {
-                        Some(number) if request.split(' ').nth(1) == Some(verb) => {
-                            times = times.checked_sub(1)?;
-                            with_crc(&format!("={number} answer 99"))
-                        }
-                        _ => device.reply_to(&request),
-                    };
+            for line in device.reply_to(received).lines() {
+                let (words, _) = line.rsplit_once(" *").unwrap();
+                let Some((head, answers)) = words.split_once(" answer ") else {
+                    replies += &with_crc(words);
+                    continue;
+                };
+                let mut answers = Vec::from_iter(answers.split(','));
+                times = times.checked_sub(usize::from(answers.len() == 1))?;
+                for (place, answer) in answers.iter_mut().enumerate() {
+                    if is_wrong(place, answer) {
+                        *answer = "99";
+                    }
                 }
+                replies += &with_crc(&format!("{head} answer {}", answers.join(",")));
             }
             Some(replies.into())
         }
@@ -75,23 +77,23 @@ fn wrong_for(verb: &'static str, mut times: usize) -> FakePort {
 }
 
 #[test]
-fn a_device_that_is_wrong_in_only_one_form_of_request_is_caught() {
-    for (verb, is_text) in [("solve", true), ("packed", false)] {
-        let ran = check(&wrong_for(verb, usize::MAX));
-        assert!(
-            ran.code == Some(1) && ran.out.contains("actual:   99"),
-            "{ran:#?}"
-        );
-        assert_eq!(ran.out.contains("sent as text"), is_text, "{ran:#?}");
-        // The board shrinks only if the smaller ones are sent in the same form.
-        let floor = ran.out.split("\n\n").nth(1).unwrap().matches('.').count();
-        assert_eq!(floor, 0, "{ran:#?}");
-    }
+fn the_very_board_that_was_wrong_in_a_request_with_several_is_shown() {
+    // Alone, the board gets its right answer, so it can't shrink to another.
+    let ran = check(&wrong_for(
+        |place, right| place > 0 && right == "10",
+        usize::MAX,
+    ));
+    let board = ran.out.split("\n\n").nth(1).unwrap();
+    assert!(
+        ran.code == Some(1) && ran.out.contains("actual:   99"),
+        "{ran:#?}"
+    );
+    assert_eq!(marble_on(board, &["solve"]).success(), "10\n");
 }
 
 #[test]
 fn a_fault_is_shown_though_the_device_is_unplugged_while_its_board_shrinks() {
-    let ran = check(&wrong_for("solve", 3));
+    let ran = check(&wrong_for(|_, right| right == "10", 3));
     assert!(ran.out.contains("actual:   99"), "{ran:#?}");
     ran.assert_fails(
         1,

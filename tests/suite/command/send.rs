@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use marble_firmware::__private::VERSION;
 use marble_firmware::protocol::BAUD_RATE;
 use marble_host::__private::port_settings;
 use marble_tests::boards::{self, EASY};
@@ -53,7 +54,7 @@ fn a_board_on_an_open_pipe_is_answered_at_once() {
 fn a_batch_completes_across_resets() {
     let mut last_reset = 0;
     let port = device(1024, move |replies, device| {
-        if replies >= last_reset + 25 {
+        if replies >= last_reset + 3 {
             (*device, last_reset) = (Device::boot(), replies);
         }
         true
@@ -76,18 +77,52 @@ fn a_batch_completes_across_resets() {
 
 #[test]
 fn when_the_device_goes_away_the_answers_so_far_are_kept() {
-    let port = device(0, |replies, _| replies <= 3);
+    // It replies to the greeting, to the first board alone, and to a request with nine more.
+    let port = device(0, |replies, _| replies < 3);
     let ran = marble(&["send", "--port", &port.path, "ladder.txt"]);
-    let line = boards::set("ladder")[..3]
-        .iter()
+    let done = boards::set("ladder").into_iter().take(10);
+    let line = done
         .map(|(text, _)| text.lines().count() + 1)
         .sum::<usize>()
         + 1;
     ran.assert_fails(
         3,
-        &format!("3 boards done, and board 4 (ladder.txt:{line}) was next"),
+        &format!("10 boards done, and board 11 (ladder.txt:{line}) was next"),
     );
-    assert_eq!(ran.out, "1\n2\n3\n");
+    assert_eq!(ran.out, "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n");
+}
+
+#[test]
+fn firmware_before_0_2_gets_one_message() {
+    let port = rewritten_device(|words| words.replace(VERSION, "0.1.2"));
+    let ran = marble_on(EASY, &["send", "--port", &port.path]);
+    ran.assert_fails(3, "runs marble 0.1.2, which is too old; flash it again");
+    assert_eq!((ran.out.as_str(), ran.err.lines().count()), ("", 1));
+
+    let port = rewritten_device(|words| words.replace(VERSION, "1.0.0"));
+    assert_eq!(
+        marble_on(EASY, &["send", "--port", &port.path]).success(),
+        "1\n"
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn baud_sets_the_ports_rate() {
+    for (command, options, rate) in [
+        ("send", &[][..], 115_200),
+        ("send", &["--baud", "921600"], 921_600),
+        ("check", &["--baud", "9600"], 9600),
+    ] {
+        let (mut device, port) = pty();
+        let arguments = [&[command, "--port", &port.name().unwrap()], options]
+            .concat()
+            .join(" ");
+        let _running = Running::start(&mut self::command(&Vec::from_iter(arguments.split(' '))));
+        device.set_timeout(Duration::from_secs(60)).unwrap();
+        std::io::Read::read_exact(&mut device, &mut [0]).unwrap();
+        assert_eq!(port.baud_rate().unwrap(), rate);
+    }
 }
 
 #[test]
@@ -141,29 +176,38 @@ fn a_missing_emulator_gets_its_install_command() {
     marble(&["emulate", "--elf", "ladder.txt"]).assert_fails(2, "not an ELF file");
 }
 
-/// A port with the real serve loop behind it, where a reply that ends in `right` is changed to end
-/// in `wrong`.
-fn wrong_device(right: &'static str, wrong: &'static str) -> FakePort {
+/// A port with the real serve loop behind it, where `rewrite` changes the words of each reply.
+fn rewritten_device(rewrite: impl Fn(&str) -> String + Send + 'static) -> FakePort {
     FakePort::new(move || {
         let mut device = Device::boot();
         move |received: &[u8]| {
             let output = device.reply_to(received);
             let replies = output.lines().filter_map(|line| line.rsplit_once(" *"));
-            let replies = replies.map(|(words, _)| match words.strip_suffix(right) {
-                Some(start) => with_crc(&format!("{start}{wrong}")),
-                None => with_crc(words),
-            });
+            let replies = replies.map(|(words, _)| with_crc(&rewrite(words)));
             Some(replies.collect::<String>().into())
         }
+    })
+}
+
+/// A device that gives the `wrong` answer in place of the `right` one.
+fn wrong_device(right: &'static str, wrong: &'static str) -> FakePort {
+    rewritten_device(move |words| {
+        let Some((head, answers)) = words.split_once(" answer ") else {
+            return words.into();
+        };
+        let answers = answers
+            .split(',')
+            .map(|it| if it == right { wrong } else { it });
+        format!("{head} answer {}", Vec::from_iter(answers).join(","))
     })
 }
 
 #[test]
 fn check_catches_a_device_that_is_wrong() {
     for (problem, right, wrong, verdict) in [
-        ("13460", "answer 10", "answer -1", "wrong answer"),
-        ("15644", "answer 1 R", "answer 1 U", "wrong path"),
-        ("13459", "answer 0", "answer no", "unreadable output"),
+        ("13460", "10", "-1", "wrong answer"),
+        ("15644", "1 R", "1 U", "wrong path"),
+        ("13459", "0", "no", "unreadable output"),
     ] {
         let port = wrong_device(right, wrong);
         let ran = marble(&["check", "--problem", problem, "--port", &port.path]);
@@ -171,16 +215,13 @@ fn check_catches_a_device_that_is_wrong() {
             ran.code == Some(1) && ran.out.starts_with(verdict),
             "{ran:#?}"
         );
-        assert!(
-            ran.out.contains(&right.replace("answer", "expected:")),
-            "{ran:#?}"
-        );
+        assert!(ran.out.contains(&format!("expected: {right}")), "{ran:#?}");
     }
 }
 
 #[test]
 fn send_never_prints_what_is_no_answer() {
-    let port = wrong_device("answer 1", "answer \x1b[2J");
+    let port = wrong_device("1", "\x1b[2J");
     let ran = marble_on(EASY, &["send", "--port", &port.path]);
     ran.assert_fails(3, "sent `\u{fffd}[2J`, which is no answer to 13460");
     assert_eq!(ran.out, "");

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use marble_core::{Limit, Problem, Question};
 use marble_firmware::LineFault;
-use marble_host::__private::{Client, Encoding, Wire};
+use marble_host::__private::{Batcher, Wire};
 use marble_tests::boards::{self, TWO_TILTS, answer_13460};
 use marble_tests::invariants::no_board_is_lost_in_silence;
 
-use crate::support::client::ask_all;
+use crate::support::client::{ask_all, random_boards};
 use crate::support::images::{image, saved};
 use crate::support::marble::marble;
 use crate::support::renode::{BYTE_TIME, Chip, Renode};
@@ -52,8 +52,8 @@ fn assert_serves_the_client(chip: &mut Chip) {
     let asked = boards
         .iter()
         .map(|(text, _)| (question, text.parse().unwrap()));
-    let mut client = Client::connect(&mut *chip, 1).unwrap();
-    ask_all(&mut client, asked, Encoding::Shortest).unwrap();
+    let mut client = Batcher::connect(&mut *chip, 1).unwrap();
+    ask_all(&mut client, asked).unwrap();
     assert_eq!(chip.number("uart Overruns"), 0);
 }
 
@@ -152,21 +152,19 @@ on_dev_board!(nucleo_f401re, "nucleo-f401re", MIPS_AT_16_MHZ);
 /// It is measured in virtual time, so it is the same on any computer.
 #[test]
 #[ignore = "needs Renode and an Arm target; tests/run installs them"]
-fn send_answers_at_least_170_random_boards_a_second() {
+fn send_answers_at_least_500_random_boards_a_second() {
     let mut renode = Renode::start();
     let chip = &mut boot(&mut renode, "microbit-v1", MIPS_AT_16_MHZ);
     chip.round_trip = Duration::from_millis(4);
-    let boards = boards::set("random");
-    let asked = boards
-        .iter()
-        .map(|(text, _)| (Question::default(), text.parse().unwrap()));
+    let asked = random_boards();
+    let count = asked.len() as f64;
 
     let start = chip.now();
-    let mut client = Client::connect(&mut *chip, 500_000_000).unwrap();
-    ask_all(&mut client, asked, Encoding::Shortest).unwrap();
-    let rate = boards.len() as f64 / (chip.now() - start).as_secs_f64();
+    let mut client = Batcher::connect(&mut *chip, 500_000_000).unwrap();
+    ask_all(&mut client, asked).unwrap();
+    let rate = count / (chip.now() - start).as_secs_f64();
     println!("{rate:.1} boards a second");
-    assert!(rate >= 170.0, "{rate:.1} boards a second");
+    assert!(rate >= 500.0, "{rate:.1} boards a second");
     assert_eq!(chip.number("uart Overruns"), 0);
 }
 

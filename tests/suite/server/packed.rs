@@ -1,19 +1,12 @@
 //! The packed form of a board, checked against `docs/protocol.md`.
 
-use std::collections::VecDeque;
-use std::io::{self, Read, Write};
-use std::time::Duration;
-
 use fastrand::Rng;
-use marble_core::Question;
-use marble_firmware::Inbox;
+use marble_core::{Question, Solver};
 use marble_firmware::protocol::{Frame, Request};
-use marble_host::__private::{Client, Encoding, Wire};
-use marble_tests::boards::{self, TWO_TILTS};
+use marble_firmware::{Inbox, Service};
+use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::invariants::{packed_request_is_sound, unpacked};
 use marble_tests::mock::{Device, with_crc};
-
-use crate::support::client::ask_all;
 
 const PAGE: &str = include_str!("../../../docs/protocol.md");
 
@@ -28,7 +21,7 @@ fn packed(text: &str) -> String {
 fn the_pages_conversation_is_what_the_device_says() {
     let frames = |sign| Vec::from_iter(PAGE.lines().filter(move |line| line.starts_with(sign)));
     let mut device = Device::boot().with_buffer(Inbox::CAPACITY);
-    assert_eq!((frames('@').len(), frames('=').len()), (3, 3));
+    assert_eq!((frames('@').len(), frames('=').len()), (4, 4));
     for (request, reply) in frames('@').into_iter().zip(frames('=')) {
         let (words, _) = reply.rsplit_once(' ').unwrap();
         assert_eq!(with_crc(words).trim_end(), reply);
@@ -66,46 +59,41 @@ fn what_is_no_valid_board_gets_an_error() {
     assert!((1000..10_000).contains(&answered), "{answered}");
 }
 
-/// A device on a perfect line, which keeps what it was sent. It may hide its offer of packed boards.
-struct Recorder {
-    device: Device<'static>,
-    makes_offer: bool,
-    received: String,
-    replies: VecDeque<u8>,
-}
-
-impl Wire for &mut Recorder {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.received += str::from_utf8(bytes).unwrap();
-        let mut reply = self.device.reply_to(bytes);
-        if let (Some((words, _)), false) = (reply.split_once(" form=packed"), self.makes_offer) {
-            reply = with_crc(words);
-        }
-        self.replies.write_all(reply.as_bytes())
-    }
-
-    fn read(&mut self, buffer: &mut [u8], _: Duration) -> io::Result<usize> {
-        assert!(!self.replies.is_empty(), "the client would wait in vain");
-        self.replies.read(buffer)
-    }
-
-    fn now(&self) -> Duration {
-        Duration::ZERO
+#[test]
+fn several_boards_get_their_answers_in_order_and_a_bad_one_gets_error_in_its_place() {
+    let [one, two, none] = [EASY, TWO_TILTS, &boards::needing(11)].map(packed);
+    for (words, answers) in [
+        (format!("13460 10 {one} {none} {two}"), "1,-1,2"),
+        (format!("13459 10 {none}  {one}"), "0,1"),
+        (format!("15644 10 {two} {none} {one} "), "2 RD,-1,1 R"),
+        (format!("15644 10 ? {two} A"), "error,2 RD,error"),
+        (
+            format!("15653 none{}", format!(" {none}").repeat(10)),
+            &["11"; 10].join(","),
+        ),
+    ] {
+        let typed = format!(
+            "echo on\n {}version\n",
+            with_crc(&format!("@7 packed {words}"))
+        );
+        let replies = Device::boot().reply_to(typed);
+        let expected = with_crc(&format!("=7 answer {answers}"));
+        assert!(
+            replies.contains(&format!("{expected}version\r\nmarble ")),
+            "{replies}"
+        );
     }
 }
 
 #[test]
-fn the_client_packs_boards_only_for_a_device_that_offers_it() {
-    for makes_offer in [true, false] {
-        let mut recorder = Recorder {
-            device: Device::boot(),
-            makes_offer,
-            received: String::new(),
-            replies: VecDeque::new(),
-        };
-        let mut client = Client::connect(&mut recorder, 0).unwrap();
-        let asked = [(Question::default(), TWO_TILTS.parse().unwrap())];
-        ask_all(&mut client, asked.into_iter(), Encoding::Shortest).unwrap();
-        assert_eq!(recorder.received.contains(" packed "), makes_offer);
+fn each_board_of_a_request_is_solved_in_a_call_of_its_own() {
+    let request = with_crc(&format!("@7 packed 13460 10 {0} {0} {0}", packed(EASY)));
+    let (mut service, mut parts) = (Service::new("mock"), Vec::new());
+    assert!(service.receive(request.as_bytes()) > 0);
+    while let part @ [_, ..] = service.output(&mut Solver::new()) {
+        parts.push(String::from_utf8(part.into()).unwrap());
+        service.consume(parts.last().unwrap().len());
     }
+    assert_eq!(parts[..3], ["=7 answer ", "1,", "1,"]);
+    assert_eq!(parts.concat(), with_crc("=7 answer 1,1,1"));
 }

@@ -3,16 +3,23 @@
 use std::collections::VecDeque;
 
 use marble_core::{Board, Question, Solver};
-use marble_host::__private::{Client, Encoding, LinkError, Wire};
+use marble_host::__private::{Batcher, LinkError, Wire};
+use marble_tests::boards;
+
+/// The default question about each board of the `random` set.
+pub fn random_boards() -> Vec<(Question, Board)> {
+    let ask = |(text, _): (String, _)| (Question::default(), text.parse().unwrap());
+    boards::set("random").into_iter().map(ask).collect()
+}
 
 /// Asks every question, with the client's window kept full, and asserts that each answer is right
 /// and comes in order.
 pub fn ask_all(
-    client: &mut Client<impl Wire>,
-    mut asked: impl Iterator<Item = (Question, Board)>,
-    encoding: Encoding,
+    client: &mut Batcher<impl Wire>,
+    asked: impl IntoIterator<Item = (Question, Board)>,
 ) -> Result<(), LinkError> {
     let (mut expected, solver) = (VecDeque::new(), &mut Solver::new());
+    let mut asked = asked.into_iter();
     loop {
         while let Some((question, board)) = (!client.is_full()).then(|| asked.next()).flatten() {
             let mut answer = String::new();
@@ -21,7 +28,7 @@ pub fn ask_all(
                 .write(" ", &mut answer)
                 .unwrap();
             expected.push_back(answer);
-            client.submit(question, &board, encoding);
+            client.submit(question, &board);
         }
         let answer = client.next_answer().transpose()?;
         assert_eq!(answer, expected.pop_front());

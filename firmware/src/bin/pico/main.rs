@@ -82,8 +82,9 @@ fn main() -> ! {
         solver,
         has_crashed,
     } = RECEIVER.start(pac::Interrupt::UART0_IRQ, rx);
-    let service = || Service::new(runtime::DEV_BOARD).with_buffer(Inbox::CAPACITY);
-    let (mut uart_service, mut usb_service) = (service(), service());
+    let mut uart_service = Service::new(runtime::DEV_BOARD).with_buffer(Inbox::CAPACITY);
+    // USB makes the host wait for room, so no number of requests can overflow that port.
+    let mut usb_service = Service::new(runtime::DEV_BOARD).with_buffer(usize::MAX);
     let mut usb = Usb::new(&bus);
     // Over USB a crash needs no message, because the host sees the port vanish and come back.
     if has_crashed {

@@ -20,7 +20,6 @@ use crate::check::{
     Fault, InputFile, Judge, Program, Runner, SolverUnderTest, hint, report, shrink, suite,
 };
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
-use crate::device::link::Encoding;
 use crate::input::files::{Inputs, Place, Visitor};
 
 /// Without `--count`, generated boards stop at this number, or once the check has run this long.
@@ -29,9 +28,6 @@ const DEFAULT_TIME: Duration = Duration::from_secs(40);
 
 /// A check that has run this long on one job suggests more.
 const LONG_CHECK: Duration = Duration::from_secs(10);
-
-/// A device gets one board in this many as text, since it has to read both forms of a request.
-const TEXT_EVERY: u64 = 5;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("solver").required(true).args(["port", "emulate", "program"]))]
@@ -79,7 +75,7 @@ pub struct Check {
     input_file: Option<PathBuf>,
 
     /// The program and its arguments, after `--` if any starts with a dash. It runs once for each board, which it reads from standard input
-    #[arg(value_name = "PROGRAM", conflicts_with_all = ["dev_board", "elf"])]
+    #[arg(value_name = "PROGRAM", conflicts_with_all = ["dev_board", "elf", "baud"])]
     program: Vec<OsString>,
 }
 
@@ -222,14 +218,7 @@ impl Checker<'_> {
     /// Submits `board`, and judges only as many earlier ones as it takes to make room for the next.
     /// That keeps a device's serial line busy, or all of a program's jobs.
     fn submit(&mut self, board: &Board) -> Result {
-        let number = self.bar.position() + self.judge.in_flight() as u64 + 1;
-        let is_device = self.options.program.is_empty();
-        let encoding = if is_device && number.is_multiple_of(TEXT_EVERY) {
-            Encoding::Text
-        } else {
-            Encoding::Shortest
-        };
-        self.judge.submit(board, encoding);
+        self.judge.submit(board);
         while self.judge.is_full() {
             self.judge_oldest()?;
         }

@@ -14,7 +14,6 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use marble_core::{Board, Question};
 use marble_firmware::protocol::{CANCEL, Frame, Reply, Request};
 
 use super::wire::Replies;
@@ -47,13 +46,16 @@ const MAX_WRITE: usize = 64;
 /// A larger window would gain nothing, whatever a device offers.
 const MAX_WINDOW: u32 = 16;
 
-/// The form in which a request carries its board.
-#[derive(Clone, Copy, Debug)]
-pub enum Encoding {
-    /// Packed if the device offers that, and otherwise text.
-    Shortest,
-    /// Text, whatever the device offers.
-    Text,
+/// The first version of the firmware, as major and minor number, that takes several boards at once.
+const OLDEST_FIRMWARE: (u32, u32) = (0, 2);
+
+/// What to do when an attempt at a request gets no reply.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Retry {
+    /// Send it again, for as long as the limits above allow.
+    UntilAnswered,
+    /// Let it fail, at the moment when it would have been sent again.
+    Never,
 }
 
 /// A conversation with the firmware.
@@ -64,8 +66,7 @@ pub struct Client<W> {
     sequence: u32,
     /// How many requests the device can hold. It is at least 1.
     window: usize,
-    offers_packed: bool,
-    /// The requests whose answers have not been taken, oldest first.
+    /// The requests whose replies have not been taken, oldest first.
     pending: VecDeque<Pending>,
     /// The attempts that the device may still hold, oldest first.
     in_flight: VecDeque<u32>,
@@ -78,24 +79,40 @@ pub struct Client<W> {
 }
 
 struct Pending {
-    request: Request,
-    is_packed: bool,
+    /// Gives the request's line for a sequence number.
+    line: Box<dyn Fn(u32) -> String>,
+    retry: Retry,
     /// The sequence number of each attempt so far.
     attempts: Vec<u32>,
     reply: Option<Result<String, LinkError>>,
 }
 
+impl Pending {
+    fn new(line: impl Fn(u32) -> String + 'static, retry: Retry) -> Self {
+        Self {
+            line: Box::new(line),
+            retry,
+            attempts: Vec::new(),
+            reply: None,
+        }
+    }
+
+    fn has_attempts_left(&self) -> bool {
+        match self.retry {
+            Retry::UntilAnswered => self.attempts.len() < MAX_ATTEMPTS,
+            Retry::Never => self.attempts.is_empty(),
+        }
+    }
+}
+
 impl<W: Wire> Client<W> {
-    /// Synchronises with the device, whatever it was doing.
-    ///
-    /// `first_sequence` should be random, so that no late reply to an earlier client can match.
+    /// Greets the device, with sequence numbers that follow `first_sequence`.
     pub fn connect(wire: W, first_sequence: u32) -> Result<Self, LinkError> {
         let mut client = Self {
             wire,
             replies: Replies::default(),
             sequence: first_sequence,
             window: 1,
-            offers_packed: false,
             pending: VecDeque::new(),
             in_flight: VecDeque::new(),
             overdue: 0,
@@ -106,32 +123,39 @@ impl<W: Wire> Client<W> {
         Ok(client)
     }
 
-    /// Whether an answer has to be taken before the next question is submitted.
-    pub fn is_full(&self) -> bool {
-        self.pending.len() >= self.window
+    /// How many requests the device can hold.
+    pub fn window(&self) -> usize {
+        self.window
     }
 
-    /// Asks a question, and does not wait. A failure shows when the answer is taken.
-    pub fn submit(&mut self, question: Question, board: &Board, encoding: Encoding) {
-        self.pending.push_back(Pending {
-            request: Request::Solve(question, *board),
-            is_packed: self.offers_packed && matches!(encoding, Encoding::Shortest),
-            attempts: Vec::new(),
-            reply: None,
-        });
+    /// Queues the request that `line` writes for a sequence number, and does not wait. A failure shows
+    /// when the reply is taken.
+    pub fn submit(&mut self, line: impl Fn(u32) -> String + 'static, retry: Retry) {
+        self.pending.push_back(Pending::new(line, retry));
         // If the port has failed, the replies to earlier requests may still be there to be read.
         let _ = self.send_due();
     }
 
-    /// The text of the answer to the oldest question, or `None` if all have been taken.
-    pub fn next_answer(&mut self) -> Option<Result<String, LinkError>> {
+    /// Queues a request, with retries, ahead of all others.
+    pub fn submit_first(&mut self, line: impl Fn(u32) -> String + 'static) {
+        self.pending
+            .push_front(Pending::new(line, Retry::UntilAnswered));
+    }
+
+    /// The text of the answer to the oldest request, or `None` if all have been taken.
+    pub fn next_reply(&mut self) -> Option<Result<String, LinkError>> {
         if self.pending.front()?.reply.is_none()
             && let Err(error) = self.await_oldest()
         {
             // An answer that came just before the failure still counts.
             self.pending[0].reply.get_or_insert(Err(error));
         }
-        self.pending.pop_front()?.reply
+        // The reply has made room in the device, which should not wait for the caller.
+        let reply = self.pending.pop_front()?.reply;
+        if let Some(Ok(_)) = reply {
+            let _ = self.send_due();
+        }
+        reply
     }
 
     /// Sends and listens until the oldest request has its reply. It gives up when that request has
@@ -140,9 +164,7 @@ impl<W: Wire> Client<W> {
         let start = self.wire.now();
         let mut last_attempt_at = start + MAX_SILENCE;
         while self.pending[0].reply.is_none() {
-            if self.pending[0].attempts.len() >= MAX_ATTEMPTS
-                && self.overdue == self.in_flight.len()
-            {
+            if !self.pending[0].has_attempts_left() && self.is_due(0) {
                 return Err(self.silent_or_garbled(start));
             }
             let is_last_attempt = self.wire.now() >= last_attempt_at;
@@ -186,10 +208,9 @@ impl<W: Wire> Client<W> {
                 has_echo |= line.ends_with(hello.as_bytes());
                 let frame = Frame::parse(&line).filter(|frame| frame.sequence == sequence);
                 match frame.map(|frame| frame.body) {
-                    Some(reply @ Reply::Hello(_)) => {
+                    Some(reply @ Reply::Hello(words)) => {
                         self.window = reply.window().min(MAX_WINDOW) as usize;
-                        self.offers_packed = reply.offers_packed();
-                        return Ok(());
+                        return require_version(&text(words));
                     }
                     Some(Reply::Error(reason)) => return Err(LinkError::Refused(text(reason))),
                     _ => {}
@@ -206,29 +227,30 @@ impl<W: Wire> Client<W> {
     /// Makes an attempt at each unanswered request that has none on its way, as far as the device
     /// has room.
     fn send_due(&mut self) -> Result<(), LinkError> {
-        let window = if self.overdue > 0 { 1 } else { self.window };
         for index in 0..self.pending.len() {
-            let pending = &self.pending[index];
-            let mut on_their_way = self.in_flight.range(self.overdue..);
-            let has_room = on_their_way.len() < window;
-            if pending.reply.is_some() || on_their_way.any(|it| pending.attempts.contains(it)) {
+            if !self.is_due(index) {
                 continue;
             }
-            // The requests behind one that is about to fail don't matter any more.
-            if !has_room || pending.attempts.len() >= MAX_ATTEMPTS {
+            // The requests behind one that is about to fail can wait for what follows from that.
+            if !self.pending[index].has_attempts_left() {
                 break;
             }
-            let (request, is_packed) = (pending.request, pending.is_packed);
-            let frame = Frame::new(self.next_sequence(), request);
-            self.send(&if is_packed {
-                frame.packed().to_string()
-            } else {
-                frame.to_string()
-            })?;
-            self.pending[index].attempts.push(frame.sequence);
-            self.in_flight.push_back(frame.sequence);
+            let sequence = self.next_sequence();
+            self.send(&(self.pending[index].line)(sequence))?;
+            self.pending[index].attempts.push(sequence);
+            self.in_flight.push_back(sequence);
         }
         Ok(())
+    }
+
+    /// Whether a pending request needs an attempt, and the device has room for it.
+    fn is_due(&self, index: usize) -> bool {
+        let window = if self.overdue > 0 { 1 } else { self.window };
+        let (pending, mut on_their_way) =
+            (&self.pending[index], self.in_flight.range(self.overdue..));
+        on_their_way.len() < window
+            && pending.reply.is_none()
+            && !on_their_way.any(|it| pending.attempts.contains(it))
     }
 
     /// Waits for a reply to an attempt in flight, at most until `latest`, and returns whether one
@@ -236,7 +258,7 @@ impl<W: Wire> Client<W> {
     fn await_reply(&mut self, latest: Duration) -> Result<bool, LinkError> {
         let timeout_at = latest.min(self.wire.now() + self.timeout);
         let (mut deadline, mut damaged_lines) = (timeout_at, 0);
-        while let Some(line) = self.read_line(deadline)? {
+        while let Some(line) = self.read_reply(deadline)? {
             let Some(Frame { sequence, body, .. }) = Frame::parse(&line) else {
                 // When each attempt has had a damaged line for its reply, waiting is pointless.
                 damaged_lines += 1;
@@ -273,6 +295,23 @@ impl<W: Wire> Client<W> {
         Ok(false)
     }
 
+    /// Reads a line. The answers to a request with several boards come one by one, so a reply that has
+    /// begun by the `deadline` has a whole time-out for each further byte.
+    fn read_reply(&mut self, mut deadline: Duration) -> Result<Option<Vec<u8>>, LinkError> {
+        loop {
+            let line = self.read_line(deadline)?;
+            let head = |sequence| format!("={sequence} answer ");
+            let has_begun = |sequence| self.replies.line.starts_with(head(sequence).as_bytes());
+            deadline = self.replies.last_byte_at.unwrap_or_default() + self.timeout;
+            if line.is_some()
+                || deadline <= self.wire.now()
+                || !self.in_flight.iter().any(has_begun)
+            {
+                return Ok(line);
+            }
+        }
+    }
+
     fn next_sequence(&mut self) -> u32 {
         self.sequence = self.sequence.wrapping_add(1);
         self.sequence
@@ -299,6 +338,16 @@ impl<W: Wire> Client<W> {
             _ => LinkError::Silent,
         }
     }
+}
+
+/// Checks the version in the `words` of a `hello` reply, such as `marble 0.2.0 pico`.
+fn require_version(words: &str) -> Result<(), LinkError> {
+    let version = words.split(' ').nth(1).unwrap_or_default();
+    let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
+    let is_recent = numbers.next().zip(numbers.next()) >= Some(OLDEST_FIRMWARE);
+    is_recent
+        .then_some(())
+        .ok_or(LinkError::Outdated(version.into()))
 }
 
 fn text(bytes: &[u8]) -> String {

@@ -2,9 +2,10 @@
 //! link's errors into messages that name the device and say what to do.
 
 use marble_core::{Board, Problem, Question};
+use marble_firmware::protocol::BAUD_RATE;
 
 use super::serial::Serial;
-use super::{Client, Encoding, LinkError};
+use super::{Batcher, LinkError};
 use crate::base::failure::{Failure, Result};
 use crate::device::emulator::Emulator;
 use crate::puzzle::answer::{self, Answer};
@@ -15,7 +16,7 @@ const FLASH: &str = "run `marble flash --board NAME`";
 /// A connected device. Several questions may be in flight, and answers come in the order of their
 /// questions.
 pub struct Device {
-    client: Client<Serial>,
+    client: Batcher<Serial>,
     /// How error messages refer to the device.
     name: String,
     /// The emulator that runs the device, if it is not real. It stops when the device is dropped.
@@ -35,7 +36,7 @@ pub enum Greeting {
 impl Device {
     /// Finds out whether marble's firmware answers on the serial port at `path`.
     pub fn greet(path: &str) -> Greeting {
-        let serial = match Serial::open(path) {
+        let serial = match Serial::open(path, BAUD_RATE) {
             Ok(serial) => serial,
             Err(failure) => return Greeting::Unsent(failure.into_message()),
         };
@@ -46,23 +47,27 @@ impl Device {
     }
 
     /// Connects to the device on the serial port at `path`.
-    pub fn on_port(path: &str) -> Result<Self> {
-        Self::connect(Serial::open(path)?, format!("the device on {path}"))
+    pub fn on_port(path: &str, baud_rate: u32) -> Result<Self> {
+        Self::connect(
+            Serial::open(path, baud_rate)?,
+            format!("the device on {path}"),
+        )
     }
 
     /// Connects to the board in `emulator`, and shows what the firmware logged as it started.
     pub fn in_emulator(emulator: Emulator) -> Result<Self> {
-        let mut device =
-            Self::connect(Serial::open(emulator.port())?, "the emulated board".into())?;
+        let mut device = Self::connect(
+            Serial::open(emulator.port(), BAUD_RATE)?,
+            "the emulated board".into(),
+        )?;
         device.emulator.insert(emulator).poll()?;
         Ok(device)
     }
 
     fn connect(serial: Serial, name: String) -> Result<Self> {
-        // The first sequence number is random, so that a stale reply to an earlier run is not taken
-        // for a reply to this one.
-        let client = Client::connect(serial, fastrand::u32(..1_000_000_000));
-        let client = client.map_err(|error| Failure::Device(cant_connect(&name, &error)))?;
+        let baud_rate = serial.baud_rate;
+        let client = Batcher::connect(serial, fastrand::u32(..1_000_000_000));
+        let client = client.map_err(|it| Failure::Device(cant_connect(&name, baud_rate, &it)))?;
         Ok(Self {
             client,
             name,
@@ -76,8 +81,8 @@ impl Device {
     }
 
     /// Asks a question, and does not wait for the answer.
-    pub fn submit(&mut self, question: Question, board: &Board, encoding: Encoding) {
-        self.client.submit(question, board, encoding);
+    pub fn submit(&mut self, question: Question, board: &Board) {
+        self.client.submit(question, board);
     }
 
     /// The device's reply to the oldest question, as text that may not be a valid answer.
@@ -115,7 +120,9 @@ impl Device {
 }
 
 /// The message for a device that does not reply to `hello`.
-fn cant_connect(name: &str, error: &LinkError) -> String {
+fn cant_connect(name: &str, baud_rate: u32, error: &LinkError) -> String {
+    let other =
+        format!("if it does not run at {baud_rate} baud, pass --baud; if it runs other firmware");
     match error {
         LinkError::Gone(_) => format!("{name} {error}; plug it in again"),
         LinkError::Silent => {
@@ -125,9 +132,10 @@ fn cant_connect(name: &str, error: &LinkError) -> String {
             format!("{name} {error}: a loopback; check that TX is not wired to RX")
         }
         LinkError::Talking => {
-            format!("{name} {error}; let a long paste end, or if it runs other firmware, {FLASH}")
+            format!("{name} {error}; let a long paste end; {other}, {FLASH}")
         }
-        LinkError::Garbled => format!("{name} {error}; if it runs other firmware, {FLASH}"),
+        LinkError::Garbled => format!("{name} {error}; {other}, {FLASH}"),
+        LinkError::Outdated(_) => format!("{name} {error}; flash it again: {FLASH}"),
         _ => format!("{name} seems to run other firmware; {FLASH}"),
     }
 }
@@ -184,13 +192,18 @@ mod tests {
                 "temperature = 21",
                 "if it runs other firmware, run `marble flash --board NAME`",
             ),
+            (
+                false,
+                "\u{fe}x\u{80}",
+                "if it does not run at 9600 baud, pass --baud",
+            ),
         ] {
             let wire = OtherFirmware {
                 echoes,
                 chatter: chatter.as_bytes(),
                 ..OtherFirmware::default()
             };
-            let message = cant_connect("it", &Client::connect(wire, 1).err().unwrap());
+            let message = cant_connect("it", 9600, &Batcher::connect(wire, 1).err().unwrap());
             assert!(message.contains(advice), "{message}");
         }
     }

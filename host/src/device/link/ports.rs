@@ -1,6 +1,6 @@
 //! The serial ports of this computer, and which of them lead to known boards.
 
-use std::fmt;
+use std::{fmt, fs};
 
 use marble_firmware::__private::USB_NAME;
 use serialport::{SerialPortInfo, SerialPortType};
@@ -59,6 +59,14 @@ impl fmt::Display for Port {
 pub fn list() -> Vec<Port> {
     // A failure to list the ports is no error, because `--port` can still open one.
     describe(serialport::available_ports().unwrap_or_default())
+}
+
+/// Whether `path` is a port that marble's firmware provides itself.
+pub fn is_native_usb(path: &str) -> bool {
+    // Linux offers links to its ports. On Windows, following one would open the port.
+    let target = cfg!(unix).then(|| fs::canonicalize(path).ok()).flatten();
+    let path = target.as_deref().and_then(|it| it.to_str()).unwrap_or(path);
+    list().iter().any(|it| it.is_native_usb && it.path == path)
 }
 
 /// Identifies the ports that the system has listed, and sorts the likeliest to the front.

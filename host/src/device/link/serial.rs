@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use marble_firmware::protocol::BAUD_RATE;
 use serialport::{ClearBuffer, ErrorKind, SerialPort, SerialPortBuilder};
 
-use super::{Wire, port_settings};
+use super::{Wire, port_settings, ports};
 use crate::base::failure::{Failure, Result};
 
 /// A write fails when it has waited this long for a device that sends nothing either.
@@ -36,17 +36,25 @@ pub struct Serial {
     port: Option<Box<dyn SerialPort>>,
     /// Bytes that arrived while a write was waiting. `read` returns these first.
     backlog: VecDeque<u8>,
+    pub(super) baud_rate: u32,
+    /// The port is the chip's own USB port, with no bridge or UART to pace the writes for.
+    is_native_usb: bool,
     opened: Instant,
     /// This is [`WRITE_TIMEOUT`], except in a test.
     write_timeout: Duration,
 }
 
 impl Serial {
-    pub fn open(path: &str) -> Result<Self> {
-        let port = open_without_blocking(port_settings(path, BAUD_RATE));
+    pub fn open(path: &str, baud_rate: u32) -> Result<Self> {
+        let is_native_usb = ports::is_native_usb(path);
+        // A rate means nothing to such a port, except that one of them restarts a Pico as a drive.
+        let baud_rate = if is_native_usb { BAUD_RATE } else { baud_rate };
+        let port = open_without_blocking(port_settings(path, baud_rate));
         Ok(Self {
             port: Some(port.map_err(|error| Failure::Device(advice(path, &error)))?),
             backlog: VecDeque::new(),
+            baud_rate,
+            is_native_usb,
             opened: Instant::now(),
             write_timeout: WRITE_TIMEOUT,
         })
@@ -127,13 +135,13 @@ impl Wire for Serial {
         let mut last_received = start;
         self.port()?.set_timeout(WRITE_SLICE)?;
         loop {
-            let port = self.port()?;
+            let (is_native_usb, port) = (self.is_native_usb, self.port()?);
             if !piece.is_empty() {
                 piece = &piece[nothing_yet(port.write(piece))?..];
             }
-            // The bytes must also have left the driver, or it would join this piece to the next.
-            // `flush` would wait for that, but it has no time limit.
-            if piece.is_empty() && port.bytes_to_write().unwrap_or(0) == 0 {
+            // For a bridge, the bytes must also have left the driver, or it would join this piece to
+            // the next. `flush` would wait for that, but it has no time limit.
+            if piece.is_empty() && (is_native_usb || port.bytes_to_write().unwrap_or(0) == 0) {
                 return Ok(());
             }
             if self.read_ahead()? > 0 {
@@ -218,7 +226,7 @@ mod tests {
     #[cfg(unix)]
     fn blocked_line() -> (serialport::TTYPort, Serial) {
         let (device, port) = serialport::TTYPort::pair().unwrap();
-        let mut serial = Serial::open(&port.name().unwrap()).unwrap();
+        let mut serial = Serial::open(&port.name().unwrap(), BAUD_RATE).unwrap();
         fill(serial.port().unwrap().as_mut(), b'.');
         (device, serial)
     }

@@ -8,7 +8,7 @@ use std::{fmt, io, mem};
 /// A byte stream to a device, together with a clock. The clock is part of the trait so that tests
 /// can simulate time.
 pub trait Wire {
-    /// Sends `piece`, and returns once its last byte has left the computer.
+    /// Sends `piece`, and returns once the next one may follow.
     fn write(&mut self, piece: &[u8]) -> io::Result<()>;
 
     /// Waits up to `timeout` for some bytes, and returns how many were read. On a time-out it
@@ -34,6 +34,8 @@ pub enum LinkError {
     Loopback,
     /// The device understood the request and turned it down.
     Refused(String),
+    /// The firmware has this version, which is too old for requests with several boards.
+    Outdated(String),
 }
 
 impl fmt::Display for LinkError {
@@ -48,13 +50,14 @@ impl fmt::Display for LinkError {
             Self::Talking => write!(f, "keeps talking, but not in replies"),
             Self::Loopback => write!(f, "only sends back what it is sent"),
             Self::Refused(reason) => write!(f, "refused the request: {reason}"),
+            Self::Outdated(version) => write!(f, "runs marble {version}, which is too old"),
         }
     }
 }
 
 /// A line is cut at this length, so that a device that never ends a line can't fill the memory.
 /// Every valid reply is shorter.
-const MAX_LINE: usize = 16 * 1024;
+const MAX_LINE: usize = 32 * 1024;
 
 /// Splits the bytes that arrive on a wire into lines.
 #[derive(Default)]
@@ -62,7 +65,7 @@ pub(super) struct Replies {
     /// Bytes that have been read from the wire, but not yet added to a line.
     unread: VecDeque<u8>,
     /// The start of a line whose end has not arrived yet.
-    line: Vec<u8>,
+    pub(super) line: Vec<u8>,
     /// When the last byte other than a NUL arrived, by the wire's clock.
     pub(super) last_byte_at: Option<Duration>,
 }
