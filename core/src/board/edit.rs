@@ -121,6 +121,7 @@ impl Board {
     /// `pieces` are the red marble, the blue one and the hole.
     #[doc(hidden)]
     #[must_use]
+    #[inline(never)] // Inlined, it would leave the board to be copied twice, a byte at a time.
     pub fn __from_walls(
         rows: u8,
         columns: u8,
