@@ -185,17 +185,10 @@ fn a_board_on_one_line_may_have_slashes_spaces_or_tabs_between_its_rows() {
 }
 
 #[test]
-fn a_line_has_rows_only_if_it_is_more_than_a_remark_or_a_banner() {
+fn a_line_has_rows_only_if_it_is_more_than_a_remark() {
     for (line, has_rows) in [
-        // After a size, it takes nine walls.
         ("3 5 #### rows, columns ####", false),
         ("3 5 ##### #ROB# ##", true),
-        // With no size, it takes twelve walls, three rows and a piece.
-        ("##### #ROB# #####", true),
-        ("#####/#R..#/#####", true),
-        ("##### #ROB# ####", false),
-        ("########## #ROB#", false),
-        ("##### #...# #####", false),
     ] {
         let split = OneLine::split(line.as_bytes());
         assert_eq!(split.has_rows(), has_rows, "{line}");

@@ -1,7 +1,4 @@
 //! A board on one line, such as `3 5/#####/#ROB#/#####`.
-//!
-//! The firmware and the `marble` command both read this form. [`OneLine`] is the one place that
-//! says which lines have it, and how they are split.
 
 use super::state_machine::StateMachine;
 use crate::{Board, ParseError, Tile};
@@ -10,11 +7,11 @@ use crate::{Board, ParseError, Tile};
 #[derive(Clone, Copy, Debug)]
 pub struct OneLine<'a> {
     /// The text before the first `/` or `#`.
-    pub size: &'a [u8],
+    size: &'a [u8],
     /// The rest of the line.
-    pub rows: &'a [u8],
+    rows: &'a [u8],
     /// The byte between the rows: `/` if the line holds one, or else a space.
-    pub separator: u8,
+    separator: u8,
 }
 
 impl<'a> OneLine<'a> {
@@ -35,44 +32,13 @@ impl<'a> OneLine<'a> {
         }
     }
 
-    /// Whether the rest of the line was meant as a board's rows, valid or not. The caller checks
-    /// that [`Self::size`] is a size, or is empty.
+    /// Whether the rest of the line was meant as a board's rows, valid or not. That takes more walls
+    /// than a remark has, as in `5 5 # rows, columns`.
     #[must_use]
     pub fn has_rows(&self) -> bool {
-        match self.size {
-            [] => self.has_rows_without_size(),
-            _ => self.has_rows_after_size(),
-        }
-    }
-
-    /// After a size, rows take more walls than a remark has, as in `5 5 # rows, columns`.
-    #[must_use]
-    pub fn has_rows_after_size(&self) -> bool {
         const MOST_IN_A_REMARK: usize = 8;
 
-        self.walls() > MOST_IN_A_REMARK
-    }
-
-    fn walls(&self) -> usize {
-        self.rows.iter().filter(|&&byte| byte == Tile::WALL).count()
-    }
-
-    /// With no size, it takes three rows and a piece, so `##### ##### #####` is not a board.
-    fn has_rows_without_size(&self) -> bool {
-        /// The smallest valid boards, 3x5 and 4x4, have this many walls.
-        const FEWEST_WALLS: usize = 12;
-
-        let parts = self.rows.split(|&byte| byte == self.separator);
-        let rows =
-            parts.filter(|part| matches!(part.trim_ascii(), [Tile::WALL, _, .., Tile::WALL]));
-        let is_piece = |&byte: &u8| {
-            Tile::from_symbol(byte.into())
-                .and_then(Tile::piece)
-                .is_some()
-        };
-        self.walls() >= FEWEST_WALLS
-            && rows.clone().count() >= Board::MIN_SIDE.into()
-            && rows.flatten().any(is_piece)
+        self.rows.iter().filter(|&&byte| byte == Tile::WALL).count() > MOST_IN_A_REMARK
     }
 
     /// Reads the board into a blank `draft`.

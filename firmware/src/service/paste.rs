@@ -124,7 +124,7 @@ impl Paste {
             self.parser = Parser::new();
         }
         match line.text.trim_ascii() {
-            text @ [b'0'..=b'9', ..] if OneLine::split(text).has_rows_after_size() => {
+            text @ [b'0'..=b'9', ..] if OneLine::split(text).has_rows() => {
                 self.advance(line, &Board::parse_line(text).map(Some))
             }
             _ => self.parse(line),
