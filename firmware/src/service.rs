@@ -273,7 +273,13 @@ impl<'a> Service<'a> {
         let Some((question, unread)) = &mut self.batch else {
             return;
         };
-        let mut words = Words::new(&self.editor.line().text[unread.clone()]);
+        let mut words = Words::new(
+            self.editor
+                .line()
+                .text
+                .get(unread.clone())
+                .unwrap_or_default(),
+        );
         let board = packed::read(words.next().unwrap_or_default());
         unread.start = unread.end - words.rest().len();
         let is_last = unread.start == unread.end;
