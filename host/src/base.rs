@@ -3,7 +3,7 @@
 pub mod cache;
 pub mod child;
 pub mod failure;
-pub mod output;
+pub mod save;
 pub mod shell;
 pub mod stop;
 pub mod terminal;

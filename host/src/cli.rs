@@ -1,8 +1,8 @@
 //! The command line: its commands, and the examples in their help.
 
-pub mod answers;
 mod commands;
 mod options;
+mod results;
 
 use std::env;
 use std::ffi::OsString;

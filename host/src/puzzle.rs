@@ -2,8 +2,8 @@
 //! drawing pictures and generating boards.
 
 pub mod answer;
-pub mod edit;
-pub mod generate;
+pub mod generator;
 pub mod picture;
 pub mod replay;
 pub mod test_data;
+pub mod variation;

@@ -4,11 +4,11 @@
 
 pub mod boards;
 pub mod costs;
+pub mod drivers;
 pub mod flaws;
 pub mod invariants;
 pub mod mock;
 pub mod reference;
-pub mod serve_loops;
 pub mod timed_line;
 
 pub use marble_firmware::__private::VERSION;

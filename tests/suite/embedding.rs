@@ -7,8 +7,8 @@ use embassy_usb::{Builder, Config};
 use marble_core::Solver;
 use marble_firmware::{LineFault, Service};
 use marble_tests::boards::{EASY, TWO_TILTS};
+use marble_tests::drivers::poll_once;
 use marble_tests::mock::{Device, Rx, Tx};
-use marble_tests::serve_loops::poll_once;
 
 use crate::support::embedding_recipes as recipes;
 use crate::support::mock_usb::UsbHost;

@@ -14,9 +14,9 @@ use marble_tests::boards::{self, EASY, TWO_TILTS, answer_13460};
 
 use crate::support::console::BAD_BOARDS;
 use crate::support::emulated::Emulated;
+use crate::support::line_ends::Terminal;
 use crate::support::marble::{marble, marble_on};
 use crate::support::send::assert_send_prints_what_solve_prints;
-use crate::support::terminal::Terminal;
 
 fn answers_a_person(name: &str) {
     let dev_board = Emulated::start(name);

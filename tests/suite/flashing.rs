@@ -13,8 +13,8 @@ use marble_tests::boards::{EASY, TWO_TILTS};
 use tempfile::TempDir;
 
 use crate::support::images::{image, saved, uart_vector, vectors, with_vector};
+use crate::support::line_ends::Terminal;
 use crate::support::marble::{Ran, Running, command, marble_on, run, signal, wait_until};
-use crate::support::terminal::Terminal;
 
 const J_LINK: &str = "1366:0105";
 

@@ -8,7 +8,7 @@ use marble_tests::VERSION;
 use marble_tests::boards::checkout;
 use marble_tests::mock::{Device, with_crc};
 
-use crate::support::terminal::FakePort;
+use crate::support::line_ends::FakePort;
 
 const DRIVER: &str = r#"
 import serial, sys

@@ -10,8 +10,8 @@ use marble_core::{Direction, Limit, Solver};
 use marble_firmware::{LineFault, Server, Service};
 use marble_tests::VERSION;
 use marble_tests::boards::{self, EASY, TWO_TILTS};
+use marble_tests::drivers::{SERVE_LOOPS, output, poll_once};
 use marble_tests::mock::{Device, Led, Rx, Tx, with_crc};
-use marble_tests::serve_loops::{SERVE_LOOPS, output, poll_once};
 
 const EXAMPLES: &str = include_str!("../../firmware/examples.txt");
 const ONE_LINE: &str = "5 5/#####/#R..#/#B#.#/##.O#/#####";

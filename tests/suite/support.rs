@@ -9,6 +9,8 @@ pub mod embedding_recipes;
 pub mod emulated;
 pub mod images;
 #[cfg(unix)]
+pub mod line_ends;
+#[cfg(unix)]
 #[path = "../rigs/linux/mod.rs"]
 pub mod linux;
 pub mod marble;
@@ -20,5 +22,3 @@ pub mod reader;
 pub mod renode;
 #[cfg(unix)]
 pub mod send;
-#[cfg(unix)]
-pub mod terminal;

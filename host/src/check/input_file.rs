@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use marble_core::Board;
 
 use crate::base::failure::{Failure, Result};
-use crate::base::output::{self, cant_write, is_taken};
+use crate::base::save::{self, cant_write, is_taken};
 use crate::base::shell::{MOVE, quote};
 use crate::base::stop::CriticalSection;
 
@@ -21,7 +21,7 @@ impl InputFile {
     /// Fails if the name `path` is taken, with the command that frees it.
     pub fn new(path: &Path) -> Result<Self> {
         // `/dev/stdin` may lead to a plain file, so its folder is what gives it away.
-        if path.parent() == Some(Path::new("/dev")) || path.is_dir() || output::is_stream(path) {
+        if path.parent() == Some(Path::new("/dev")) || path.is_dir() || save::is_stream(path) {
             return Err(cant_use(path, "it takes the name of a plain file"));
         }
         if !is_taken(path) {
@@ -43,9 +43,9 @@ impl InputFile {
         let removal = {
             let (path, text) = (self.0.clone(), board.to_string().into_bytes());
             let mut section = CriticalSection::enter();
-            output::create(&path, &text, &section).map_err(|error| cant_write(&path, &error))?;
+            save::create(&path, &text, &section).map_err(|error| cant_write(&path, &error))?;
             section.clean_up(move || {
-                if output::holds(&path, &text) {
+                if save::holds(&path, &text) {
                     // If this fails, the name is found to be taken below.
                     let _ = fs::remove_file(path);
                 }

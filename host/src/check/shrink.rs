@@ -7,7 +7,7 @@ use marble_core::{Board, Tile};
 
 use super::{Fault, Judge};
 use crate::base::failure::Result;
-use crate::puzzle::edit::{self, Size};
+use crate::puzzle::variation::{self, Size};
 
 /// Shrinking gets at least this long, however short the time-out for one board is.
 const MIN_TIME: Duration = Duration::from_secs(5);
@@ -48,12 +48,13 @@ fn is_same_kind(smaller: &Fault, fault: &Fault) -> bool {
 
 /// Every board that has one row less, one column less, or a wall in place of one floor cell.
 fn smaller(board: Board) -> Vec<Board> {
-    let narrower = edit::without_each_row(edit::transposed(&board)).map(|it| edit::transposed(&it));
+    let narrower = variation::without_each_row(variation::transposed(&board))
+        .map(|it| variation::transposed(&it));
     let floor = Size::of(&board)
         .inside()
         .filter(|&at| board.tile(at) == Tile::Floor);
     let walled = floor.filter_map(|at| board.with_tile(at, Tile::Wall).ok());
-    edit::without_each_row(board)
+    variation::without_each_row(board)
         .chain(narrower)
         .chain(walled)
         .collect()

@@ -3,8 +3,8 @@
 use marble_core::{Board, Limit, Solver};
 
 use crate::input::reader::{BoardReader, Entry};
-use crate::puzzle::edit::{self, Size};
-use crate::puzzle::generate::{self, Goal};
+use crate::puzzle::generator::{self, Goal};
+use crate::puzzle::variation::{self, Size};
 
 /// Boards that test each rule and the limit. Each comes in all eight orientations, which catches a
 /// mistake that shows in only one direction, or only when tilts are tried in a certain order.
@@ -23,7 +23,7 @@ pub fn built_in() -> Vec<Board> {
         .collect();
     let mut boards = Vec::new();
     // Transposing and flipping by turns goes through all eight orientations.
-    for turn in [edit::transposed, edit::flipped].repeat(4) {
+    for turn in [variation::transposed, variation::flipped].repeat(4) {
         for board in &mut turned {
             if !boards.contains(board) {
                 boards.push(*board);
@@ -52,7 +52,7 @@ pub fn distinguishing() -> Vec<Board> {
 /// tilts, because there a count that is off by one changes even the yes or no of problem 13459.
 pub fn generated(seed: u64) -> impl Iterator<Item = Board> {
     (0..).filter_map(move |number| {
-        let mut rng = generate::nth_rng(seed, number);
+        let mut rng = generator::nth_rng(seed, number);
         let (goal, min_side) = match number % 6 {
             0 => (Goal::Any, 3),
             1 => (Goal::Tilts(10), 7),
@@ -63,7 +63,7 @@ pub fn generated(seed: u64) -> impl Iterator<Item = Board> {
         };
         let mut side = || rng.u8(min_side..=Board::MAX_SIDE);
         let size = Size::new(side(), side())?;
-        generate::attempt(goal, size, &mut rng).0
+        generator::attempt(goal, size, &mut rng).0
     })
 }
 

@@ -7,13 +7,13 @@
 
 mod batcher;
 mod client;
-mod device;
+mod connection;
 mod open;
 pub mod ports;
 mod serial;
 mod wire;
 
 pub use batcher::Batcher;
-pub use device::{Device, Greeting};
+pub use connection::{Device, Greeting};
 pub use open::port_settings;
 pub use wire::{LinkError, Wire};

@@ -4,19 +4,19 @@
 //! attach to that board's chip, and [`dry_run()`] needs no probe at all.
 
 mod advice;
+mod download;
 mod dry_run;
-mod flash;
 mod listing;
-mod logs;
+mod rtt;
 mod stamp;
 mod stm32;
 mod target;
 mod watchdog;
 
+pub use download::flash;
 pub use dry_run::dry_run;
-pub use flash::flash;
 pub use listing::{list, try_open};
-pub use logs::follow_logs;
+pub use rtt::follow_logs;
 pub use target::Target;
 
 use std::error::Error;

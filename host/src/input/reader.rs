@@ -1,15 +1,15 @@
 //! Finds the boards in a file as people save it: among titles and answers, in comments, code or logs.
 //!
 //! `lines` cuts the bytes into lines. `scan` finds each line's rows, and `size` the numbers in front
-//! of them. `finder` gathers the rows into parts, `cut` says where two parts meet, and `judge` hands
+//! of them. `finder` gathers the rows into parts, `cut` says where two parts meet, and `part` hands
 //! each to the core's parser, which alone decides whether a board is valid. `docs/puzzle.md` gives
 //! the rules that this code follows, and must change with it.
 
 mod cut;
 mod entry;
 mod finder;
-mod judge;
 mod lines;
+mod part;
 mod row;
 mod scan;
 mod size;

@@ -8,7 +8,7 @@ use marble_core::{Board, Question, Solver};
 
 use super::answer;
 use crate::base::failure::{Failure, Result};
-use crate::base::output::{self, cant_write};
+use crate::base::save::{self, cant_write};
 use crate::base::stop::CriticalSection;
 
 /// A folder that gets `1.in`, `1.out`, `2.in` and so on.
@@ -45,8 +45,7 @@ impl TestData {
 
         let section = CriticalSection::enter();
         let create = |path: &Path, text: String| {
-            output::create(path, text.as_bytes(), &section)
-                .map_err(|error| cant_write(path, &error))
+            save::create(path, text.as_bytes(), &section).map_err(|error| cant_write(path, &error))
         };
         create(&board_path, board)?;
         create(&answer_path, answer).inspect_err(|_| drop(fs::remove_file(&board_path)))?;

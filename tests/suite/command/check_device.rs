@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use marble_tests::mock::{Device, with_crc};
 
+use crate::support::line_ends::FakePort;
 use crate::support::marble::{Ran, UNHURRIED, marble, marble_on};
-use crate::support::terminal::FakePort;
 
 fn check(port: &FakePort) -> Ran {
     marble(&["check", UNHURRIED, "--count", "0", "--port", &port.path])

@@ -11,9 +11,9 @@ use marble_tests::boards::{self, EASY};
 use marble_tests::mock::{Device, with_crc};
 use serialport::SerialPort;
 
+use crate::support::line_ends::{FakePort, pty};
 use crate::support::marble::{Running, command, marble, marble_on, run};
 use crate::support::send::assert_send_prints_what_solve_prints;
-use crate::support::terminal::{FakePort, pty};
 
 /// A port with the real serve loop behind it. Whenever input arrives, `interfere` first gets the
 /// number of replies so far and the device. It unplugs the device by returning false.

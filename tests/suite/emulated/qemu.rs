@@ -9,11 +9,11 @@ use tempfile::NamedTempFile;
 
 use crate::support::emulated::Emulated;
 use crate::support::images::{image, saved, uart_vector, vectors, with_vector};
+use crate::support::line_ends::Terminal;
 use crate::support::marble::{
     Running, command, is_running, marble, marble_on, run, signal, wait_until,
 };
 use crate::support::send::assert_send_prints_what_solve_prints;
-use crate::support::terminal::Terminal;
 
 const IN_QEMU: [&str; 2] = ["microbit-v1", "nucleo-f401re"];
 

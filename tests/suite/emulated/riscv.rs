@@ -7,8 +7,8 @@ use marble_tests::boards::{self, EASY};
 use marble_tests::costs::LONGEST_STEP;
 use tempfile::NamedTempFile;
 
+use crate::support::line_ends::Terminal;
 use crate::support::marble::{Running, marble, program, wait_until};
-use crate::support::terminal::Terminal;
 
 /// The example's second job is due this often, in the chip's time.
 const PERIOD_NS: u32 = 1_000_000;

@@ -10,8 +10,8 @@ use serialport::{SerialPort, TTYPort};
 use tempfile::NamedTempFile;
 
 use super::images::{image, saved};
+use super::line_ends::{Terminal, pty};
 use super::marble::{Running, command};
-use super::terminal::{Terminal, pty};
 
 /// An emulated dev board, which runs until this is dropped.
 pub struct Emulated {

@@ -14,7 +14,7 @@ use marble_core::{Board, Question};
 
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal::{self, count};
-use crate::base::{output, time_limit};
+use crate::base::{save, time_limit};
 use crate::check::limits::{MB, Usage};
 use crate::check::{
     Fault, InputFile, Judge, Program, Runner, SolverUnderTest, hint, report, shrink, suite,
@@ -269,7 +269,7 @@ impl Checker<'_> {
         };
         let words = self.options.program.iter().map(Path::new);
         let inputs = self.own.files().chain(words.filter(|it| it.is_file()));
-        output::write(
+        save::write(
             path,
             board.to_string().as_bytes(),
             self.options.force,

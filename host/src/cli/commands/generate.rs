@@ -9,9 +9,9 @@ use marble_core::{Board, Question};
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal::{self, count};
 use crate::cli::options::{ProblemOption, parse_seconds};
-use crate::puzzle::edit::Size;
-use crate::puzzle::generate::{self, Boards, Goal};
+use crate::puzzle::generator::{self, Boards, Goal};
 use crate::puzzle::test_data::TestData;
+use crate::puzzle::variation::Size;
 
 #[derive(clap::Args)]
 #[command(mut_arg("problem", |problem| problem.requires("out")))]
@@ -132,7 +132,7 @@ impl Generate {
             if goal != goal_of(found) {
                 goal = goal_of(found);
                 // Each goal gets a seed of its own, or all would start from the same boards.
-                boards = Boards::new(goal, self.size, generate::nth_rng(seed, found).u64(..));
+                boards = Boards::new(goal, self.size, generator::nth_rng(seed, found).u64(..));
             }
             let board = (boards.next()).ok_or_else(|| self.gave_up(goal, found, wanted))?;
             if self.tilts.is_some() {
@@ -161,7 +161,7 @@ impl Generate {
     fn find_hardest(&self, seed: u64, write: impl FnOnce(&Board) -> Result) -> Result {
         let time = self.seconds.unwrap_or(Duration::from_secs(10));
         let bar = terminal::progress(Some(time.as_secs().max(1)), "s");
-        let record = generate::hardest(self.size, seed, time, |elapsed, tilts| {
+        let record = generator::hardest(self.size, seed, time, |elapsed, tilts| {
             bar.set_position(elapsed.as_secs());
             bar.set_message(format!("best: {}", count(tilts, "tilt")));
         });

@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use crate::base::failure::{Failure, Result};
-use crate::base::{output, terminal};
+use crate::base::{save, terminal};
 use crate::cli::options::FirmwareOptions;
 use crate::device::dev_board::{self, DEV_BOARDS, DevBoard};
 use crate::device::image::{Format, Image};
@@ -36,7 +36,7 @@ impl WriteImage {
         let format = self.format_for(dev_board)?;
         let image = Image::for_dev_board(dev_board, given)?;
         let inputs = self.firmware.elf.as_deref();
-        output::write(&self.out, &format.encode(&image), self.force, inputs)?;
+        save::write(&self.out, &format.encode(&image), self.force, inputs)?;
         let next = if format == Format::Elf || dev_board.drive.is_none() {
             ""
         } else {

@@ -6,8 +6,8 @@ use indicatif::ProgressBar;
 
 use crate::base::failure::Result;
 use crate::base::terminal;
-use crate::cli::answers;
 use crate::cli::options::{AnswerOptions, DeviceOptions};
+use crate::cli::results;
 use crate::input::files::Inputs;
 
 /// Fewer boards than this are done before a bar could be read.
@@ -38,7 +38,7 @@ impl Send {
             None | Some(Some(..LONG_BATCH)) => ProgressBar::hidden(),
             Some(total) => terminal::progress(total, "boards"),
         };
-        answers::send(
+        results::send(
             &self.inputs,
             self.answer.question(),
             self.answer.json,

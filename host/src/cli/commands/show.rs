@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use marble_core::{Board, Direction, Limit};
 
 use crate::base::failure::{Failure, Result};
-use crate::base::output;
+use crate::base::save;
 use crate::base::terminal::{self, count, printable};
 use crate::cli::options::parse_limit;
 use crate::input::files::{Inputs, Place, Visitor};
@@ -89,7 +89,7 @@ impl Visitor for Printer<'_> {
         match (&options.svg, self.shown) {
             (Some(path), 0) => {
                 let picture = svg::draw(&replay);
-                output::write(
+                save::write(
                     path,
                     picture.as_bytes(),
                     options.force,

@@ -1,8 +1,8 @@
 //! `marble solve`.
 
 use crate::base::failure::Result;
-use crate::cli::answers;
 use crate::cli::options::AnswerOptions;
+use crate::cli::results;
 use crate::input::files::Inputs;
 
 #[derive(clap::Args)]
@@ -16,6 +16,6 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self) -> Result {
-        answers::solve(&self.inputs, self.answer.question(), self.answer.json)
+        results::solve(&self.inputs, self.answer.question(), self.answer.json)
     }
 }

@@ -11,7 +11,7 @@ use probe_rs::integration::FakeProbe;
 use probe_rs::{CoreType, Permissions};
 
 use super::cause;
-use super::flash::load;
+use super::download::load;
 use crate::base::failure::{Failure, Result};
 use crate::device::dev_board::DevBoard;
 use crate::device::image::Image;

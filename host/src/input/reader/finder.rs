@@ -18,7 +18,7 @@ use super::lines::Line;
 use super::row::{ALL_PIECES, Row, follows_gap, pieces};
 use super::scan::{self, Span, WALL};
 use super::size::Size;
-use super::{cut, judge};
+use super::{cut, part};
 
 const MIN_SIDE: usize = Board::MIN_SIDE as usize;
 const MAX_SIDE: usize = Board::MAX_SIDE as usize;
@@ -160,7 +160,7 @@ impl Finder {
             self.judge(top);
         } else if height == Some(count) && !follows_gap(&self.rows, count - 1) {
             // A wall after a gap, or the last row of an invalid board, may be the next board's top.
-            let entry = judge::entry(self.size.as_ref(), &self.rows);
+            let entry = part::entry(self.size.as_ref(), &self.rows);
             self.is_reported = matches!(entry, Some(Entry::BadBoard(_)));
             self.entries.extend(entry);
             if !self.is_reported {
@@ -175,7 +175,7 @@ impl Finder {
 
     /// Removes the size and the first `count` rows, and gives their entry. Tells if they were bad.
     fn judge(&mut self, count: usize) -> bool {
-        let entry = judge::entry(self.size.take().as_ref(), &self.rows[..count]);
+        let entry = part::entry(self.size.take().as_ref(), &self.rows[..count]);
         let is_bad = matches!(entry, Some(Entry::BadBoard(_)));
         let is_repeat = mem::take(&mut self.is_reported) && is_bad;
         self.entries.extend(entry.filter(|_| !is_repeat));

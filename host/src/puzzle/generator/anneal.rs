@@ -7,7 +7,7 @@
 use fastrand::Rng;
 use marble_core::{Board, Limit, Position, Solver, Tile};
 
-use crate::puzzle::edit::{self, Size};
+use crate::puzzle::variation::{self, Size};
 
 /// The temperature at the start and at the end of a run, as a share of the current tilts. A change
 /// that loses this share of them is kept with probability 1/e.
@@ -26,7 +26,7 @@ pub(super) struct Annealer {
 impl Annealer {
     pub(super) fn new(size: Size, mut rng: Rng) -> Self {
         Self {
-            board: edit::random(size, &mut rng),
+            board: variation::random(size, &mut rng),
             tilts: 0,
             solver: Solver::new(),
             rng,
@@ -61,11 +61,11 @@ impl Annealer {
                 (_, ..7) => {
                     let near =
                         Position::new(here.row + rng.u8(..3) - 1, here.column + rng.u8(..3) - 1);
-                    edit::swapped(&board, here, near)
+                    variation::swapped(&board, here, near)
                 }
                 _ => {
                     let piece = [board.red(), board.blue(), board.hole()][usize::from(rng.u8(..3))];
-                    edit::swapped(&board, here, piece)
+                    variation::swapped(&board, here, piece)
                 }
             };
         }

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use marble_core::{Board, Limit, Solver};
 use rayon::prelude::*;
 
-use super::edit::{self, Size};
+use super::variation::{self, Size};
 use anneal::Annealer;
 
 /// An attempt at a board with a given number of tilts ends after this many annealing steps.
@@ -117,7 +117,7 @@ fn hash(board: &Board) -> u64 {
 pub fn attempt(goal: Goal, size: Size, rng: &mut Rng) -> (Option<Board>, u32) {
     let Goal::Tilts(wanted) = goal else {
         let is_solvable = |board: &Board| Solver::new().min_tilts(board, Limit::None).is_some();
-        let board = Some(edit::random(size, rng));
+        let board = Some(variation::random(size, rng));
         return (
             board.filter(|board| goal == Goal::Any || !is_solvable(board)),
             0,
