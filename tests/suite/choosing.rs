@@ -30,7 +30,8 @@ const CASES: &[(&str, &str, &str)] = &[
     ("pico-on-windows", "send", "port pico-on-windows"),
     ("older-pico-on-windows", "flash", "drive older-pico-on-windows"),
     ("pico debug-probe", "flash", "probe E661 as pico"),
-    ("blank-pico debug-probe", "flash", "probe E661 as pico"),
+    ("blank-pico debug-probe", "flash", "drive blank-pico"),
+    ("blank-pico debug-probe", "flash --probe E661", "probe E661 as pico"),
     ("pico debug-probe", "send", "port pico"),
     ("debug-probe", "send", "port debug-probe"),
     // Nothing that is known.

@@ -70,6 +70,12 @@ impl Drive {
         }
     }
 
+    /// Whether the chip waits in its own bootloader, as a Pico does whose BOOTSEL button was held.
+    pub(super) fn is_bootloader(&self) -> bool {
+        matches!(self.dev_board.drive, Some(DriveKind::Uf2 { .. }))
+            && !matches!(self.state, State::BehindPort(_))
+    }
+
     /// Every known dev board that has a drive, or that can restart as one.
     pub(super) fn all(computer: &dyn Computer) -> Vec<Self> {
         let present = computer.volumes().into_iter().filter_map(|volume| {
