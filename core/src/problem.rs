@@ -29,7 +29,7 @@ impl Problem {
         Self::Unlimited,
     ];
 
-    /// The problem's number on the Baekjoon Online Judge.
+    /// The problem's number, as Baekjoon gave it.
     #[must_use]
     pub const fn number(self) -> u16 {
         match self {

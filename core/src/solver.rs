@@ -20,7 +20,7 @@ use search::Search;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Limit {
-    /// At most this many. Baekjoon 13460 allows 10.
+    /// At most this many. Problem 13460 allows 10.
     Tilts(u16),
     /// Any number.
     None,
