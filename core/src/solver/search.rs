@@ -17,7 +17,7 @@ use super::visited::Visited;
 use crate::grid::Axis;
 pub use part::Part;
 
-/// With this, no board's first seven levels are swept, and no search sweeps more than 16.
+/// With room for this many states, a search never sweeps its first seven levels, nor more than 16.
 const QUEUE_CAPACITY: usize = 256;
 
 /// What a search knows about a shortest solution.

@@ -93,7 +93,7 @@ impl Paste {
     }
 
     /// Takes a line that can't be read at all, and returns whether it needs an error. Inside a board
-    /// it is a bad row, so it needs one only if it is the board's first.
+    /// it is a bad row, and a board gets an error only for its first bad row.
     pub(super) fn push_unreadable(&mut self) -> bool {
         let is_skipped = self.count_row() && !self.is_reading();
         if self.is_reading() {
