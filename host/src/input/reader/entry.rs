@@ -26,7 +26,7 @@ pub struct Complaint {
     /// What is wrong, and the likely cause.
     pub reason: String,
     /// The line's text before the place, and from the place on.
-    pub(super) excerpt: [String; 2],
+    pub(super) excerpt: [Vec<char>; 2],
 }
 
 impl Complaint {
@@ -34,7 +34,8 @@ impl Complaint {
     pub fn lines(&self, file: &str) -> Vec<String> {
         let (line, column, reason) = (self.line, self.column, printable(&self.reason));
         let mut lines = vec![format!("{file}:{line}:{column}: {reason}")];
-        let [before, after] = self.excerpt.each_ref().map(|text| printable(text));
+        let shown = |text| printable(&String::from_iter(text));
+        let [before, after] = self.excerpt.each_ref().map(shown);
         if !(before.is_empty() && after.is_empty()) {
             lines.push(format!("    {before}{after}"));
             lines.push(format!("    {}^", " ".repeat(before.width())));

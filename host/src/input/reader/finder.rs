@@ -49,8 +49,8 @@ impl Finder {
     }
 
     pub fn push(&mut self, line: Line) {
-        let spans = scan::rows(&line.text, self.due_width(), self.is_in_comment);
         let line = Rc::new(line);
+        let spans = scan::rows(&line.text, self.due_width(), self.is_in_comment);
         if spans.is_empty() {
             self.push_text(&line);
         }

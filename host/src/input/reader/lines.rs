@@ -29,7 +29,7 @@ impl Line {
             line: self.number,
             column: index + 1,
             reason: reason.into(),
-            excerpt: [before, after].map(String::from_iter),
+            excerpt: [before, after].map(Vec::from),
         }
     }
 }
@@ -69,10 +69,8 @@ impl<'a> Lines<'a> {
 
     /// The buffered bytes from the start of the next line on. Empty in the middle of a line.
     pub fn buffered(&self) -> &[u8] {
-        match self.line.len() {
-            0 => self.input.buffer(),
-            _ => &[],
-        }
+        let buffer = Some(self.input.buffer()).filter(|_| self.line.is_empty());
+        buffer.unwrap_or_default()
     }
 
     /// Passes over whole lines of [`Self::buffered`] that end in LF, and returns the first's number.

@@ -15,7 +15,7 @@ pub fn is_cell(symbol: char) -> bool {
 /// the no-break and wide spaces of legacy encodings arrive.
 pub fn is_space(symbol: char) -> bool {
     let is_invisible = matches!(symbol, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
-    symbol.is_whitespace() || is_invisible || symbol == char::REPLACEMENT_CHARACTER
+    !symbol.is_ascii_graphic() && (symbol.is_whitespace() || is_invisible || symbol == '\u{fffd}')
 }
 
 /// What may stand between the cells of a row, as in a spreadsheet, a table or a list.
@@ -30,7 +30,8 @@ pub fn symbols(text: &[char]) -> impl Iterator<Item = char> + Clone {
 
 /// Whether `text` is three cells or more, with a wall at each end.
 pub fn is_intact(text: &[char]) -> bool {
-    matches!(text, [WALL, .., WALL]) && symbols(text).all(is_cell) && symbols(text).count() > 2
+    let belongs = |&it: &char| is_cell(it) || is_spacing(it);
+    matches!(text, [WALL, inner @ .., WALL] if inner.iter().all(belongs) && symbols(inner).any(is_cell))
 }
 
 /// The end of the stretch of characters, from index `start` on, that `belongs` accepts.
@@ -45,7 +46,7 @@ pub fn end_of(text: &[char], start: usize, belongs: impl Fn(char) -> bool) -> us
 pub fn rows(text: &[char], due: Option<usize>, is_in_comment: bool) -> Vec<Span> {
     // Control characters among bytes that are not UTF-8 are no text, and hold rows only by chance.
     let is_control = |it: &char| matches!(it, '\x01'..='\x08' | '\x0e'..='\x1f');
-    if text.contains(&char::REPLACEMENT_CHARACTER) && text.iter().any(is_control) {
+    if !text.contains(&WALL) || text.contains(&'\u{fffd}') && text.iter().any(is_control) {
         return Vec::new();
     }
     let first_wall = end_of(text, 0, |it| it != WALL);
