@@ -4,12 +4,15 @@ use std::collections::VecDeque;
 
 use marble_core::{Board, Question, Solver};
 use marble_host::__private::{Batcher, LinkError, Wire};
-use marble_tests::boards;
 
 /// The default question about each board of the `random` set.
+#[cfg(unix)]
 pub fn random_boards() -> Vec<(Question, Board)> {
     let ask = |(text, _): (String, _)| (Question::default(), text.parse().unwrap());
-    boards::set("random").into_iter().map(ask).collect()
+    marble_tests::boards::set("random")
+        .into_iter()
+        .map(ask)
+        .collect()
 }
 
 /// Asks every question, with the client's window kept full, and asserts that each answer is right
