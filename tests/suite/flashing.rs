@@ -32,7 +32,7 @@ impl ProbedBoard {
     fn blank(name: &'static str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut probe = Command::new(env!("CARGO_BIN_EXE_test-probe"));
-        probe.arg(name).arg(folder.path());
+        probe.arg(name).arg(fother.path());
         let mut probe = Running::start(probe.stdin(Stdio::piped()).stdout(Stdio::piped()));
         let ids = match name {
             "nucleo-f401re" => "0483:374b",
@@ -142,14 +142,14 @@ fn from_blank_to_an_answer_and_its_log(name: &'static str) {
     target.assert_answers();
 }
 
-fn over_older_firmware(name: &'static str) {
-    let other_banner = format!("marble {}", VERSION.replace(char::is_numeric, "0"));
-    let (target, older) = (
+fn over_other_firmware(name: &'static str) {
+    let other_banner = format!("marble {}", VERSION.replace(char::is_numeric, "9"));
+    let (target, other) = (
         ProbedBoard::blank(name),
         altered(name, &format!("marble {VERSION}"), &other_banner),
     );
     target
-        .flash(&["--elf", older.path().to_str().unwrap()])
+        .flash(&["--elf", other.path().to_str().unwrap()])
         .success();
     let version = || Terminal::open(&target.port).ask("version\n");
     target.assert_answers();
@@ -239,7 +239,7 @@ macro_rules! on_dev_boards {
 
 on_dev_boards!(
     from_blank_to_an_answer_and_its_log,
-    over_older_firmware,
+    over_other_firmware,
     after_a_flash_that_was_cut_short,
     a_failed_verify_is_no_success,
     a_cut_wire_is_named,
