@@ -4,8 +4,7 @@
 //! board with none, or at the [seam](cut::seam) with the next board. It takes three lines of text to
 //! end it, because a badly damaged row reads as text.
 //!
-//! Every board, valid or not, must give exactly one entry, so that the answers keep their places.
-//! It is given as soon as it is known, since the board's writer may be waiting for it.
+//! Every board, valid or not, gives one entry, and as soon as it is known: its writer may be waiting.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -69,7 +68,9 @@ impl Finder {
         }
         let is_past = |last: &Row| line.number + 1 - last.line.number > last.lines_above;
         let awaits_rows = self.sides().is_some() && !self.is_reported;
-        if self.rows.last().is_some_and(is_past) && self.is_whole() && !awaits_rows {
+        let has_ended = self.rows.last().is_some_and(is_past) && self.is_whole() && !awaits_rows;
+        // Rows keep their lines for messages, so no part goes on past a very long one.
+        if has_ended || line.text.len() > 16 * 1024 {
             self.judge(self.rows.len());
         }
     }
