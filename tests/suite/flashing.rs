@@ -32,7 +32,7 @@ impl ProbedBoard {
     fn blank(name: &'static str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut probe = Command::new(env!("CARGO_BIN_EXE_test-probe"));
-        probe.arg(name).arg(fother.path());
+        probe.arg(name).arg(folder.path());
         let mut probe = Running::start(probe.stdin(Stdio::piped()).stdout(Stdio::piped()));
         let ids = match name {
             "nucleo-f401re" => "0483:374b",
