@@ -144,6 +144,7 @@ impl<'a> Output<'a> {
 
     /// Starts the reply to a request with several boards.
     pub(super) fn open_answers(&mut self, sequence: u32) {
+        // An empty separator keeps the reply open after its head, and adds nothing to it.
         self.separator = Some("");
         self.reply(Some(sequence), Reply::ANSWER, |_| Ok(()));
     }

@@ -127,7 +127,7 @@ struct Remote {
 }
 
 impl Remote {
-    /// Waits for the oldest request's answer and prints it. If the device fails, the message says
+    /// Waits for the oldest board's answer and prints it. If the device fails, the message says
     /// how far the work got.
     fn print_oldest(&mut self) -> Result {
         let place = self.asked.pop_front().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! The host's end of the serial line to a device.
 //!
-//! Commands use a [`Device`], which turns failures into advice. That wraps a [`Batcher`], which
-//! groups boards into requests for the `client`, which speaks the checked protocol over any [`Wire`].
+//! Commands use a [`Device`], which turns failures into advice. Its [`Batcher`] groups boards
+//! into requests. Below that, `client` numbers and retries the requests over any [`Wire`].
 //! `serial` is the wire of a real port, `open` has the settings for opening one, and `ports` lists
 //! the ports.
 

@@ -48,7 +48,7 @@ impl<'a> BoardReader<'a> {
             if finder.is_between_boards()
                 && let Some((board, length)) = plain_board(lines.buffered())
             {
-                finder.end_part();
+                finder.end_part(); // A title above this board must not reach the next one.
                 self.has_given_entry = true;
                 let line = lines.skip(length, u64::from(board.rows()) + 1);
                 return Some(Entry::Board(board, line));

@@ -19,7 +19,8 @@ use marble_firmware::protocol::{CANCEL, Frame, Reply, Request};
 use super::wire::Replies;
 use super::{LinkError, Wire};
 
-/// At one fault in 1,000 bytes, one attempt in six fails, and twenty in a row practically never do.
+/// At one fault in 1,000 bytes, one attempt in twelve at a single board fails, and twenty in a row
+/// practically never do.
 const MAX_ATTEMPTS: usize = 20;
 
 /// How long each `hello` waits on a quiet line. All the attempts together take under five seconds.

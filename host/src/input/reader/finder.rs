@@ -36,8 +36,8 @@ pub struct Finder {
     is_in_comment: bool,
     /// The first line of text since the last row or size.
     text_above: Option<Rc<Line>>,
-    /// The latest such text, which may hold a size among its words.
-    heading: Option<(Rc<Line>, Span)>,
+    /// The latest text since the last row or size, which may hold a size among its words.
+    last_text: Option<(Rc<Line>, Span)>,
     /// How many lines that are not empty have come since the last row or size.
     lines_passed: usize,
 }
@@ -57,7 +57,7 @@ impl Finder {
         let (may_hold_size, mut from) = (spans.len() >= MIN_SIDE, 0);
         for span in spans {
             if may_hold_size && !self.take_size(&line, from..span.start) {
-                self.heading = Some((Rc::clone(&line), from..span.start));
+                self.last_text = Some((Rc::clone(&line), from..span.start));
             }
             let row = Row::new(&line, mem::replace(&mut from, span.end), span);
             if !may_hold_size && self.is_markdown_heading(&row) {
@@ -66,11 +66,11 @@ impl Finder {
                 self.push_row(row);
             }
         }
-        let is_past = |last: &Row| line.number + 1 - last.line.number > last.lines_above;
+        let is_before_gap = |it: &Row| line.number + 1 - it.line.number > it.lines_above;
         let awaits_rows = self.sides().is_some() && !self.is_reported;
-        let has_ended = self.rows.last().is_some_and(is_past) && self.is_whole() && !awaits_rows;
+        let may_end = self.rows.last().is_some_and(is_before_gap) && !awaits_rows;
         // Rows keep their lines for messages, so no part goes on past a very long one.
-        if has_ended || line.text.len() > 16 * 1024 {
+        if may_end && self.is_whole() || line.text.len() > 16 * 1024 {
             self.judge(self.rows.len());
         }
     }
@@ -78,7 +78,7 @@ impl Finder {
     /// Gives the current part its entry, and starts afresh.
     pub fn end_part(&mut self) {
         self.judge(self.rows.len());
-        (self.text_above, self.heading) = (None, None);
+        (self.text_above, self.last_text) = (None, None);
     }
 
     /// Whether this is the `###` of a heading, below a whole board or a size of another width.
@@ -128,9 +128,9 @@ impl Finder {
         let walls = line.text.iter().filter(|&&symbol| symbol == WALL);
         if line.text.iter().any(is_text) || walls.count() > 1 {
             self.text_above.get_or_insert_with(|| Rc::clone(line));
-            self.heading = Some((Rc::clone(line), whole));
+            self.last_text = Some((Rc::clone(line), whole));
         }
-        // This many lines may have been a whole board, drawn in other symbols.
+        // Three lines end the part, since they may have been a whole board in other symbols.
         self.lines_passed += 1;
         if self.lines_passed == MIN_SIDE {
             self.judge(self.rows.len());
@@ -140,8 +140,8 @@ impl Finder {
     fn push_row(&mut self, mut row: Row) {
         // Among words, or set apart from the rows, two numbers are a size only if they fit the width.
         let fits = |size: &Size| size.sides.is_some_and(|(_, it)| it == row.width);
-        let (has_words, heading) = (self.heading.is_some(), self.heading.take());
-        let size = heading.and_then(|(line, within)| Size::all(&line, within).filter(fits).last());
+        let (has_words, text) = (self.last_text.is_some(), self.last_text.take());
+        let size = text.and_then(|(line, within)| Size::all(&line, within).filter(fits).last());
         if self.rows.is_empty() && (has_words || self.lines_passed > 0) {
             let is_title = |above: &Size| !fits(above) || has_words && !above.is_plain;
             self.size.take_if(|above| size.is_some() || is_title(above));
@@ -160,7 +160,7 @@ impl Finder {
         if let Some(top) = cut::seam(&self.rows, height) {
             self.judge(top);
         } else if height == Some(count) && !follows_gap(&self.rows, count - 1) {
-            // A wall after a gap, or the last row of an invalid board, may be the next board's top.
+            // Invalid rows are reported now but kept, since the last may be the next board's top.
             let entry = part::entry(self.size.as_ref(), &self.rows);
             self.is_reported = matches!(entry, Some(Entry::BadBoard(_)));
             self.entries.extend(entry);
@@ -174,7 +174,7 @@ impl Finder {
         }
     }
 
-    /// Removes the size and the first `count` rows, and gives their entry. Tells if they were bad.
+    /// Gives the entry of the size and `count` rows, and drops them. Returns whether it is an error.
     fn judge(&mut self, count: usize) -> bool {
         let entry = part::entry(self.size.take().as_ref(), &self.rows[..count]);
         let is_bad = matches!(entry, Some(Entry::BadBoard(_)));

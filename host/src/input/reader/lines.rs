@@ -9,9 +9,8 @@ use encoding_rs_io::DecodeReaderBytes;
 
 use super::entry::Complaint;
 
-/// A JSON file of 100,000 boards fits on a line of this many bytes.
+/// The longest line, in bytes. It has room for a JSON file of 100,000 boards.
 const MAX_LINE: usize = 16 << 20;
-
 /// How many characters of a long line a complaint shows on each side of the caret.
 const CONTEXT: usize = 36;
 

@@ -56,6 +56,7 @@ impl Row {
         self.is_intact && self.width == other.width
     }
 
+    /// This compares bytes, because `==` on empty strings made some files five times as slow.
     pub fn is_marked_like(&self, other: &Self) -> bool {
         self.marks.bytes().eq(other.marks.bytes())
     }

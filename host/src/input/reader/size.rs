@@ -22,7 +22,7 @@ impl Size {
     pub fn alone(line: &Rc<Line>, within: Span) -> Option<Self> {
         let (size, text) = (Self::all(line, within.clone()).next()?, &line.text);
         let mut around = (within.start..size.span.start).chain(size.span.end..within.end);
-        // Bytes that were not UTF-8 may have been a word in a legacy encoding.
+        // Bytes that were not UTF-8 may have been a word, and page breaks come mostly in binary files.
         let is_blank = |it| is_space(it) && !matches!(it, '\x0b' | '\x0c' | '\u{fffd}');
         let is_word = |it: char| !is_blank(it) && !it.is_ascii_punctuation();
         let is_plain =
