@@ -70,8 +70,29 @@ pub fn flipped(board: &Board) -> Board {
     Board::from_fn(board.rows(), board.columns(), tile).unwrap_or(*board)
 }
 
+/// The board with one or two random changes. A change turns a wall into floor or back, swaps two
+/// neighbouring cells, or moves a marble or the hole.
+pub fn mutated(mut board: Board, rng: &mut Rng) -> Board {
+    for _ in 0..[1, 1, 1, 2][usize::from(rng.u8(..4))] {
+        let here = Size::of(&board).random_inside(rng);
+        board = match (board.tile(here), rng.u8(..10)) {
+            (Tile::Wall, ..4) => board.with_tile(here, Tile::Floor).unwrap_or(board),
+            (Tile::Floor, ..4) => board.with_tile(here, Tile::Wall).unwrap_or(board),
+            (_, ..7) => {
+                let near = Position::new(here.row + rng.u8(..3) - 1, here.column + rng.u8(..3) - 1);
+                swapped(&board, here, near)
+            }
+            _ => {
+                let piece = [board.red(), board.blue(), board.hole()][usize::from(rng.u8(..3))];
+                swapped(&board, here, piece)
+            }
+        };
+    }
+    board
+}
+
 /// The board with two tiles exchanged, or as it is if that would open the border.
-pub fn swapped(board: &Board, here: Position, there: Position) -> Board {
+fn swapped(board: &Board, here: Position, there: Position) -> Board {
     let tile = |at| match at {
         _ if at == here => board.tile(there),
         _ if at == there => board.tile(here),

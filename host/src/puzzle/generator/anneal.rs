@@ -5,7 +5,7 @@
 //! that shortens it is kept by chance, less and less often as the run goes on.
 
 use fastrand::Rng;
-use marble_core::{Board, Limit, Position, Solver, Tile};
+use marble_core::{Board, Limit, Solver};
 
 use crate::puzzle::variation::{self, Size};
 
@@ -36,7 +36,7 @@ impl Annealer {
     /// Tries one change, at `progress` from 0 to 1 through the run. Returns the board that it tried
     /// with its fewest tilts, unless that board has no solution within `most` tilts.
     pub(super) fn step(&mut self, most: u16, progress: f64) -> Option<(Board, u16)> {
-        let board = self.mutated();
+        let board = variation::mutated(self.board, &mut self.rng);
         let tilts = self.solver.min_tilts(&board, Limit::Tilts(most));
 
         let loss = f64::from(self.tilts) - f64::from(tilts.unwrap_or(0));
@@ -47,28 +47,5 @@ impl Annealer {
             (self.board, self.tilts) = (board, tilts.unwrap_or(0));
         }
         Some((board, tilts?))
-    }
-
-    /// The current board with one or two random changes. A change turns a wall into floor or back,
-    /// swaps two neighbouring cells, or moves a marble or the hole.
-    fn mutated(&mut self) -> Board {
-        let (mut board, rng) = (self.board, &mut self.rng);
-        for _ in 0..[1, 1, 1, 2][usize::from(rng.u8(..4))] {
-            let here = Size::of(&board).random_inside(rng);
-            board = match (board.tile(here), rng.u8(..10)) {
-                (Tile::Wall, ..4) => board.with_tile(here, Tile::Floor).unwrap_or(board),
-                (Tile::Floor, ..4) => board.with_tile(here, Tile::Wall).unwrap_or(board),
-                (_, ..7) => {
-                    let near =
-                        Position::new(here.row + rng.u8(..3) - 1, here.column + rng.u8(..3) - 1);
-                    variation::swapped(&board, here, near)
-                }
-                _ => {
-                    let piece = [board.red(), board.blue(), board.hole()][usize::from(rng.u8(..3))];
-                    variation::swapped(&board, here, piece)
-                }
-            };
-        }
-        board
     }
 }
