@@ -105,12 +105,13 @@ Examples:
   marble show --svg solution.svg board.txt")]
     Show(show::Show),
 
-    /// Write boards: random, with a given optimum, or as hard as can be found
+    /// Write boards: random, with a given optimum, as hard as can be found, or those of `check`
     #[command(after_help = "\
 Examples:
   marble generate --count 100 --seed 1
   marble generate --tilts 11 --size 7x7 --count 5
   marble generate --tilts 1-12 --count 12 --out data
+  marble generate --built-in --out data
   marble generate --hardest --seconds 60")]
     Generate(generate::Generate),
 
@@ -120,6 +121,7 @@ Examples:
   marble check {PYTHON} mine.py
   marble check --problem 15644 --save wrong.txt {HERE}mine
   marble check --jobs 4 java Main
+  marble check --json {HERE}mine
   marble check --timeout 1 --memory 128 {HERE}mine
   marble check --input-file input.txt -- java -cp out Main
   marble check --port /dev/ttyACM0"))]

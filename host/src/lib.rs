@@ -28,6 +28,7 @@ pub fn main() -> ExitCode {
 pub mod __private {
     pub use crate::base::failure::Failure;
     pub use crate::base::time_limit::shorten_time_limit;
+    pub use crate::check::suite::picked_boards;
     pub use crate::device::chooser::{Chooser, Route};
     pub use crate::device::computer::{Computer, DriveFile, ThisComputer};
     pub use crate::device::dev_board::{DEV_BOARDS, DevBoard, DriveKind, Qemu};
@@ -40,4 +41,5 @@ pub mod __private {
     pub use crate::device::probe_id::ProbeId;
     pub use crate::device::volume::Volume;
     pub use crate::input::reader::{BoardReader, Entry};
+    pub use crate::puzzle::variation;
 }

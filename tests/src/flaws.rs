@@ -1,208 +1,277 @@
 //! Solvers with the mistakes that people make, for `marble check` to catch.
 //!
-//! They take the usual approach: a breadth-first search that rolls each marble alone, and then, if
-//! both stop in one cell, moves the one that rolled further back by a cell. One function holds them
-//! all, and the name of a flaw switches its mistake on.
+//! There are two models of the programs that people write, and a [`Flaw`] switches one mistake on
+//! in one of them. Most flaws are in `breadth_first`, which keeps a queue of states. The others are
+//! in `depth_first`, which moves the marbles on one shared grid and then puts them back.
+//!
+//! Whether a board shows a flaw often depends on the order in which the solver tries its tilts, and
+//! on the problem: a yes or a no hides more than a number does. So the built-in boards have to catch
+//! each flaw in every [`Case`], and a test holds them to that.
+//!
+//! To add a flaw, give it a variant, make a model act on it, and list it in [`Flaw::all`]. If the
+//! test then fails, run `choose-boards`, as `tests/README.md` describes.
 
-use std::collections::{HashSet, VecDeque};
+mod branch;
+mod breadth_first;
+mod depth_first;
+mod key;
+mod maze;
+mod rules;
+mod typo;
 
-use crate::reference::{Place, Puzzle, step};
+use marble_core::{Direction, Limit, Problem};
 
-/// The mistakes in the rules or the search, by the names that [`solve`] knows them by.
-pub const FLAWS: &[&str] = &[
-    "eleventh-tilt",
-    "stops-at-nine",
-    "blue-after-red",
-    "red-visited",
-    "separate-visited-both",
-    "separate-visited-either",
-    "shared-cell",
-    "parts-wrongly-L",
-    "parts-wrongly-R",
-    "parts-wrongly-U",
-    "parts-wrongly-D",
-    "win-after-blue-fell",
-    "size-swapped",
-    "both-fall-stay-beside",
-    "both-fall-one-beside",
-    "blue-stops-at-hole",
-    "blue-rolls-over-hole",
-    "falls-only-at-rest",
-    "gives-up-when-blue-falls",
-    "gives-up-when-both-fall",
-    "skips-tilts-when-blue-falls",
-    "red-must-move",
-    "blue-must-move",
-    "depth-first",
+pub use branch::Branch;
+pub use breadth_first::Queue;
+pub use depth_first::{Fallen, Undo};
+pub use key::Key;
+use maze::State;
+pub use maze::{Axis, Colour, Maze};
+pub use rules::{Parting, Rule};
+pub use typo::{Site, Typo};
+
+/// One mistake in a solver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// The solver is right.
+    None,
+    /// The solver is right, and searches depth-first.
+    NoneDepthFirst,
+    /// It allows this many tilts, whatever the problem says.
+    Limit(u16),
+    /// It reads cell after cell, as `cin` does, into rows whose length is the number of rows.
+    SizeSwapped,
+    /// It reads only as many cells along this axis as the board has along the other.
+    Square(Axis),
+    /// It gets a rule wrong in every tilt.
+    Rule(Rule),
+    /// It gets a rule wrong in one branch.
+    RuleIn(Branch, Rule),
+    /// One coordinate stands for another.
+    Typo(Site, Typo),
+    /// The same, in one branch.
+    TypoIn(Branch, Site, Typo),
+    /// It notes a win in one branch, but goes on to the next state, whose loss wipes the note out.
+    WinOverwrittenIn(Branch),
+    /// Its table of seen states takes two different states for the same.
+    Key(Key),
+    /// The same, in a depth-first search whose table holds only the states on the current path.
+    PathKey(Key),
+    /// It loses states from its queue, or takes them in the wrong order.
+    Queue(Queue),
+    /// It does not put its shared grid back as it was before a tilt.
+    Undo(Undo),
+}
+
+/// The mistakes that people make most, by the names that `flawed-solver` takes.
+pub const COMMON: &[(&str, Flaw)] = &[
+    ("eleventh-tilt", Flaw::Limit(11)),
+    ("stops-at-nine", Flaw::Limit(9)),
+    ("size-swapped", Flaw::SizeSwapped),
+    ("blue-after-red", Flaw::Rule(Rule::BlueMayFallAfterRed)),
+    ("win-after-blue-fell", Flaw::Rule(Rule::GoesOnWithoutBlue)),
+    ("both-fall-stay-beside", Flaw::Rule(Rule::BothStopAtHole)),
+    ("both-fall-one-beside", Flaw::Rule(Rule::PartsOnHole)),
+    ("falls-only-at-rest", Flaw::Rule(Rule::FallsOnlyAtRest)),
+    ("blue-stops-at-hole", Flaw::Rule(Rule::HoleIsWall(BLUE))),
+    ("blue-rolls-over-hole", Flaw::Rule(Rule::HoleIsFloor(BLUE))),
+    ("red-must-move", Flaw::Rule(Rule::MustMove(RED))),
+    ("blue-must-move", Flaw::Rule(Rule::MustMove(BLUE))),
+    ("shared-cell", Flaw::Rule(Rule::Parts(Parting::Never))),
+    ("parts-wrongly-L", parts_wrongly(Direction::Left)),
+    ("parts-wrongly-R", parts_wrongly(Direction::Right)),
+    ("parts-wrongly-U", parts_wrongly(Direction::Up)),
+    ("parts-wrongly-D", parts_wrongly(Direction::Down)),
+    ("red-visited", Flaw::Key(Key::Only(RED))),
+    ("separate-visited-both", Flaw::Key(Key::BothCellsSeen)),
+    ("separate-visited-either", Flaw::Key(Key::EitherCellSeen)),
+    ("gives-up-if-blue-falls", Flaw::Queue(Queue::EndsAtLoss)),
+    ("gives-up-if-both-fall", Flaw::Queue(Queue::EndsIfBothFall)),
+    ("breaks-if-blue-falls", Flaw::Queue(Queue::BreaksAtLoss)),
+    ("depth-first", Flaw::Queue(Queue::IsStack)),
 ];
 
-/// Flaws that only a large board shows. The visited set or the queue holds only so many states.
-pub const CAPACITY_FLAWS: &[&str] = &["drops-after-200", "drops-after-500", "ring-of-100"];
+/// The flaws that only a board with very many states shows, even with a limit of ten tilts.
+pub const CAPACITY: &[(&str, Flaw)] = &[
+    ("drops-after-200", Flaw::Queue(Queue::DropsAfter(200))),
+    ("drops-after-500", Flaw::Queue(Queue::DropsAfter(500))),
+    ("ring-of-100", Flaw::Queue(Queue::Ring(100))),
+];
 
-/// Flaws of capacity that show only in a search with no limit.
-pub const UNLIMITED_CAPACITY_FLAWS: &[&str] = &["drops-after-1000", "stops-at-hundred"];
+/// The flaws that only a search with no limit shows.
+pub const UNLIMITED: &[(&str, Flaw)] = &[
+    ("drops-after-1000", Flaw::Queue(Queue::DropsAfter(1000))),
+    ("stops-at-hundred", Flaw::Limit(100)),
+];
 
-/// The solution within `limit` that a solver with `flaw` finds, if it tries tilts in `order`. With
-/// a name that is in none of the lists above, the solver is right.
-pub fn solve(flaw: &str, text: &str, limit: usize, order: &str) -> Option<String> {
-    let puzzle = if flaw == "size-swapped" {
-        read_swapped(text)
-    } else {
-        Puzzle::new(text)
-    };
-    let limit = match flaw {
-        "eleventh-tilt" => 11,
-        "stops-at-nine" => 9,
-        "stops-at-hundred" => limit.min(100),
-        _ => limit,
-    };
-    let number = |prefix| flaw.strip_prefix(prefix).and_then(|it| it.parse().ok());
-    let room = number("drops-after-").unwrap_or(usize::MAX);
-    let ring = number("ring-of-").unwrap_or(usize::MAX);
-    let [red, blue] = puzzle.start;
-    let start = (red?, blue?);
-    let mut seen = Seen::default();
-    seen.insert(flaw, start);
-    let mut queue = VecDeque::from([(start, String::new())]);
+const RED: Colour = Colour::Red;
+const BLUE: Colour = Colour::Blue;
 
-    let next = match flaw {
-        "depth-first" => VecDeque::pop_back,
-        _ => VecDeque::pop_front,
-    };
-    while let Some(((red, blue), path)) = next(&mut queue) {
-        for tilt in order.chars().filter(|_| path.len() < limit) {
-            let path = format!("{path}{tilt}");
-            let hole = |is_blue| match flaw {
-                "blue-stops-at-hole" if is_blue => Hole::Wall,
-                "blue-rolls-over-hole" if is_blue => Hole::Floor,
-                "falls-only-at-rest" => Hole::Shallow,
-                _ => Hole::Deep,
-            };
-            let mut red = roll(&puzzle, red, tilt, hole(false));
-            let mut blue = roll(&puzzle, blue, tilt, hole(true));
-            match (red.has_fallen, blue.has_fallen) {
-                (true, false) => return Some(path),
-                (true, true) if flaw == "blue-after-red" && red.cells < blue.cells => {
-                    return Some(path);
-                }
-                (true, true) if flaw == "both-fall-stay-beside" => {
-                    red.place = step(red.place, opposite(tilt));
-                    blue.place = red.place;
-                }
-                // The marbles are then separated as usual, which leaves one on the hole.
-                (true, true) if flaw == "both-fall-one-beside" => {}
-                (true, true) if flaw == "gives-up-when-both-fall" => return None,
-                // Blue is taken off the board, into a corner from which it can't move.
-                (false, true) if flaw == "win-after-blue-fell" => blue.place = (0, 0),
-                (_, true) if flaw == "gives-up-when-blue-falls" => return None,
-                (_, true) if flaw == "skips-tilts-when-blue-falls" => break,
-                (_, true) => continue,
-                _ if flaw == "red-must-move" && red.cells == 0 => continue,
-                _ if flaw == "blue-must-move" && blue.cells == 0 => continue,
-                (false, false) => {}
+const fn parts_wrongly(tilt: Direction) -> Flaw {
+    Flaw::RuleIn(
+        Branch::of_direction(tilt),
+        Rule::Parts(Parting::FrontStepsBack),
+    )
+}
+
+impl Flaw {
+    /// The flaw that has this name in [`COMMON`], [`CAPACITY`] or [`UNLIMITED`].
+    pub fn named(name: &str) -> Option<Self> {
+        let mut flaws = COMMON.iter().chain(CAPACITY).chain(UNLIMITED);
+        flaws.find(|flaw| flaw.0 == name).map(|flaw| flaw.1)
+    }
+
+    /// Every flaw, once.
+    pub fn all() -> Vec<Self> {
+        let mut flaws = Vec::new();
+        flaws.extend(Axis::BOTH.map(Self::Square));
+        for branch in Branch::all() {
+            let rules = Rule::all_in(branch).into_iter();
+            flaws.extend(rules.map(|rule| Self::RuleIn(branch, rule)));
+            for site in [Site::LookUp, Site::Mark, Site::Queue] {
+                let typos = Typo::all_at(site).filter(Typo::is_within_one_state);
+                flaws.extend(typos.map(|typo| Self::TypoIn(branch, site, typo)));
             }
-            if red.place == blue.place && flaw != "shared-cell" {
-                let is_reversed = flaw
-                    .strip_prefix("parts-wrongly-")
-                    .is_some_and(|it| it.starts_with(tilt));
-                let behind = if (red.cells > blue.cells) != is_reversed {
-                    &mut red
-                } else {
-                    &mut blue
-                };
-                behind.place = step(behind.place, opposite(tilt));
-            }
-            if seen.pairs.len() < room && seen.insert(flaw, (red.place, blue.place)) {
-                // A ring buffer that is full looks empty, because its two indices meet.
-                if queue.len() + 1 == ring {
-                    queue.clear();
-                    continue;
-                }
-                queue.push_back(((red.place, blue.place), path));
+            flaws.push(Self::WinOverwrittenIn(branch));
+        }
+        for site in Site::all() {
+            flaws.extend(Typo::all_at(site).map(|typo| Self::Typo(site, typo)));
+        }
+        flaws.extend(Key::all().into_iter().map(Self::Key));
+        flaws.extend(Key::all_strides().into_iter().map(Self::PathKey));
+        flaws.extend(Queue::ALL.map(Self::Queue));
+        flaws.extend(Undo::all().into_iter().map(Self::Undo));
+        for (_, flaw) in COMMON.iter().chain(CAPACITY).chain(UNLIMITED) {
+            if !flaws.contains(flaw) {
+                flaws.push(*flaw);
             }
         }
+        flaws
     }
-    None
-}
 
-/// Where one marble stopped, and how many cells it rolled.
-struct Roll {
-    place: Place,
-    cells: usize,
-    has_fallen: bool,
-}
-
-/// What a solver takes the hole for.
-#[derive(Clone, Copy, PartialEq)]
-enum Hole {
-    /// A marble falls as soon as it gets there, as the rules say.
-    Deep,
-    /// A marble falls only if it comes to rest there.
-    Shallow,
-    Floor,
-    Wall,
-}
-
-fn roll(puzzle: &Puzzle, mut place: Place, tilt: char, hole: Hole) -> Roll {
-    let cell = |(row, column): Place| {
-        puzzle
-            .grid
-            .get(row)
-            .and_then(|row| row.get(column).copied())
-    };
-    let mut cells = 0;
-    let is_wall = |cell| cell == b'#' || cell == b'O' && hole == Hole::Wall;
-    while place.0 > 0 && place.1 > 0 && !cell(step(place, tilt)).is_none_or(is_wall) {
-        (place, cells) = (step(place, tilt), cells + 1);
-        if cell(place) == Some(b'O') && hole == Hole::Deep {
-            break;
+    /// Whether this flaw can ever change the answer to `problem`.
+    fn can_show_in(self, problem: Problem) -> bool {
+        match self {
+            // Once red has fallen alone the answer is yes, whatever happens to the grid.
+            Self::Undo(undo) if undo.fallen == Fallen::Red => problem != Problem::Solvable,
+            _ if UNLIMITED.iter().any(|flaw| flaw.1 == self) => problem == Problem::Unlimited,
+            _ => true,
         }
     }
-    let has_fallen = cells > 0 && cell(place) == Some(b'O') && hole != Hole::Floor;
-    Roll {
-        place,
-        cells,
-        has_fallen,
+
+    /// What this flaw amounts to in a tilt from `state`: outside its branch, it is no flaw.
+    fn in_tilt(self, state: State, tilt: Direction) -> Self {
+        match self {
+            Self::RuleIn(branch, rule) if branch.is_taken(state, tilt) => Self::Rule(rule),
+            Self::TypoIn(branch, site, typo) if branch.is_taken(state, tilt) => {
+                Self::Typo(site, typo)
+            }
+            Self::RuleIn(..) | Self::TypoIn(..) => Self::None,
+            _ => self,
+        }
+    }
+
+    /// The rule that this flaw gets wrong in every tilt.
+    fn rule(self) -> Option<Rule> {
+        match self {
+            Self::Rule(rule) => Some(rule),
+            _ => None,
+        }
     }
 }
 
-fn opposite(tilt: char) -> char {
-    match tilt {
-        'L' => 'R',
-        'R' => 'L',
-        'U' => 'D',
-        _ => 'U',
+/// The order in which a solver tries the four tilts.
+pub type Order = [Direction; 4];
+
+/// All 24 orders.
+pub fn orders() -> Vec<Order> {
+    let mut orders = Vec::new();
+    for number in 0..4 * 4 * 4 * 4 {
+        let order = [1, 4, 16, 64].map(|place| Direction::ALL[number / place % 4]);
+        if Direction::ALL.iter().all(|tilt| order.contains(tilt)) {
+            orders.push(order);
+        }
     }
+    orders
 }
 
-/// The visited set, in each of the forms that solvers keep it in.
-#[derive(Default)]
-struct Seen {
-    pairs: HashSet<(Place, Place)>,
-    reds: HashSet<Place>,
-    blues: HashSet<Place>,
+/// One wrong program: its flaw, its order of tilts, and the problem that it is meant to solve.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    /// Its mistake.
+    pub flaw: Flaw,
+    /// The order in which it tries tilts.
+    pub order: Order,
+    /// What it is asked.
+    pub problem: Problem,
 }
 
-impl Seen {
-    /// Whether a solver with `flaw` takes the state for new.
-    fn insert(&mut self, flaw: &str, (red, blue): (Place, Place)) -> bool {
-        let (is_red_new, is_blue_new) = (!self.reds.contains(&red), !self.blues.contains(&blue));
-        let is_new = match flaw {
-            "red-visited" => is_red_new,
-            "separate-visited-both" => is_red_new || is_blue_new,
-            "separate-visited-either" => is_red_new && is_blue_new,
-            _ => self.pairs.insert((red, blue)),
+impl Case {
+    /// Every flaw, in every order of tilts, for each of `problems` in which it can show.
+    pub fn all(problems: &[Problem]) -> Vec<Self> {
+        let orders = orders();
+        let mut cases = Vec::new();
+        for flaw in Flaw::all() {
+            for &problem in problems.iter().filter(|&&it| flaw.can_show_in(it)) {
+                cases.extend(orders.iter().map(|&order| Self {
+                    flaw,
+                    order,
+                    problem,
+                }));
+            }
+        }
+        cases
+    }
+
+    /// The program that `flawed-solver PROBLEM FLAW` runs. It is right unless the flaw has a
+    /// [name](Flaw::named).
+    pub fn of_flawed_solver(problem: &str, flaw: &str) -> Self {
+        use Direction::{Down, Left, Right, Up};
+
+        let problem = problem.parse().ok().and_then(Problem::from_number);
+        Self {
+            flaw: Flaw::named(flaw).unwrap_or(Flaw::None),
+            // This is not the core's order, so the solver often finds a different shortest path.
+            order: [Down, Up, Right, Left],
+            problem: problem.expect("the number of a problem"),
+        }
+    }
+
+    /// The tilts that this program takes for a shortest solution, if it finds any.
+    pub fn solve(self, maze: &Maze) -> Option<Vec<Direction>> {
+        let limit = match self.flaw {
+            Flaw::Limit(tilts) => Limit::Tilts(tilts),
+            _ => self.problem.limit(),
         };
-        if is_new {
-            self.reds.insert(red);
-            self.blues.insert(blue);
+        let search = match self.flaw {
+            Flaw::NoneDepthFirst | Flaw::Undo(_) | Flaw::PathKey(_) => depth_first::solve,
+            Flaw::Typo(site, _) if site.is_depth_first() => depth_first::solve,
+            _ => breadth_first::solve,
+        };
+        let maze = match self.flaw {
+            Flaw::SizeSwapped => maze.with_size_swapped(),
+            Flaw::Square(axis) => maze.cut_to_square(axis),
+            _ => *maze,
+        };
+        search(&maze, self.flaw, self.order, limit)
+    }
+
+    /// Whether this program prints a wrong number for `maze`, whose shortest solution with no limit
+    /// has `fewest` tilts.
+    pub fn is_caught_by(self, maze: &Maze, fewest: Option<u16>) -> bool {
+        let expected = fewest.filter(|&tilts| allows(self.problem.limit(), tilts.into()));
+        let actual = self.solve(maze).map(|path| path.len() as u16);
+        match self.problem {
+            Problem::Solvable => actual.is_some() != expected.is_some(),
+            _ => actual != expected,
         }
-        is_new
     }
 }
 
-/// Reads cell after cell, as `cin` does, into rows of the wrong length.
-fn read_swapped(text: &str) -> Puzzle {
-    let grid = Puzzle::new(text).grid;
-    Puzzle::from_grid(grid.concat().chunks(grid.len()).map(Vec::from).collect())
+/// Whether a solution of this many `tilts` is within `limit`.
+fn allows(limit: Limit, tilts: usize) -> bool {
+    match limit {
+        Limit::Tilts(most) => tilts <= most.into(),
+        Limit::None => true,
+    }
 }

@@ -5,6 +5,7 @@
 
 mod support;
 
+mod built_in;
 mod choosing;
 mod command;
 mod drives;

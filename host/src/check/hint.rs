@@ -7,14 +7,15 @@
 use std::collections::BTreeSet;
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use super::judge::{Fault, Judge, Verdict};
-use super::suite;
+use super::judge::{Fault, Judge};
+use super::response::Verdict;
+use super::{language, suite};
 use crate::base::failure::Result;
 use crate::base::shell::{HERE, PYTHON, quote};
 use crate::puzzle::answer;
@@ -219,9 +220,7 @@ fn extension(path: &Path) -> &str {
 
 /// Whether the file starts with `#!`, which makes a script a program like any other on Unix.
 fn has_shebang(path: &Path) -> bool {
-    let mut start = [0; 2];
-    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    cfg!(unix) && read.is_ok() && start == *b"#!"
+    cfg!(unix) && language::shebang(path).is_some()
 }
 
 #[cfg(test)]

@@ -5,12 +5,11 @@
 //! the order of their boards.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use marble_core::{Board, Problem, Question, Solver};
-use serde::{Deserialize, Serialize};
 
-use super::limits::{MB, Usage};
+use super::limits::Usage;
+use super::response::{Response, Verdict};
 use crate::base::failure::Result;
 use crate::device::link::Device;
 use crate::puzzle::answer::{self, Answer, ReadError};
@@ -56,86 +55,6 @@ impl SolverUnderTest for Device {
 
     fn discard(&mut self) -> Result {
         self.skip_replies()
-    }
-}
-
-/// What a solver did with one board.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Response {
-    /// What a program wrote to standard output, or the text of a device's answer.
-    pub output: String,
-    /// The start and the end of what a program wrote to standard error.
-    pub stderr: String,
-    /// What a program used.
-    pub usage: Usage,
-    /// The verdict on a program that crashed or had to be killed, whatever its output says.
-    pub abnormal_end: Option<Verdict>,
-}
-
-impl Response {
-    /// Whether both have the same output and the same end. Standard error is left aside, because
-    /// it may hold a time or a thread's id.
-    fn is_like(&self, other: &Self) -> bool {
-        self.output == other.output && self.abnormal_end == other.abnormal_end
-    }
-}
-
-/// The ways in which a response can be wrong. As on an online judge, each is a verdict.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Verdict {
-    /// The number is wrong.
-    WrongAnswer,
-    /// The number is right, but the path is not. The text says why.
-    WrongPath(String),
-    /// The output does not have the form that the problem asks for.
-    Unreadable,
-    /// The program ended with this exit status, which is not success.
-    Crashed(String),
-    /// The program used more processor time than this limit.
-    TimedOut(Duration),
-    /// The program stayed within this limit on processor time, but the clock ran out.
-    Stalled(Duration),
-    /// The program held more memory than this limit, in bytes.
-    OutOfMemory(u64),
-    /// The program printed far more than any answer.
-    EndlessOutput,
-}
-
-impl Verdict {
-    pub(super) fn is_time_out(&self) -> bool {
-        matches!(self, Self::TimedOut(_) | Self::Stalled(_))
-    }
-
-    /// Whether the program passed its limit on time or on memory.
-    pub(super) fn is_over_a_limit(&self) -> bool {
-        self.is_time_out() || matches!(self, Self::OutOfMemory(_))
-    }
-}
-
-impl std::fmt::Display for Verdict {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::WrongAnswer => write!(f, "wrong answer"),
-            Self::WrongPath(reason) => write!(f, "wrong path ({reason})"),
-            Self::Unreadable => write!(f, "unreadable output"),
-            Self::Crashed(status) => write!(f, "crash ({status})"),
-            Self::TimedOut(limit) => write!(
-                f,
-                "time-out (more processor time than the --timeout of {} s)",
-                limit.as_secs_f64()
-            ),
-            Self::Stalled(limit) => write!(
-                f,
-                "time-out (idle for twice the --timeout of {} s)",
-                limit.as_secs_f64()
-            ),
-            Self::OutOfMemory(limit) => write!(
-                f,
-                "out of memory (more than the --memory of {} MB)",
-                limit / MB
-            ),
-            Self::EndlessOutput => write!(f, "endless output"),
-        }
     }
 }
 
@@ -218,7 +137,8 @@ impl<'a> Judge<'a> {
         if let Some(first) = verdict.clone()
             && let Some(again) = self.solver.second_try(&board, &first)?
         {
-            (verdict, response) = (judge_as(self.question, &again).1, again);
+            response = again;
+            verdict = judge_as(self.question, &response).1;
             self.forgiven = verdict.is_none().then_some(first);
         }
         self.peak = self.peak.max(response.usage);
@@ -270,9 +190,9 @@ mod tests {
     /// Both RD and DR win.
     const BOARD: Board = board!("5 7\n#######\n#R..#B#\n#.#.###\n#..O###\n#######");
 
-    fn judge_path(actual: &str) -> Option<String> {
+    fn judge_path(actual: &str) -> Option<Verdict> {
         let expected = Answer::Path(2, vec![Direction::Right, Direction::Down]);
-        compare(Problem::ShortestPath, &BOARD, &expected, actual).map(|verdict| verdict.to_string())
+        compare(Problem::ShortestPath, &BOARD, &expected, actual)
     }
 
     #[test]
@@ -283,22 +203,19 @@ mod tests {
 
     #[test]
     fn each_wrong_path_says_why() {
+        let wrong_path = |reason: &str| Verdict::WrongPath(reason.into());
         for (actual, verdict) in [
-            ("2", "wrong path (it is missing)"),
-            ("2\nRDL", "wrong path (its length is 3, not 2)"),
+            ("2", wrong_path("it is missing")),
+            ("2\nRDL", wrong_path("its length is 3, not 2")),
             (
                 "2\nRL",
-                "wrong path (neither marble falls, so the game goes on)",
+                wrong_path("neither marble falls, so the game goes on"),
             ),
-            ("2\nrd", "wrong path (it may hold only L, R, U and D)"),
-            ("3\nLRD", "wrong answer"),
-            ("2\nR D", "unreadable output"),
+            ("2\nrd", wrong_path("it may hold only L, R, U and D")),
+            ("3\nLRD", Verdict::WrongAnswer),
+            ("2\nR D", Verdict::Unreadable),
         ] {
-            assert_eq!(
-                judge_path(actual).as_deref(),
-                Some(verdict),
-                "for {actual:?}"
-            );
+            assert_eq!(judge_path(actual), Some(verdict), "for {actual:?}");
         }
     }
 

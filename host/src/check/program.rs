@@ -11,10 +11,12 @@ use std::{mem, thread};
 
 use marble_core::{Board, Question};
 
-use super::InputFile;
-use super::judge::{Response, SolverUnderTest, Verdict};
+use super::input_file::InputFile;
+use super::judge::SolverUnderTest;
 use super::limits::Usage;
-use super::watcher::{Request, Watcher};
+use super::response::{Response, Verdict};
+use super::run::Request;
+use super::watcher::Watcher;
 use crate::base::failure::Result;
 
 /// The command that runs a solver, and how to run it.

@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use marble_core::{Board, Direction, Limit, Outcome, Question};
 use unicode_width::UnicodeWidthChar;
 
-use super::judge::{Fault, Verdict};
+use super::judge::Fault;
+use super::limits::Limits;
+use super::response::Verdict;
 use crate::base::terminal::count;
 use crate::puzzle::answer;
 use crate::puzzle::picture::text;
@@ -20,14 +22,23 @@ const LINES_AT_EACH_END: usize = 8;
 const CHARACTERS_AT_EACH_END: usize = 80;
 
 /// Writes the board, the expected and the actual answer, and a picture of the solution.
-pub fn write(question: Question, fault: &Fault, out: &mut impl Write) -> io::Result<()> {
+pub fn write(
+    question: Question,
+    limits: Limits,
+    fault: &Fault,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let Fault {
         board,
         verdict,
         expected,
         response,
     } = fault;
-    writeln!(out, "{verdict} on this board:\n\n{board}")?;
+    writeln!(
+        out,
+        "{} on this board:\n\n{board}",
+        verdict.describe(limits)
+    )?;
     writeln!(out, "expected: {}", answer::text(expected.clone(), " "))?;
     match response.output.as_str() {
         "" => writeln!(out, "actual:   (nothing)")?,

@@ -1,75 +1,129 @@
 //! One run of a program: its input, its output, its limits and how it ends.
 
+use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, PipeWriter, Read, Seek, Write};
-use std::process::Command;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
-use std::thread;
+use std::io::{self, Seek, Write};
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use super::judge::{Response, Verdict};
+use serde::{Deserialize, Serialize};
+
+use super::capture::{Capture, MAX_OUTPUT};
 use super::limits::Usage;
 use super::processes::{Processes, SAMPLE_INTERVAL};
-use super::watcher::Request;
+use super::response::{Response, Verdict};
 
 /// How often a running program is checked for its exit or too much output.
 const POLL_INTERVAL: Duration = Duration::from_micros(250);
 
-/// More bytes of output than this can't be an answer.
-const MAX_OUTPUT: usize = 64 * 1024;
+/// A program that gets as little as one part in this many of a core is still taken to be at work.
+const BUSIEST_MACHINE: u32 = 10;
 
-/// How long to wait for a pipe to close after its program was killed. A descendant that could not
-/// be killed may hold it open for ever.
-const PIPE_CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+/// What to run, and on what.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub name: OsString,
+    pub arguments: Vec<OsString>,
+    /// What the run may use.
+    pub limits: Usage,
+    /// The text of the board.
+    pub input: String,
+}
+
+/// What watching a program has shown.
+struct Watched {
+    /// How the program ended, or `None` if it has to be killed.
+    status: Option<ExitStatus>,
+    /// The most time and memory that any sample showed.
+    usage: Usage,
+}
 
 /// Runs a program to its end or to a limit, and kills all that it started. This waits only through
 /// `pause`, whose failure ends the run early.
 pub fn run(request: &Request, pause: impl Fn(Duration) -> io::Result<()>) -> io::Result<Response> {
     let input = standard_input(&request.input)
         .map_err(|error| io::Error::other(format!("no temporary file for its input: {error}")))?;
-    let ((output, output_pipe), (stderr, stderr_pipe)) = (Capture::new()?, Capture::new()?);
+    let (stdout, stdout_pipe) = Capture::new()?;
+    let (stderr, stderr_pipe) = Capture::new()?;
     let mut command = Command::new(&request.name);
     command.args(&request.arguments);
-    command.stdin(input).stdout(output_pipe).stderr(stderr_pipe);
+    command.stdin(input).stdout(stdout_pipe).stderr(stderr_pipe);
 
-    let limits = request.limits;
-    let mut processes = Processes::spawn(command, limits)?;
+    let mut processes = Processes::spawn(command, request.limits)?;
+    let watched = watch(&mut processes, &stdout, request.limits, pause);
+    // The processes are killed even if watching them has failed.
+    let final_usage = processes.kill();
+    let watched = watched?;
+    let usage = watched.usage.max(final_usage);
+
+    let mut output = stdout.finish();
+    // Where endless output stops is chance, which must not show in the response.
+    output.truncate(MAX_OUTPUT);
+    Ok(Response {
+        output: String::from_utf8_lossy(&output).into_owned(),
+        stderr: String::from_utf8_lossy(&stderr.finish()).into_owned(),
+        usage,
+        abnormal_end: abnormal_end(watched.status, usage, request.limits, &stdout),
+    })
+}
+
+/// Waits until the program ends by itself, or has done something for which it has to be killed.
+fn watch(
+    processes: &mut Processes,
+    stdout: &Capture,
+    limits: Usage,
+    pause: impl Fn(Duration) -> io::Result<()>,
+) -> io::Result<Watched> {
+    let start = Instant::now();
+    let mut last_sample = start;
     let mut usage = Usage::default();
-    let (start, mut sampled) = (Instant::now(), Instant::now());
-    let mut watch = || loop {
-        if let Some(status) = processes.try_wait()? {
-            return Ok((!status.success()).then(|| Verdict::Crashed(status.to_string())));
+    loop {
+        let status = processes.try_wait()?;
+        if status.is_some() {
+            return Ok(Watched { status, usage });
         }
-        if sampled.elapsed() > SAMPLE_INTERVAL {
+        if last_sample.elapsed() > SAMPLE_INTERVAL {
             usage = usage.max(processes.sample()?);
-            sampled = Instant::now();
+            last_sample = Instant::now();
         }
-        // These two verdicts are given below, also for a program that has ended by itself.
-        if output.is_endless() || usage.verdict(limits).is_some() {
-            return Ok(None);
-        }
-        if start.elapsed() > usage.deadline(limits) {
-            return Ok(Some(Verdict::Stalled(limits.time)));
+        let is_over_a_limit = usage.memory > limits.memory || usage.time > limits.time;
+        let is_overdue = start.elapsed() > deadline(usage.time, limits.time);
+        if is_over_a_limit || is_overdue || stdout.is_endless() {
+            return Ok(Watched { status, usage });
         }
         pause(POLL_INTERVAL)?;
-    };
-    let end: io::Result<_> = watch();
-    let usage = usage.max(processes.kill());
-    let mut abnormal_end = usage.verdict(limits).or(end?);
-
-    let (mut text, stderr) = (output.finish(), stderr.finish());
-    // Whether the program was killed for its output or ended first is chance, and so is where
-    // that output stops. Neither may show in the response.
-    if output.is_endless() {
-        abnormal_end = Some(Verdict::EndlessOutput);
-        text.truncate(MAX_OUTPUT);
     }
-    Ok(Response {
-        output: String::from_utf8_lossy(&text).into_owned(),
-        stderr: String::from_utf8_lossy(&stderr).into_owned(),
-        usage,
-        abnormal_end,
-    })
+}
+
+/// How long by the clock a run may last, if it has `used` this much of its `limit` on processor
+/// time. Work extends that, so that the clock ends a program that sleeps, but not one that waits its
+/// turn on a busy machine.
+fn deadline(used: Duration, limit: Duration) -> Duration {
+    limit
+        .saturating_mul(2)
+        .saturating_add(used * BUSIEST_MACHINE)
+}
+
+/// The verdict on how a run has ended, or `None` if its output is to be judged. `status` is `None`
+/// for a program that was killed.
+///
+/// The limits come before the status, because it is chance whether a program that passes one is
+/// killed for that or ends first.
+fn abnormal_end(
+    status: Option<ExitStatus>,
+    usage: Usage,
+    limits: Usage,
+    stdout: &Capture,
+) -> Option<Verdict> {
+    match status {
+        _ if stdout.is_endless() => Some(Verdict::EndlessOutput),
+        _ if usage.memory > limits.memory => Some(Verdict::OutOfMemory),
+        _ if usage.time > limits.time => Some(Verdict::TimedOut),
+        // The deadline is the only other reason to kill a program.
+        None => Some(Verdict::Stalled),
+        Some(status) if status.success() => None,
+        Some(status) => Some(Verdict::Crashed(status.to_string())),
+    }
 }
 
 /// A regular file that holds `text`, as a judge and `< board.txt` give it. Fast input needs that,
@@ -81,54 +135,14 @@ fn standard_input(text: &str) -> io::Result<File> {
     Ok(file)
 }
 
-/// Drains a pipe on a thread of its own, and keeps the start and the end of what came through.
-struct Capture {
-    captured: Arc<Mutex<Captured>>,
-    /// Nothing is sent on this channel. It disconnects when the pipe closes.
-    is_open: mpsc::Receiver<()>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-#[derive(Default)]
-struct Captured {
-    bytes: Vec<u8>,
-    /// How many bytes came through, including those that were dropped from the middle.
-    total: usize,
-}
-
-impl Capture {
-    /// Returns the capture, and the program's end of its pipe.
-    fn new() -> io::Result<(Self, PipeWriter)> {
-        let (mut pipe, writer) = io::pipe()?;
-        let (open, is_open) = mpsc::channel();
-        let captured = Arc::new(Mutex::new(Captured::default()));
-        let shared = Arc::clone(&captured);
-        thread::Builder::new().spawn(move || {
-            let mut chunk = [0; 8192];
-            while let Ok(length @ 1..) = pipe.read(&mut chunk) {
-                let mut captured = shared.lock().unwrap_or_else(PoisonError::into_inner);
-                captured.total = captured.total.saturating_add(length);
-                captured.bytes.extend(&chunk[..length]);
-                let length = captured.bytes.len();
-                if length > 2 * MAX_OUTPUT {
-                    captured.bytes.drain(MAX_OUTPUT..length - MAX_OUTPUT);
-                }
-            }
-            drop(open);
-        })?;
-        Ok((Self { captured, is_open }, writer))
-    }
-
-    fn captured(&self) -> MutexGuard<'_, Captured> {
-        self.captured.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn is_endless(&self) -> bool {
-        self.captured().total > MAX_OUTPUT
-    }
-
-    /// Waits for the pipe to close, and returns what was kept of it.
-    fn finish(&self) -> Vec<u8> {
-        let _ = self.is_open.recv_timeout(PIPE_CLOSE_TIMEOUT);
-        self.captured().bytes.clone()
+    #[test]
+    fn work_postpones_the_deadline() {
+        let seconds = Duration::from_secs;
+        assert_eq!(deadline(seconds(0), seconds(2)), seconds(4));
+        assert_eq!(deadline(seconds(2), seconds(2)), seconds(24));
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use marble_core::{Board, Tile};
 
-use super::{Fault, Judge};
+use super::judge::{Fault, Judge};
 use crate::base::failure::Result;
 use crate::puzzle::variation::{self, Size};
 

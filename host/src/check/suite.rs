@@ -1,37 +1,42 @@
 //! The boards that a solver is tried on.
+//!
+//! The built-in ones are in three files, where each board's title says why it is there.
 
 use marble_core::{Board, Limit, Solver};
 
 use crate::input::reader::{BoardReader, Entry};
 use crate::puzzle::generator::{self, Goal};
-use crate::puzzle::variation::{self, Size};
+use crate::puzzle::variation::Size;
 
-/// Boards that test each rule and the limit. Each comes in all eight orientations, which catches a
-/// mistake that shows in only one direction, or only when tilts are tried in a certain order.
-///
-/// They come first as `suite.txt` has them. Its first eight boards were chosen, and turned, so that
-/// between them they catch every common mistake; a test holds them to that.
+/// Eight boards that between them catch every common mistake in a solver of 13460. All but one are
+/// small, so even a solver that is too slow for much shrinking gets a report that is easy to read.
+const OPENING: &str = include_str!("suite/opening.txt");
+
+/// Boards that were searched for against the flawed solvers of `tests/src/flaws.rs`, the strongest
+/// first. The program `choose-boards` in `tests` writes this file.
+const SEARCHED: &str = include_str!("suite/searched.txt");
+
+/// Boards at the edges of what is valid, which overflow arrays, queues and counters that are too
+/// small.
+const EXTREMES: &str = include_str!("suite/extremes.txt");
+
+/// The boards that every check tries, in their order.
 pub fn built_in() -> Vec<Board> {
-    let entries = BoardReader::new(include_bytes!("suite.txt").as_slice())
-        .into_iter()
-        .flatten();
-    let mut turned: Vec<_> = entries
-        .filter_map(|entry| match entry {
-            Ok(Entry::Board(board, _)) => Some(board),
-            _ => None,
-        })
-        .collect();
-    let mut boards = Vec::new();
-    // Transposing and flipping by turns goes through all eight orientations.
-    for turn in [variation::transposed, variation::flipped].repeat(4) {
-        for board in &mut turned {
-            if !boards.contains(board) {
-                boards.push(*board);
-            }
-            *board = turn(board);
-        }
-    }
-    boards
+    [OPENING, SEARCHED, EXTREMES].map(boards_in).concat()
+}
+
+/// The built-in boards that `choose-boards` does not choose, and takes as given.
+pub fn picked_boards() -> Vec<Board> {
+    [OPENING, EXTREMES].map(boards_in).concat()
+}
+
+fn boards_in(text: &str) -> Vec<Board> {
+    let entries = BoardReader::new(text.as_bytes()).expect("reading from memory can't fail");
+    let boards = entries.map(|entry| match entry {
+        Ok(Entry::Board(board, _)) => board,
+        _ => panic!("a built-in board is damaged"),
+    });
+    boards.collect()
 }
 
 /// A few built-in boards on which the four problems have different answers. The longest solution
@@ -69,19 +74,23 @@ pub fn generated(seed: u64) -> impl Iterator<Item = Board> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
 
     #[test]
-    fn every_entry_of_the_suite_is_a_board() {
-        let entries: Vec<_> = BoardReader::new(include_bytes!("suite.txt").as_slice())
-            .unwrap()
-            .collect();
-        assert!(
-            entries
-                .iter()
-                .all(|entry| matches!(entry, Ok(Entry::Board(..))))
-        );
-        assert!(built_in().len() > 6 * entries.len());
+    fn each_built_in_board_is_there_once_and_has_a_title() {
+        let boards = built_in();
+        assert_eq!(HashSet::<&Board>::from_iter(&boards).len(), boards.len());
+
+        let paragraphs = [OPENING, SEARCHED, EXTREMES].join("\n");
+        let is_titled = |paragraph: &&str| paragraph.starts_with(char::is_alphabetic);
+        let titles = paragraphs.split("\n\n").filter(is_titled).count();
+        assert_eq!(titles, boards.len());
+    }
+
+    #[test]
+    fn the_built_in_boards_tell_the_problems_apart() {
         assert_eq!(distinguishing().len(), 5);
     }
 }

@@ -8,33 +8,23 @@
 //! A request goes to the watcher's standard input and its reply comes from standard output, each as
 //! JSON. The watcher ends, with any run, when its input closes.
 
-use std::ffi::OsString;
 use std::io::{self, BufReader, Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::{env, thread};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::judge::Response;
-use super::limits::Usage;
-use super::{hint, run};
+use super::hint;
+use super::response::Response;
+use super::run::{self, Request};
 use crate::base::child::Child;
 use crate::base::failure::{Failure, Result};
 use crate::base::stop;
 
 /// The argument that makes `marble` a watcher.
 pub const ARGUMENT: &str = "_watch";
-
-/// One run of a program.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Request {
-    pub name: OsString,
-    pub arguments: Vec<OsString>,
-    pub limits: Usage,
-    pub input: String,
-}
 
 /// The response, or the message that says why the program could not be run.
 type Reply = Result<Response, String>;

@@ -69,8 +69,9 @@ pub fn why_unread(path: &Path, error: &io::Error) -> String {
     }
 }
 
-/// Every file below `folder`, by name, except hidden ones. Links to folders are not followed, and
-/// a folder that can't be listed stands for itself, so that the failure is reported.
+/// Every file below `folder`, by name, except hidden ones and files of answers. Links to folders
+/// are not followed, and a folder that can't be listed stands for itself, so that the failure is
+/// reported.
 fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name();
     walk.into_iter()
@@ -79,18 +80,21 @@ fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
             Ok(entry) => (!entry.file_type().is_dir()).then(|| entry.into_path()),
             Err(error) => Some(error.path().unwrap_or(folder).into()),
         })
+        .filter(|path| !holds_answers(path))
+}
+
+/// Whether a file's name is one that judges give to answers. Such a file is never read, since a
+/// solver's output may show half-played boards.
+fn holds_answers(path: &Path) -> bool {
+    let extension = path.extension().and_then(|it| it.to_str());
+    matches!(extension, Some("out" | "ans" | "expected"))
 }
 
 /// Whether an entry of a folder holds a board, valid or not.
 ///
 /// A file that can't be read may hold one. So may a real folder, which [`files_in`] returns only if
-/// it can't be listed. A link to a folder, a link to nothing, a socket and a named pipe hold none. A
-/// file of answers is never read, since a solver's output may show half-played boards.
+/// it can't be listed. A link to a folder, a link to nothing, a socket and a named pipe hold none.
 fn may_hold_boards(path: &Path) -> bool {
-    let extension = path.extension().and_then(|it| it.to_str());
-    if matches!(extension, Some("out" | "ans" | "expected")) {
-        return false;
-    }
     match fs::metadata(path) {
         Ok(found) if found.is_file() => {}
         Ok(found) => return found.is_dir() && !path.is_symlink(),

@@ -6,7 +6,9 @@ use marble_core::{Board, Position, Tile};
 /// A number of rows and of columns that has room for two marbles and a hole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
+    /// The rows, border included.
     pub rows: u8,
+    /// The columns, border included.
     pub columns: u8,
 }
 
@@ -62,12 +64,6 @@ pub fn random(size: Size, rng: &mut Rng) -> Board {
 pub fn transposed(board: &Board) -> Board {
     let tile = |at: Position| board.tile(Position::new(at.column, at.row));
     Board::from_fn(board.columns(), board.rows(), tile).unwrap_or(*board)
-}
-
-/// The board turned upside down.
-pub fn flipped(board: &Board) -> Board {
-    let tile = |at: Position| board.tile(Position::new(board.rows() - 1 - at.row, at.column));
-    Board::from_fn(board.rows(), board.columns(), tile).unwrap_or(*board)
 }
 
 /// The board with one or two random changes. A change turns a wall into floor or back, swaps two

@@ -8,8 +8,9 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, fs, process, thread};
 
+use marble_core::Board;
 use marble_tests::boards::EASY;
-use marble_tests::flaws;
+use marble_tests::flaws::{Case, Maze};
 
 const MB: usize = 1 << 20;
 
@@ -37,6 +38,8 @@ fn main() -> io::Result<()> {
         }
         "spins" => spin(),
         "recurses" => recurse(32 * MB / 1024),
+        #[cfg(unix)]
+        "recurses-in-a-thread" => recurse_in_a_default_thread(),
         "grows" => grow()?,
         "waits-then-grows" => {
             let alive = fs::File::create("alive")?;
@@ -85,9 +88,9 @@ fn main() -> io::Result<()> {
         writeln!(log, "{board}")?;
     }
 
-    let limit = if problem == "15653" { usize::MAX } else { 10 };
-    // This order of tilts is not the core's, so the solver often finds a different shortest path.
-    let path = flaws::solve(flaw, &board, limit, "DURL");
+    let board = Board::parse(board.as_bytes()).map_err(io::Error::other)?;
+    let path = Case::of_flawed_solver(problem, flaw).solve(&Maze::new(&board));
+    let path = path.map(|tilts| String::from_iter(tilts.iter().map(|tilt| tilt.letter())));
     match (problem, path) {
         _ if flaw == "says-nothing" => {}
         _ if flaw == "writes-a-file" => fs::write("output.txt", "1\n")?,
@@ -140,6 +143,27 @@ fn recurse(levels: usize) {
         recurse(levels - 1);
     }
     black_box(&mut frame);
+}
+
+/// Takes 6 MB of the stack that C and C++ give a thread. Rust's own threads choose their size.
+#[cfg(unix)]
+fn recurse_in_a_default_thread() {
+    use std::{mem, ptr};
+
+    extern "C" fn start(_: *mut libc::c_void) -> *mut libc::c_void {
+        recurse(6 * MB / 1024);
+        ptr::null_mut()
+    }
+
+    // SAFETY: the handle is filled in before it is joined, and null asks for the default settings.
+    unsafe {
+        let mut thread = mem::zeroed();
+        assert_eq!(
+            libc::pthread_create(&raw mut thread, ptr::null(), start, ptr::null_mut()),
+            0
+        );
+        libc::pthread_join(thread, ptr::null_mut());
+    }
 }
 
 /// Keeps `memory` for long enough to be seen.

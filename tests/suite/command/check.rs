@@ -2,11 +2,13 @@
 
 use std::fs;
 
+use marble_core::{Board, Direction};
 use marble_tests::boards;
-use marble_tests::flaws::{self, CAPACITY_FLAWS, FLAWS, UNLIMITED_CAPACITY_FLAWS};
+use marble_tests::flaws::{CAPACITY, COMMON, Case, Maze, UNLIMITED};
 use marble_tests::reference::Puzzle;
+use serde_json::{Value, json};
 
-use crate::support::marble::{Ran, SOLVER, UNHURRIED, command, marble, run};
+use crate::support::marble::{Ran, SOLVER, UNHURRIED, built_in_boards, command, marble, run};
 
 fn check(problem: &str, flaw: &str, options: &[&str]) -> Ran {
     marble(
@@ -30,19 +32,17 @@ fn a_right_program_passes_every_problem() {
     }
 }
 
-/// The built-in boards alone must catch each flaw, and the saved board must be small and show it.
+/// The command must catch each named flaw, and the saved board must be small and show it.
 fn assert_catches_every_flaw(problem: &str) {
-    let limit = if problem == "15653" { 999 } else { 10 };
     let folder = tempfile::tempdir().unwrap();
-    let unlimited = UNLIMITED_CAPACITY_FLAWS
-        .iter()
-        .filter(|_| problem == "15653");
-    for flaw in FLAWS.iter().chain(CAPACITY_FLAWS).chain(unlimited) {
+    let unlimited = UNLIMITED.iter().filter(|_| problem == "15653");
+    for named in COMMON.iter().chain(CAPACITY).chain(unlimited) {
+        let (flaw, _) = *named;
         let saved = folder.path().join(flaw);
         let ran = check(
             problem,
             flaw,
-            &[UNHURRIED, "--count", "0", "--save", saved.to_str().unwrap()],
+            &[UNHURRIED, "--save", saved.to_str().unwrap()],
         );
         assert_eq!(ran.code, Some(1), "{flaw}: {ran:#?}");
 
@@ -51,14 +51,20 @@ fn assert_catches_every_flaw(problem: &str) {
             assert!(ran.out.contains(part), "{flaw}: {ran:#?}");
         }
         let puzzle = Puzzle::new(&board);
-        let wrong = flaws::solve(flaw, &board, limit.into(), "DURL");
+        let case = Case::of_flawed_solver(problem, flaw);
+        let maze = Maze::new(&Board::parse(board.as_bytes()).unwrap());
+        let letters = |path: Vec<Direction>| String::from_iter(path.iter().map(|it| it.letter()));
+        let has_wrong_path = case
+            .solve(&maze)
+            .is_some_and(|path| !puzzle.is_won_by(&letters(path)));
         assert!(
-            wrong.as_ref().map(|path| path.len() as u16) != puzzle.fewest_tilts(Some(limit))
-                || wrong.is_some_and(|path| !puzzle.is_won_by(&path)),
+            case.is_caught_by(&maze, puzzle.fewest_tilts(None)) || has_wrong_path,
             "{flaw}: {board}"
         );
+        // With no limit, a limit of eleven shows only on a board that needs twelve tilts or more.
+        let needs_room = !COMMON.contains(named) || (problem, flaw) == ("15653", "eleventh-tilt");
         let is_small = board.matches('.').count() <= 20;
-        assert!(is_small || !FLAWS.contains(flaw), "{flaw}: {board}");
+        assert!(is_small || needs_room, "{flaw}: {board}");
     }
 }
 
@@ -82,24 +88,75 @@ fn every_common_mistake_is_caught_for_15653() {
     assert_catches_every_flaw("15653");
 }
 
-/// A slow solver waits a long time for each board, so the order matters.
-#[test]
-fn the_first_boards_catch_every_common_mistake() {
+/// The boards that a right program is given, in their order.
+fn boards_tried(options: &[&str]) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
-    let mut check = command(&["check", "--count", "0", SOLVER, "13460", "logs-boards"]);
+    let mut check = command(&[&["check"], options, &[SOLVER, "13460", "logs-boards"]].concat());
     run(check.current_dir(&folder), "").success();
     let log = fs::read_to_string(folder.path().join("boards.txt")).unwrap();
-    let boards = boards::split(log.trim_end());
-    for order in ["DURL", "LRUD", "UDLR", "URDL", "RLDU"] {
-        for flaw in FLAWS.iter().chain(CAPACITY_FLAWS) {
-            let catches = |board: &String| {
-                let tilts = flaws::solve(flaw, board, 10, order).map(|path| path.len() as u16);
-                tilts != Puzzle::new(board).fewest_tilts(Some(10))
-            };
-            let position = boards.iter().position(catches).unwrap();
-            assert!(position < 8, "{flaw}, trying {order}: board {position}");
-        }
-    }
+    boards::split(log.trim_end())
+}
+
+#[test]
+fn by_default_the_built_in_boards_are_tried_and_no_others() {
+    assert_eq!(boards_tried(&[]), built_in_boards());
+}
+
+#[test]
+fn a_count_or_a_seed_adds_generated_boards_after_them() {
+    let built_in = built_in_boards();
+    let generated = |options| {
+        boards_tried(options)
+            .strip_prefix(&built_in[..])
+            .unwrap()
+            .to_vec()
+    };
+    let counted = generated(&["--count=3"]);
+    let seeded = generated(&["--seed=1"]);
+    assert_eq!((counted.len(), seeded.len()), (3, 500));
+    assert_ne!(counted, seeded[..3]);
+}
+
+/// Runs a check with `--json`, and returns its exit code and its one object.
+fn check_as_json(problem: &str, flaw: &str) -> (Option<i32>, Value) {
+    let ran = check(problem, flaw, &["--json"]);
+    assert_eq!(ran.out.lines().count(), 1, "{ran:#?}");
+    (ran.code, serde_json::from_str(&ran.out).unwrap())
+}
+
+/// Takes out the time and the memory, which differ from run to run.
+#[track_caller]
+fn without_usage(mut object: Value) -> Value {
+    let keys = object.as_object_mut().unwrap();
+    let seconds = keys.remove("seconds").unwrap().as_f64().unwrap();
+    let megabytes = keys.remove("megabytes").unwrap().as_u64().unwrap();
+    assert!((0.0..=2.0).contains(&seconds) && (1..=512).contains(&megabytes));
+    object
+}
+
+#[test]
+fn json_gives_a_pass() {
+    let (code, object) = check_as_json("15644", "none");
+    let expected = json!({
+        "verdict": "passed", "detail": null, "problem": 15644, "boards": built_in_boards().len(),
+        "board": null, "expected": null, "actual": null,
+    });
+    assert_eq!((code, without_usage(object)), (Some(0), expected));
+}
+
+#[test]
+fn json_gives_a_fault_with_its_board_and_both_answers() {
+    let (code, object) = check_as_json("15644", "blue-after-red");
+    let expected = json!({
+        "verdict": "wrong answer", "detail": null, "problem": 15644, "boards": 2,
+        "board": "3 5\n#####\n#BRO#\n#####\n", "expected": "-1", "actual": "1\nR",
+    });
+    assert_eq!((code, without_usage(object)), (Some(1), expected));
+
+    let (_, crash) = check_as_json("13460", "crashes");
+    assert!(crash["verdict"] == "crash" && crash["detail"].as_str().unwrap().ends_with("101"));
+    let (_, garbage) = check_as_json("13460", "prints-garbage");
+    assert_eq!(garbage["actual"], "\u{fffd}\u{fffd}[2J?");
 }
 
 #[test]
@@ -131,11 +188,7 @@ fn own_boards_come_first_and_are_shrunk() {
         "3 5\n#####\n#ORB#\n#####\n"
     );
 
-    let ran = check(
-        "13460",
-        "none",
-        &["--boards", "forms/refuse/no-red.txt", "--count", "0"],
-    );
+    let ran = check("13460", "none", &["--boards", "forms/refuse/no-red.txt"]);
     assert!(
         ran.code == Some(2) && ran.out.is_empty() && ran.err.contains("error: no verdict"),
         "{ran:#?}"
@@ -178,7 +231,7 @@ fn a_program_that_leaves_a_helper_running_is_judged_by_its_answers() {
 #[test]
 fn arguments_never_pass_through_a_shell() {
     marble(&["check", "--", "echo 1; true"]).assert_fails(2, "can't run echo 1; true");
-    let ran = check("13460", "$(exit 1); `none` > *", &["--count", "0"]);
+    let ran = check("13460", "$(exit 1); `none` > *", &[]);
     assert!(ran.success().starts_with("passed"));
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::support::marble::{Ran, SOLVER, command, run};
 
 fn check_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
-    let arguments = [&["check", "--count", "0"], arguments].concat();
+    let arguments = [&["check"], arguments].concat();
     run(command(&arguments).current_dir(folder), "")
 }
 
@@ -85,17 +85,6 @@ fn one_time_out_is_forgiven() {
     let folder = tempfile::tempdir().unwrap();
     check_in(&folder, &["--timeout", "1", SOLVER, "13460", "stalls-once"]).success();
     assert_eq!(names_in(&folder), ["ran"]);
-}
-
-#[test]
-fn boards_that_were_left_out_are_reported() {
-    let mut check = command(&["check", SOLVER, "13460", "none"]);
-    let out = run(check.env("SHORTEN_LIMIT", "check=0"), "").success();
-    assert!(
-        out.contains("\nleft out: 500 of the 500 generated"),
-        "{out}"
-    );
-    assert!(out.ends_with("add --count 500 to try them all\n"), "{out}");
 }
 
 #[cfg(unix)]
@@ -279,18 +268,15 @@ fn own_boards_may_be_a_folder() {
     let mut generate = command(&["generate", "--count", "3", "--out", "own/deeper"]);
     run(generate.current_dir(&folder), "").success();
     fs::write(folder.path().join("own/.DS_Store"), "\0").unwrap();
-    assert!(
-        with_own()
-            .err
-            .starts_with("own: passed over 3 files with no board\n")
-    );
+    // Neither a hidden file nor a file of answers is worth a note.
+    assert_eq!(with_own().err, "");
     for (name, text) in others {
         fs::write(folder.path().join("own").join(name), text).unwrap();
     }
     let ran = with_own();
     assert_eq!(
         (ran.code, ran.err.lines().next()),
-        (Some(0), Some("own: passed over 8 files with no board"))
+        (Some(0), Some("own: passed over 5 files with no board"))
     );
     assert_eq!(
         tried(&ran.out),

@@ -11,7 +11,7 @@ use crate::support::line_ends::FakePort;
 use crate::support::marble::{Ran, UNHURRIED, marble, marble_on};
 
 fn check(port: &FakePort) -> Ran {
-    marble(&["check", UNHURRIED, "--count", "0", "--port", &port.path])
+    marble(&["check", UNHURRIED, "--port", &port.path])
 }
 
 /// The first word of a request or a reply, without its sign, is its sequence number.
@@ -74,6 +74,14 @@ fn wrong_for(is_wrong: fn(usize, &str) -> bool, mut times: usize) -> FakePort {
             Some(replies.into())
         }
     })
+}
+
+#[test]
+fn json_has_no_time_or_memory_for_a_device() {
+    let port = wrong_for(|_, _| false, usize::MAX);
+    let out = marble(&["check", "--json", "--port", &port.path]).success();
+    assert!(out.starts_with(r#"{"verdict":"passed","#), "{out}");
+    assert!(out.contains(r#""seconds":null,"megabytes":null"#), "{out}");
 }
 
 #[test]

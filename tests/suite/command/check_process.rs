@@ -6,7 +6,7 @@ use std::fs;
 
 use marble_tests::boards::{EASY, TWO_TILTS};
 
-use crate::support::marble::{Ran, SOLVER, UNHURRIED, command, marble, run};
+use crate::support::marble::{Ran, SOLVER, UNHURRIED, built_in_boards, command, marble, run};
 
 /// The ways in which the solver can read its standard input on this system.
 const READINGS: &[&str] = if cfg!(unix) {
@@ -16,7 +16,7 @@ const READINGS: &[&str] = if cfg!(unix) {
 };
 
 fn check(options: &[&str], solver: &[&str]) -> Ran {
-    marble(&[&["check", "--count=0"], options, &[SOLVER, "13460"], solver].concat())
+    marble(&[&["check"], options, &[SOLVER, "13460"], solver].concat())
 }
 
 #[test]
@@ -68,12 +68,16 @@ fn the_report_is_the_same_for_any_number_of_jobs() {
 #[test]
 fn a_fault_that_does_not_repeat_alone_leaves_the_check_with_one_job() {
     let folder = tempfile::tempdir().unwrap();
-    let mut check = command(&["check", "-j2", "--count=0", UNHURRIED, "--boards=own.txt"]);
+    let mut check = command(&["check", "-j2", UNHURRIED, "--boards=own.txt"]);
     check.args([SOLVER, "13460", "needs-to-be-alone"]);
     fs::write(folder.path().join("own.txt"), [EASY, TWO_TILTS].concat()).unwrap();
     let ran = run(check.current_dir(&folder), "");
     ran.assert_fails(0, "going on with one job: a board got \"crash (");
-    assert!(ran.out.starts_with("passed: right on all 206 boards"));
+    let boards = built_in_boards().len() + 2;
+    assert!(
+        ran.out
+            .starts_with(&format!("passed: right on all {boards} boards"))
+    );
 }
 
 #[test]
@@ -97,16 +101,7 @@ fn with_several_jobs_a_daemon_lives_exactly_as_long_as_its_own_run() {
         setsid --fork sh -c 'sleep 0.01; exec "$0" solve' "$0" | cat"#;
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("idle"), "").unwrap();
-    let mut check = command(&[
-        "check",
-        "-j3",
-        "--count=0",
-        "--",
-        "sh",
-        "-c",
-        script,
-        MARBLE,
-    ]);
+    let mut check = command(&["check", "-j3", "--", "sh", "-c", script, MARBLE]);
     let ran = run(check.current_dir(&folder), "");
     assert_eq!((ran.code, &*ran.err), (Some(0), ""));
     let idle = fs::read_to_string(folder.path().join("idle")).unwrap();

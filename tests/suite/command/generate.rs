@@ -6,7 +6,7 @@ use std::fs;
 use marble_tests::boards;
 use marble_tests::reference::Puzzle;
 
-use crate::support::marble::{command, marble, marble_on, run};
+use crate::support::marble::{built_in_boards, command, marble, marble_on, run};
 
 fn generate(arguments: &[&str]) -> Vec<String> {
     boards::split(&marble(&[&["generate", "--seed", "1"], arguments].concat()).success())
@@ -97,6 +97,34 @@ fn test_data_comes_in_pairs_and_overwrites_nothing() {
     assert_eq!(fs::read_dir(taken).unwrap().count(), 1);
     assert_eq!(read("13459/12.out".into()), "mine");
     assert_eq!(marble(&["generate", "--problem", "13459"]).code, Some(2));
+}
+
+#[test]
+fn the_built_in_boards_can_be_written_as_test_data() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut generate = command(&["generate", "--built-in", "--out=.", "--problem=13459"]);
+    run(generate.current_dir(&folder), "").success();
+
+    let boards = built_in_boards();
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2 * boards.len());
+    let read = |name: String| fs::read_to_string(folder.path().join(name)).unwrap();
+    for (number, board) in (1..).zip(&boards) {
+        let is_solvable = Puzzle::new(board).fewest_tilts(Some(10)).is_some();
+        assert_eq!(read(format!("{number}.in")), *board);
+        assert_eq!(
+            read(format!("{number}.out")),
+            format!("{}\n", u8::from(is_solvable))
+        );
+    }
+    for option in [
+        "--count=3",
+        "--size=5x5",
+        "--seed=1",
+        "--tilts=2",
+        "--seconds=1",
+    ] {
+        assert_eq!(marble(&["generate", "--built-in", option]).code, Some(2));
+    }
 }
 
 #[test]

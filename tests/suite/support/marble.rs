@@ -97,6 +97,11 @@ pub fn marble_on(input: &str, arguments: &[&str]) -> Ran {
     run(&mut command(arguments), input)
 }
 
+/// The text of each board that `marble check` tries by default.
+pub fn built_in_boards() -> Vec<String> {
+    boards::split(&marble(&["generate", "--built-in"]).success())
+}
+
 /// Runs `command` to its end, with `input` on its standard input.
 pub fn run(command: &mut Command, input: &str) -> Ran {
     let mut running = Running::start(command);

@@ -14,7 +14,7 @@ use std::{io, mem};
 
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 
-use super::limits::Usage;
+use super::limits::{MB, Usage};
 use crate::base::child;
 
 /// How often to call [`Processes::sample`]. A runaway gains about 10 MB in this time.
@@ -22,6 +22,12 @@ pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(5);
 
 /// The unit of `ru_maxrss`, in bytes.
 const RSS_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
+
+/// How far a stack may grow. As on the judge, that is all the memory that the problems allow.
+///
+/// The limit has to be a number. With none, glibc gives each new thread only 2 MB, where a shell's
+/// usual limit gives it 8. With one, a thread reserves that much address space, which does not count.
+const STACK: u64 = 512 * MB;
 
 /// The processes of one run. They have to be the only ones below this process.
 pub struct Processes {
@@ -38,20 +44,26 @@ impl Processes {
         child::die_with_parent(command.process_group(0));
         // The kernel's limit on time ends a runaway even if its watcher is stopped or killed too.
         let seconds = limits.time.as_secs_f64().ceil() as u32;
+        let exactly = |limit| Rlimit {
+            current: Some(limit),
+            maximum: Some(limit),
+        };
         let settings = [
-            (Resource::Cpu, Some(u64::from(seconds) + 1)),
-            (Resource::Stack, process::getrlimit(Resource::Stack).maximum),
-            (Resource::Core, Some(0)),
+            (Resource::Cpu, exactly(u64::from(seconds) + 1)),
+            (
+                Resource::Stack,
+                stack_limit(process::getrlimit(Resource::Stack)),
+            ),
+            (Resource::Core, exactly(0)),
         ];
         #[allow(unsafe_code)]
         // SAFETY: between fork and exec, a closure must not allocate or take a lock. This one only
         // makes system calls.
         unsafe {
             command.pre_exec(move || {
-                for (resource, current) in settings {
-                    let maximum = current;
+                for (resource, limit) in settings {
                     // Where the system has a stricter limit, this fails and that one stays.
-                    let _ = process::setrlimit(resource, Rlimit { current, maximum });
+                    let _ = process::setrlimit(resource, limit);
                 }
                 Ok(())
             });
@@ -102,5 +114,34 @@ impl Processes {
         }
         self.reaped.memory = self.reaped.memory.max(used.ru_maxrss as u64 * RSS_UNIT);
         Ok(Some(ExitStatus::from_raw(status)))
+    }
+}
+
+/// The `inherited` limit on the stack, raised to [`STACK`] as far as the system allows. It is never
+/// lowered, and the program stays free to raise it further.
+fn stack_limit(inherited: Rlimit) -> Rlimit {
+    let wanted = STACK.min(inherited.maximum.unwrap_or(u64::MAX));
+    Rlimit {
+        // `None` stands for no limit, and stays as it is.
+        current: inherited.current.map(|current| current.max(wanted)),
+        maximum: inherited.maximum,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_on_the_stack_is_only_ever_raised() {
+        for (current, maximum, raised) in [
+            (Some(8 * MB), None, Some(512 * MB)),
+            (Some(8 * MB), Some(64 * MB), Some(64 * MB)),
+            (Some(900 * MB), None, Some(900 * MB)),
+            (None, None, None),
+        ] {
+            let limit = stack_limit(Rlimit { current, maximum });
+            assert_eq!((limit.current, limit.maximum), (raised, maximum));
+        }
     }
 }

@@ -1,8 +1,8 @@
-//! `marble check`, which tries a solver on the user's boards, then on built-in ones, and then on
-//! generated ones, and stops at the first fault.
+//! `marble check`, which tries a solver on the user's boards, then on the built-in ones, and then on
+//! any generated ones, and stops at the first fault.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -15,16 +15,16 @@ use marble_core::{Board, Question};
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal::{self, count};
 use crate::base::{save, time_limit};
-use crate::check::limits::{MB, Usage};
+use crate::check::limits::{Limits, MB};
 use crate::check::{
-    Fault, InputFile, Judge, Program, Runner, SolverUnderTest, hint, report, shrink, suite,
+    Fault, InputFile, Judge, Language, Program, Runner, SolverUnderTest, Summary, hint, report,
+    shrink, suite,
 };
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::input::files::{Inputs, Place, Visitor};
 
-/// Without `--count`, generated boards stop at this number, or once the check has run this long.
-const DEFAULT_COUNT: usize = 500;
-const DEFAULT_TIME: Duration = Duration::from_secs(40);
+/// How many boards are generated for a `--seed` that comes with no `--count`.
+const COUNT_FOR_A_SEED: usize = 500;
 
 /// A check that has run this long on one job suggests more.
 const LONG_CHECK: Duration = Duration::from_secs(10);
@@ -50,19 +50,23 @@ pub struct Check {
     #[arg(long, requires = "save")]
     force: bool,
 
-    /// How many generated boards follow the built-in ones [default: 500, or what fits in 40 s]
+    /// How many generated boards follow the built-in ones [default: none, or 500 with --seed]
     #[arg(long, short = 'n', value_name = "N")]
     count: Option<usize>,
 
-    /// The seed of the generated boards
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
+    /// The seed of the generated boards [default: 0]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
 
-    /// Seconds of processor time for one board [default: 2; 5 for Java; 8 for Python and Node]
+    /// Print the verdict as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    /// Seconds of processor time for one board [default: 2; 5 for Java; 8 for Python, PyPy and Node]
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     timeout: Option<Duration>,
 
-    /// Megabytes of memory for one board [default: 512; 1040 for Java; 1056 for Python and Node]
+    /// Megabytes of memory for one board [default: 512; 1024 for Node; 1040 for Java; 1056 for Python; 1152 for PyPy]
     #[arg(long, value_name = "MB", value_parser = parse_megabytes, conflicts_with_all = ["port", "emulate"])]
     memory: Option<u64>,
 
@@ -97,94 +101,74 @@ impl Check {
             ));
         }
         let own = Inputs::with_folders(&self.boards);
-        let limits = self.limits();
-        let mut solver: Box<dyn SolverUnderTest> = match self.program.split_first() {
-            Some((name, arguments)) => Box::new(Runner::new(Program {
-                name: name.clone(),
-                arguments: arguments.to_vec(),
-                limits,
-                jobs: self.jobs,
-                input_file: (self.input_file.as_deref().map(InputFile::new)).transpose()?,
-            })?),
-            None => Box::new(self.device.connect(false)?),
+        let limits = Limits {
+            language: Language::of(&self.program),
+            timeout: self.timeout,
+            memory: self.memory,
         };
-        let question = Question::new(self.problem.problem);
-        let (built_in, generated) = (suite::built_in(), self.count.unwrap_or(DEFAULT_COUNT));
+        let mut solver = self.solver(limits)?;
+        let built_in = suite::built_in();
+        let generated_count = self.generated_count();
         let own_count = own.count();
-        let total = own_count.unwrap_or(0) + built_in.len() as u64;
+        let total = built_in.len().saturating_add(generated_count) as u64;
+        let total = total.saturating_add(own_count.unwrap_or(0));
         let mut checker = Checker {
-            judge: Judge::new(question, &mut *solver),
+            judge: Judge::new(Question::new(self.problem.problem), &mut *solver),
             options: &self,
+            limits,
             own: &own,
             start: Instant::now(),
             jobs: self.jobs,
             jobs_advice: self.jobs_advice(),
             are_own_counted: own_count.is_some(),
-            bar: terminal::progress(Some(total.saturating_add(generated as u64)), "boards"),
+            bar: terminal::progress(Some(total), "boards"),
         };
 
-        let start = checker.start;
-        // With no files, `visit` would read standard input.
-        let are_own_read = own.files().next().is_none()
-            || match own.visit(&mut checker) {
-                Ok(()) => true,
-                Err(Failure::BadInput) => false,
-                Err(failure) => return Err(failure),
-            };
-        for board in &built_in {
-            checker.submit(board)?;
-        }
-        let mut left_out = generated;
-        let has_time = |_: &Board| {
-            self.count.is_some() || start.elapsed() < time_limit::named("check", DEFAULT_TIME)
-        };
-        let boards = suite::generated(self.seed).take(generated);
-        for board in boards.take_while(has_time) {
+        let are_own_read = checker.submit_own()?;
+        let generated = suite::generated(self.seed.unwrap_or(0)).take(generated_count);
+        for board in built_in.into_iter().chain(generated) {
             checker.submit(&board)?;
-            left_out -= 1;
         }
         checker.judge_all()?;
-        let boards = count(checker.bar.position(), "board");
+        let summary = checker.summary();
         checker.bar.finish_and_clear();
-        let problem = question.problem;
+
         if !are_own_read {
             return Err(Failure::Usage(format!(
                 "no verdict, since not all of your boards could be read; \
-                 it was right on the other {boards}"
+                 it was right on the other {}",
+                count(summary.boards, "board")
             )));
         }
-        let mut out = io::stdout();
-        writeln!(out, "passed: right on all {boards} for problem {problem}")
-            .map_err(Failure::Output)?;
-        if !self.program.is_empty() {
-            let Usage { time, memory } = checker.judge.peak;
-            writeln!(
-                out,
-                "at most: {:.3} s of the {} s allowed, and {} MB of the {} MB",
-                time.as_secs_f64(),
-                limits.time.as_secs_f64(),
-                memory.div_ceil(MB),
-                limits.memory / MB
-            )
-            .map_err(Failure::Output)?;
-        }
-        if left_out > 0 {
-            writeln!(
-                out,
-                "left out: {left_out} of the {generated} generated boards, which did not fit in \
-                 {DEFAULT_TIME:?}; add --count {generated} to try them all"
-            )
-            .map_err(Failure::Output)?;
-        }
-        Ok(())
+        let written = if self.json {
+            summary.write_json(None, &mut io::stdout())
+        } else {
+            summary.write_pass(&mut io::stdout())
+        };
+        written.map_err(Failure::Output)
     }
 
-    /// What the program may use for one board.
-    fn limits(&self) -> Usage {
-        let usual = Usage::allowed_for(self.program.first().unwrap_or(&OsString::new()));
-        Usage {
-            time: self.timeout.unwrap_or(usual.time),
-            memory: self.memory.unwrap_or(usual.memory),
+    /// The program that the command line names, or else the device.
+    fn solver(&self, limits: Limits) -> Result<Box<dyn SolverUnderTest>> {
+        let Some((name, arguments)) = self.program.split_first() else {
+            return Ok(Box::new(self.device.connect(false)?));
+        };
+        let input_file = self.input_file.as_deref().map(InputFile::new);
+        Ok(Box::new(Runner::new(Program {
+            name: name.clone(),
+            arguments: arguments.to_vec(),
+            limits: limits.allowed(),
+            jobs: self.jobs,
+            input_file: input_file.transpose()?,
+        })?))
+    }
+
+    /// How many generated boards follow the built-in ones.
+    fn generated_count(&self) -> usize {
+        match (self.count, self.seed) {
+            (Some(count), _) => count,
+            (None, Some(_)) => COUNT_FOR_A_SEED,
+            (None, None) => 0,
         }
     }
 
@@ -201,6 +185,7 @@ impl Check {
 struct Checker<'a> {
     judge: Judge<'a>,
     options: &'a Check,
+    limits: Limits,
     /// The user's own boards.
     own: &'a Inputs,
     start: Instant,
@@ -210,11 +195,24 @@ struct Checker<'a> {
     jobs_advice: Option<String>,
     /// Whether the bar's length includes the user's boards. Those in a pipe can't be counted ahead.
     are_own_counted: bool,
-    /// Its position is the number of boards that were answered right.
+    /// Its position is the number of boards that have been judged.
     bar: ProgressBar,
 }
 
 impl Checker<'_> {
+    /// Submits the user's own boards, and returns whether all of them could be read.
+    fn submit_own(&mut self) -> Result<bool> {
+        // With no files, `visit` would read standard input.
+        if self.own.files().next().is_none() {
+            return Ok(true);
+        }
+        match self.own.visit(self) {
+            Ok(()) => Ok(true),
+            Err(Failure::BadInput) => Ok(false),
+            Err(failure) => Err(failure),
+        }
+    }
+
     /// Submits `board`, and judges only as many earlier ones as it takes to make room for the next.
     /// That keeps a device's serial line busy, or all of a program's jobs.
     fn submit(&mut self, board: &Board) -> Result {
@@ -233,25 +231,41 @@ impl Checker<'_> {
     }
 
     fn judge_oldest(&mut self) -> Result {
-        if let Some(fault) = self.judge.judge_oldest()? {
+        let fault = self.judge.judge_oldest()?;
+        self.bar.inc(1);
+        if let Some(fault) = fault {
             self.report(fault);
             return Err(Failure::WrongAnswer);
         }
-        self.bar.inc(1);
         self.comment_on_jobs();
         Ok(())
+    }
+
+    fn summary(&self) -> Summary {
+        let is_program = !self.options.program.is_empty();
+        Summary {
+            problem: self.judge.question.problem,
+            boards: self.bar.position(),
+            peak: is_program.then_some(self.judge.peak),
+            limits: self.limits,
+        }
     }
 
     /// Shrinks and prints `fault`, gives any hints, and saves its board. The verdict stands whatever
     /// fails here, so no failure is passed on.
     fn report(&mut self, mut fault: Fault) {
+        let summary = self.summary();
         self.bar.set_message("found a fault; shrinking its board");
-        let shrunk = shrink(&mut self.judge, &mut fault, self.options.limits().time);
+        let shrunk = shrink(&mut self.judge, &mut fault, self.limits.allowed().time);
         self.bar.finish_and_clear();
-        let _ = report::write(self.judge.question, &fault, &mut anstream::stdout().lock());
-        match shrunk.map(|()| hint::after_fault(&self.options.program, &mut self.judge, &fault)) {
-            Ok(Ok(hints)) => (hints.iter()).for_each(|it| terminal::note(&format!("hint: {it}"))),
-            Ok(Err(failure)) => _ = failure.report(),
+        let _ = if self.options.json {
+            summary.write_json(Some(&fault), &mut io::stdout())
+        } else {
+            let out = &mut anstream::stdout().lock();
+            report::write(self.judge.question, self.limits, &fault, out)
+        };
+        match shrunk {
+            Ok(()) => self.give_hints(&fault),
             Err(failure) => terminal::note(&format!(
                 "shrinking was cut short, so there may be a smaller board: {}",
                 failure.into_message()
@@ -260,6 +274,17 @@ impl Checker<'_> {
         // This comes after the last run, so that the board can be saved as the `--input-file`.
         if let Err(failure) = self.save(&fault.board) {
             failure.report();
+        }
+    }
+
+    fn give_hints(&mut self, fault: &Fault) {
+        match hint::after_fault(&self.options.program, &mut self.judge, fault) {
+            Ok(hints) => {
+                for hint in hints {
+                    terminal::note(&format!("hint: {hint}"));
+                }
+            }
+            Err(failure) => _ = failure.report(),
         }
     }
 
@@ -286,8 +311,9 @@ impl Checker<'_> {
             && self.jobs.get() > 1
         {
             note(&format!(
-                "going on with one job: a board got \"{verdict}\" with {} jobs, but passed alone; \
+                "going on with one job: a board got \"{}\" with {} jobs, but passed alone; \
                  runs that share a file or a busy machine can disturb each other",
+                verdict.describe(self.limits),
                 self.jobs
             ));
             self.jobs = NonZeroUsize::MIN;

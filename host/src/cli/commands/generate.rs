@@ -8,6 +8,7 @@ use marble_core::{Board, Question};
 
 use crate::base::failure::{Failure, Result};
 use crate::base::terminal::{self, count};
+use crate::check::suite;
 use crate::cli::options::{ProblemOption, parse_seconds};
 use crate::puzzle::generator::{self, Boards, Goal};
 use crate::puzzle::test_data::TestData;
@@ -27,6 +28,10 @@ pub struct Generate {
     /// The one board with the longest solution that a timed search finds
     #[arg(long, group = "goal", conflicts_with = "count")]
     hardest: bool,
+
+    /// The boards that `marble check` tries, in its order
+    #[arg(long, group = "goal", conflicts_with_all = ["count", "size", "seed", "seconds"])]
+    built_in: bool,
 
     /// How long --hardest searches [default: 10]
     #[arg(long, value_name = "S", value_parser = parse_seconds, requires = "hardest", conflicts_with_all = ["tilts", "unsolvable"])]
@@ -96,7 +101,7 @@ fn parse_size(text: &str) -> Result<Size, &'static str> {
 impl Generate {
     pub fn run(self) -> Result {
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..));
-        let wanted = self.count.or(self.tilts.map(TiltRange::span)).unwrap_or(1);
+        let wanted = self.wanted();
         if let Some(folder) = &self.out {
             let mut data = TestData::claim(folder, Question::new(self.problem.problem), wanted)?;
             return self.generate(seed, wanted, |board| data.add(board));
@@ -116,7 +121,18 @@ impl Generate {
         result
     }
 
+    /// How many boards to write.
+    fn wanted(&self) -> u64 {
+        if self.built_in {
+            return suite::built_in().len() as u64;
+        }
+        self.count.or(self.tilts.map(TiltRange::span)).unwrap_or(1)
+    }
+
     fn generate(&self, seed: u64, wanted: u64, mut write: impl FnMut(&Board) -> Result) -> Result {
+        if self.built_in {
+            return suite::built_in().iter().try_for_each(write);
+        }
         if self.hardest {
             return self.find_hardest(seed, write);
         }

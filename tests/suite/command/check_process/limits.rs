@@ -45,10 +45,20 @@ fn grown(folder: impl AsRef<Path>) -> u64 {
 
 #[test]
 fn the_judges_limits_hold_by_default() {
-    let over_time = "time-out (more processor time than the --timeout of 2 s)";
+    let over_time = "time-out (more processor time than the 2 s allowed for C and C++)";
     assert_verdict(&check(&[], "spins"), over_time);
-    let over_memory = "out of memory (more than the --memory of 512 MB)";
+    let over_memory = "out of memory (more than the 512 MB allowed for C and C++)";
     assert_verdict(&check(&[UNHURRIED], "grows"), over_memory);
+}
+
+#[test]
+fn a_language_that_the_command_names_anywhere_gets_its_own_limits() {
+    let mut check = command(&["check", SOLVER, "13460", "none", "mine.py"]);
+    let out = run(&mut check, "").success();
+    assert!(
+        out.contains(" of the 8 s allowed") && out.ends_with(" of the 1056 MB\n"),
+        "{out}"
+    );
 }
 
 #[test]
@@ -88,7 +98,7 @@ fn waiting_is_not_processor_time_but_ends_by_the_clock() {
 #[test]
 fn a_pass_gives_the_longest_time_and_the_most_memory() {
     let folder = tempfile::tempdir().unwrap();
-    let mut check = command(&["check", "--count=0", SOLVER, "13460", "holds-150-mb-once"]);
+    let mut check = command(&["check", SOLVER, "13460", "holds-150-mb-once"]);
     let out = run(check.current_dir(&folder), "").success();
     let line = out.lines().nth(1).unwrap();
     let figures = Vec::from_iter(line.split(' ').filter_map(|it| it.parse::<f64>().ok()));
@@ -108,6 +118,20 @@ fn the_stack_may_be_deeper_than_the_shell_allows() {
     let mut sh = program("sh");
     sh.args(["-c", script, MARBLE, SOLVER]).current_dir(&folder);
     assert_verdict(&run(&mut sh, marble_tests::boards::EASY), WITHIN_LIMITS);
+}
+
+/// glibc takes the size of a new thread's stack from the limit on the main one.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_thread_gets_no_less_stack_than_from_a_shell() {
+    use crate::support::marble::{MARBLE, program};
+
+    let script = r#"ulimit -S -s 8192; "$0" check -p 15644 "$1" 13460 recurses-in-a-thread"#;
+    let mut sh = program("sh");
+    assert_verdict(
+        &run(sh.args(["-c", script, MARBLE, SOLVER]), ""),
+        WITHIN_LIMITS,
+    );
 }
 
 #[cfg(unix)]
