@@ -1,6 +1,8 @@
 //! The file reader: what it takes for a board, for an error and for text, case by case.
 
+mod manual;
 mod properties;
+mod slips;
 
 use std::io::{self, Read};
 
@@ -70,9 +72,7 @@ fn titles_and_banners_are_passed_over() {
             // A wall as wide as the board that it touches is one of that board's rows.
             let is_wall_of =
                 |board: &String| title.lines().any(|line| board.lines().nth(1) == Some(line));
-            if boards.iter().any(is_wall_of)
-                || title == "###1###" && boards.iter().any(|it| it.contains(" 7\n"))
-            {
+            if boards.iter().any(is_wall_of) {
                 continue;
             }
             let mut file = String::new();
@@ -192,11 +192,16 @@ fn among_words_a_size_counts_only_if_the_rows_have_its_width() {
     for (title, entry) in [
         ("Board 6x5:", "error"),
         ("6 5\nThe maze:", "error"),
-        ("10x5\nThe maze:", TWO_TILTS),
+        ("10x5\nThe maze:", "error"),
         ("10x10\n### The maze", TWO_TILTS),
         ("10x10\n=====", TWO_TILTS),
+        ("Size: 6x5\n\n```text", "error"),
+        ("N, M = 6, 5\nboard = [", "error"),
+        ("### Board 6x5", "error"),
+        ("Up to 10x5\none\ntwo\nthree", TWO_TILTS),
+        ("N=6 M=5", TWO_TILTS),
         ("Board 6x7:", TWO_TILTS),
-        ("6 7\nThe maze:", TWO_TILTS),
+        ("6 7\nThe maze:", "error"),
         ("Saved on 2026-03-06 05:15", TWO_TILTS),
     ] {
         let text = format!("{title}\n{}", sizeless(TWO_TILTS));
@@ -333,6 +338,19 @@ fn messages_show_the_place_and_the_likely_cause() {
     assert!(message(in_comment).starts_with("f:3:7: expected 5 cells"));
     assert!(message(&EASY.replace("..", "…")).contains("found '…' (U+2026)"));
     assert!(!message(&EASY.replace("..", "\x1b[")).contains('\x1b'));
+}
+
+#[test]
+fn an_error_that_rests_on_a_size_says_where_that_stands() {
+    for (size, fault) in [
+        ("Homework 4 5", "expected 4 rows, found 3"),
+        ("3 6", "expected 6 cells in this row, found 5"),
+    ] {
+        let message = message(&format!("\n{size}\n\n#####\n#ROB#\n#####\n"));
+        let numbers = size.trim_start_matches("Homework ");
+        let reason = format!("{fault} (the size is the {numbers} on line 2)\n");
+        assert!(message.contains(&reason), "{message}");
+    }
 }
 
 #[test]

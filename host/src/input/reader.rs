@@ -1,31 +1,81 @@
 //! Finds the boards in a file as people save it: among titles and answers, in comments, code or logs.
 //!
-//! `lines` cuts the bytes into lines. `scan` finds each line's rows, and `size` the numbers in front
-//! of them. `finder` gathers the rows into parts, `cut` says where two parts meet, and `part` hands
-//! each to the core's parser, which alone decides whether a board is valid. `docs/puzzle.md` gives
-//! the rules that this code follows, and must change with it.
+//! `docs/puzzle.md` lists the rules that this code follows, and has to change with it.
+//!
+//! # The stages
+//!
+//! `lines` cuts the bytes into lines. Those flow through four stages, in one direction. Each stage takes
+//! what it understands, and passes the rest on.
+//!
+//! | stage | takes | gives |
+//! |---|---|---|
+//! | `scanner` | every line | items: rows, and text that may hold a size |
+//! | `sized` | a size with the rows below it | a board, or one error |
+//! | `sizeless` | rows that are a valid board by themselves | a board |
+//! | `leftovers` | all that is left | one error for each damaged board, and nothing for text |
+//!
+//! *Finding* a board is strict: its rows have to be sound, and `drawing` has to accept them. *Explaining*
+//! what is not a board takes guesses, which are in `leftovers`, `damaged_row` and `explain`. They see
+//! only what the finders have turned down, so a guess can change a message but never an answer.
+//!
+//! # An example
+//!
+//! ```text
+//! 1  Case 1: 3 5     Text, with a size. `sized` waits for a row that is 5 cells wide.
+//! 2  #####           Row. `sized` starts to count.
+//! 3  #ROB#           Row.
+//! 4  #####           Row, and the third. `sized` gives a board.
+//! 5  Case 2          Text. It passes through every stage, and gives nothing.
+//! 6  #####           Row. No size is waiting, so `sizeless` starts a run.
+//! 7  #RxB#           Text. It ends the run, which holds no board. Both go to `leftovers`.
+//! 8  #O..#           Row. `sizeless` starts another run.
+//! 9  #####           Row. At the end of the file that run holds no board either.
+//! ```
+//!
+//! `leftovers` now holds lines 6 to 9. They have pieces and rows of one width, so they are a damaged
+//! board, and `explain` points at the `x`.
 
-mod cut;
+mod damaged_row;
+mod drawing;
 mod entry;
-mod finder;
+mod explain;
+mod item;
+mod leftovers;
 mod lines;
-mod part;
-mod row;
-mod scan;
+mod passage;
+mod pieces;
+mod row_spans;
+mod scanner;
+mod seam;
 mod size;
+mod sized;
+mod sizeless;
+mod symbol;
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
 
 use marble_core::{Board, Parser};
 
 pub use entry::{Complaint, Entry};
-use finder::Finder;
-use lines::{Line, Lines};
+use lines::Lines;
+use scanner::Scanner;
+use sized::SizedFinder;
+
+const MIN_SIDE: usize = Board::MIN_SIDE as usize;
+const MAX_SIDE: usize = Board::MAX_SIDE as usize;
+
+/// A stage gives its verdict once it holds this many rows, which bounds the memory, and the time for
+/// each row. That has room for a board between two others.
+const MAX_ROWS: usize = 3 * MAX_SIDE;
 
 /// Gives each entry as soon as its end is known, in bounded memory.
 pub struct BoardReader<'a> {
     lines: Lines<'a>,
-    finder: Finder,
+    scanner: Scanner,
+    finder: SizedFinder,
+    /// The entries that are ready to be given, oldest first.
+    entries: VecDeque<Entry>,
     has_given_entry: bool,
 }
 
@@ -36,42 +86,63 @@ impl<'a> BoardReader<'a> {
         lines.fill()?;
         Ok(Self {
             lines,
-            finder: Finder::default(),
+            scanner: Scanner::default(),
+            finder: SizedFinder::default(),
+            entries: VecDeque::new(),
             has_given_entry: false,
         })
     }
 
     /// The next entry, if it is in the bytes that have been read already. This never waits.
     pub fn next_buffered(&mut self) -> Option<Entry> {
-        let (lines, finder) = (&mut self.lines, &mut self.finder);
-        while finder.entries.is_empty() {
-            if finder.is_between_boards()
-                && let Some((board, length)) = plain_board(lines.buffered())
-            {
-                finder.end_part(); // A title above this board must not reach the next one.
-                self.has_given_entry = true;
-                let line = lines.skip(length, u64::from(board.rows()) + 1);
-                return Some(Entry::Board(board, line));
+        while self.entries.is_empty() {
+            if let Some((board, length)) = plain_board(self.lines.buffered()) {
+                let line = self.lines.skip(length, u64::from(board.rows()) + 1);
+                self.finish_board();
+                self.entries.push_back(Entry::Board(board, line));
+                break;
             }
-            match lines.next_buffered() {
-                Some(Ok(line)) => finder.push(line),
+            match self.lines.next_buffered() {
+                Some(Ok(line)) => {
+                    self.scanner.scan(line, &mut self.finder);
+                    self.collect_entries();
+                }
                 Some(Err(complaint)) => {
-                    finder.end_part();
-                    finder.entries.push_back(Entry::BadFile(complaint));
+                    self.finish_board();
+                    self.entries.push_back(Entry::BadFile(complaint));
                 }
-                None if !lines.is_at_end => return None,
-                None if !finder.is_between_boards() => finder.end_part(),
-                None if self.has_given_entry => return None,
-                None => {
-                    let reason = "no board found: marble reads plain text with rows of # . O R B";
-                    let (number, text) = (1, Vec::new());
-                    let complaint = Line { number, text }.complaint(0, reason);
-                    finder.entries.push_back(Entry::BadFile(complaint));
+                None if self.lines.is_at_end() => {
+                    self.finish_file();
+                    break;
                 }
+                None => break,
             }
         }
+        let entry = self.entries.pop_front()?;
         self.has_given_entry = true;
-        finder.entries.pop_front()
+        Some(entry)
+    }
+
+    fn collect_entries(&mut self) {
+        while let Some(entry) = self.finder.take_entry() {
+            self.entries.push_back(entry);
+        }
+    }
+
+    /// Gives an entry to what the stages still hold, since no more of it will follow.
+    fn finish_board(&mut self) {
+        self.scanner = Scanner::default();
+        self.finder.finish();
+        self.collect_entries();
+    }
+
+    fn finish_file(&mut self) {
+        self.finish_board();
+        if self.entries.is_empty() && !self.has_given_entry {
+            let reason = "no board found: marble reads plain text with rows of # . O R B";
+            self.entries
+                .push_back(Entry::BadFile(Complaint::about_line(1, reason)));
+        }
     }
 
     /// Waits for more bytes, once [`Self::next_buffered`] has given `None`. Returns false if
@@ -98,21 +169,35 @@ impl Iterator for BoardReader<'_> {
     }
 }
 
-/// The fast path: the board that `text` starts with and its length in bytes, if the core's parser
-/// takes it as it stands and it holds no blank line. Most boards are like that.
+/// The fast path: the board that `text` starts with, and its length in bytes, if the core's parser
+/// takes it as it stands and it holds no blank line. Most boards are like that. The stages would find
+/// the same board, only more slowly.
 fn plain_board(text: &[u8]) -> Option<(Board, usize)> {
+    /// The size line and ten rows of ten cells, each with a CRLF.
+    const LONGEST: usize = "10 10\r\n".len() + MAX_SIDE * (MAX_SIDE + 2);
+
     // The parser would skip a blank line here, only for the board to be turned down below.
-    text.first().filter(|byte| byte.is_ascii_digit())?;
-    // This leaves room for the largest board with CRLF endings.
-    let text = &text[..text.len().min(127)];
+    if !text.first()?.is_ascii_digit() {
+        return None;
+    }
+    let text = &text[..text.len().min(LONGEST)];
     let mut rest = text;
     let board = Parser::new().feed_slice(&mut rest).ok()??;
-    // The parser stops after the CR of a CRLF.
     let mut length = text.len() - rest.len();
-    length += usize::from(text[length - 1] == b'\r' && rest.starts_with(b"\n"));
+    // The parser stops after the CR of a CRLF.
+    if text[length - 1] == b'\r' && rest.starts_with(b"\n") {
+        length += 1;
+    }
 
     // The caller counts one line for the size and one for each row, so there may be no others.
-    let (text, lines) = (&text[..length], board.rows() + 1);
-    let count = |ending| text.iter().map(|&it| u8::from(it == ending)).sum();
-    (lines == count(b'\n') && [0, lines].contains(&count(b'\r'))).then_some((board, length))
+    let lines = board.rows() + 1;
+    // A sum of bytes is quicker than `count`, and the text is too short to overflow it.
+    let count = |ending| -> u8 {
+        text[..length]
+            .iter()
+            .map(|&byte| u8::from(byte == ending))
+            .sum()
+    };
+    let has_other_lines = count(b'\n') != lines || ![0, lines].contains(&count(b'\r'));
+    (!has_other_lines).then_some((board, length))
 }

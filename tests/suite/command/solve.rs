@@ -103,6 +103,27 @@ fn what_people_really_saved_is_read_or_refused_for_its_true_cause() {
             "block-walls",
             "7:4: expected 4 rows, found 0; draw them with # . O R B",
         ),
+        (
+            "cell-after-the-last-wall",
+            "10:6: expected 5 cells in this row, found more",
+        ),
+        ("doubled-row", "10:2: expected # here"),
+        (
+            "ellipsis-no-size",
+            "8:2: expected one of # . O R B, found '\u{2026}'",
+        ),
+        (
+            "joined-rows-below-a-label",
+            "9:6: expected 5 cells in this row, found 10",
+        ),
+        ("lost-row-above-a-rule", "12:6: expected 6 rows, found 5"),
+        ("one-line-lost-row", "7:16: expected 3 rows, found 2"),
+        ("open-corner", "10:5: expected # here"),
+        ("row-in-a-block-comment", "10:1: this row is set apart"),
+        (
+            "size-above-a-fence-lost-row",
+            "14:6: expected 6 rows, found 5 (the size is the 6x5 on line 7)",
+        ),
         ("drawings-side-by-side", "7:9: are these two drawings"),
         (
             "ellipsis",

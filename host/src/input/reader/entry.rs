@@ -30,6 +30,16 @@ pub struct Complaint {
 }
 
 impl Complaint {
+    /// A complaint that shows no text of its `line`.
+    pub(super) fn about_line(line: u64, reason: &str) -> Self {
+        Self {
+            line,
+            column: 1,
+            reason: reason.into(),
+            excerpt: Default::default(),
+        }
+    }
+
     /// `FILE:LINE:COLUMN: reason`, then the line with a caret under the place.
     pub fn lines(&self, file: &str) -> Vec<String> {
         let (line, column, reason) = (self.line, self.column, printable(&self.reason));

@@ -3,7 +3,6 @@
 //! Only [`Lines::fill`] reads from the input, so the caller knows when it may have to wait.
 
 use std::io::{self, BufRead, BufReader, Read};
-use std::mem;
 
 use encoding_rs_io::DecodeReaderBytes;
 
@@ -14,7 +13,9 @@ const MAX_LINE: usize = 16 << 20;
 /// How many characters of a long line a complaint shows on each side of the caret.
 const CONTEXT: usize = 36;
 
+/// A line of the file, without its ending.
 pub struct Line {
+    /// The first line has the number 1.
     pub number: u64,
     pub text: Vec<char>,
 }
@@ -33,6 +34,7 @@ impl Line {
     }
 }
 
+/// The lines of an input.
 pub struct Lines<'a> {
     input: BufReader<Box<dyn Read + 'a>>,
     /// The bytes of the current line so far.
@@ -42,7 +44,7 @@ pub struct Lines<'a> {
     /// The last line ended in CR, so an LF now belongs to the same line ending.
     is_after_cr: bool,
     /// The input has ended, failed or been given up.
-    pub is_at_end: bool,
+    is_at_end: bool,
 }
 
 impl<'a> Lines<'a> {
@@ -59,17 +61,28 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// Whether the input has no bytes to give beyond those that are buffered.
+    pub fn is_at_end(&self) -> bool {
+        self.is_at_end
+    }
+
     /// Waits for more bytes, if none are buffered. Returns false if the input had ended already.
     pub fn fill(&mut self) -> io::Result<bool> {
-        let had_ended = mem::replace(&mut self.is_at_end, true);
-        self.is_at_end = had_ended || self.input.fill_buf()?.is_empty();
-        Ok(!had_ended)
+        if self.is_at_end {
+            return Ok(false);
+        }
+        let filled = self.input.fill_buf();
+        self.is_at_end = !filled.as_ref().is_ok_and(|bytes| !bytes.is_empty());
+        filled.map(|_| true)
     }
 
     /// The buffered bytes from the start of the next line on. Empty in the middle of a line.
     pub fn buffered(&self) -> &[u8] {
-        let buffer = Some(self.input.buffer()).filter(|_| self.line.is_empty());
-        buffer.unwrap_or_default()
+        if self.line.is_empty() {
+            self.input.buffer()
+        } else {
+            &[]
+        }
     }
 
     /// Passes over whole lines of [`Self::buffered`] that end in LF, and returns the first's number.
@@ -82,31 +95,48 @@ impl<'a> Lines<'a> {
 
     /// The next line, or why it can't be read. `None` if the buffer does not hold its end.
     pub fn next_buffered(&mut self) -> Option<Result<Line, Complaint>> {
-        let buffer = self.input.buffer();
-        let end = buffer.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
-        let (ending, length) = (end.map(|end| buffer[end]), end.unwrap_or(buffer.len()));
-        self.line.extend(&buffer[..length]);
-        self.input.consume(length + usize::from(end.is_some()));
-
-        let (number, mut text) = (self.count + 1, Vec::new());
+        let ending = self.read_to_line_end();
         if self.line.len() > MAX_LINE {
-            self.input.consume(self.input.buffer().len());
-            (self.line, self.is_at_end) = (Vec::new(), true);
-            let reason = "this line is longer than 16 MiB; the rest of the file is not read";
-            return Some(Err(Line { number, text }.complaint(0, reason)));
+            return Some(Err(self.give_up()));
         }
-        if end.is_none() && (!self.is_at_end || self.line.is_empty()) {
+        let is_last_line = self.is_at_end && !self.line.is_empty();
+        if ending.is_none() && !is_last_line {
             return None;
         }
         // A NUL is spacing of no width, which makes UTF-16 with no byte order mark readable.
         self.line.retain(|&byte| byte != 0);
-        text.extend(String::from_utf8_lossy(&self.line).chars());
+        let text = Vec::from_iter(String::from_utf8_lossy(&self.line).chars());
         self.line.clear();
-        let was_after_cr = mem::replace(&mut self.is_after_cr, ending == Some(b'\r'));
-        if was_after_cr && ending == Some(b'\n') && text.is_empty() {
+
+        let is_end_of_crlf = self.is_after_cr && ending == Some(b'\n') && text.is_empty();
+        self.is_after_cr = ending == Some(b'\r');
+        if is_end_of_crlf {
             return self.next_buffered();
         }
-        self.count = number;
-        Some(Ok(Line { number, text }))
+        self.count += 1;
+        Some(Ok(Line {
+            number: self.count,
+            text,
+        }))
+    }
+
+    /// Moves buffered bytes into the current line, and returns the CR or LF that ends it, if any does.
+    fn read_to_line_end(&mut self) -> Option<u8> {
+        let buffer = self.input.buffer();
+        let end = buffer.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
+        let ending = end.map(|index| buffer[index]);
+        let length = end.unwrap_or(buffer.len());
+        self.line.extend(&buffer[..length]);
+        self.input.consume(length + usize::from(ending.is_some()));
+        ending
+    }
+
+    /// Stops reading because the current line is too long, and returns the complaint about that.
+    fn give_up(&mut self) -> Complaint {
+        self.input.consume(self.input.buffer().len());
+        self.line = Vec::new();
+        self.is_at_end = true;
+        let reason = "this line is longer than 16 MiB; the rest of the file is not read";
+        Complaint::about_line(self.count + 1, reason)
     }
 }

@@ -1,60 +1,138 @@
-//! Finds a board's size, which is two numbers in front of its rows.
+//! Finds the pairs of numbers that may be a board's size.
+//!
+//! The two numbers have only spacing or an `x` between them: `6 5`, `6, 5`, `6x5` and `6 × 5` are
+//! pairs, and `N=6 M=5` is not.
 
-use std::rc::Rc;
+use super::passage::{Passage, Span};
+use super::symbol::{WALL, is_space, is_spacing};
+use super::{MAX_SIDE, MIN_SIDE};
 
-use marble_core::Board;
-
-use super::lines::Line;
-use super::scan::{Span, end_of, is_space, is_spacing};
-
+/// Two numbers that may be a board's size.
+#[derive(Clone)]
 pub struct Size {
-    pub line: Rc<Line>,
-    pub span: Span,
-    /// The numbers of rows and of columns, if a board can have both.
-    pub sides: Option<(usize, usize)>,
-    /// The size is written as `4 6`, with no word around it. Unlike `4x6` or `(4, 6)`, that can be
-    /// nothing else, so it is an error even with no rows.
-    pub is_plain: bool,
+    /// From the first digit to the last.
+    pub passage: Passage,
+    /// The two numbers, unless one of them is too small or too large for a board.
+    pub sides: Option<Sides>,
+    pub spelling: Spelling,
+}
+
+/// A board's numbers of rows and of columns.
+#[derive(Clone, Copy)]
+pub struct Sides {
+    pub rows: usize,
+    pub columns: usize,
+}
+
+/// How a pair of numbers is written, which says how surely it is a size.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    /// With only spaces between the numbers, and no word or third number around them: `6 5`.
+    Plain,
+    /// With no word or third number around them either, but as `6x5` or `(6, 5)`.
+    Alone,
+    /// As in `Input: 6 5`.
+    AmongWords,
 }
 
 impl Size {
-    /// The size that stands `within` the line with no other word or number, whatever its values.
-    pub fn alone(line: &Rc<Line>, within: Span) -> Option<Self> {
-        let (size, text) = (Self::all(line, within.clone()).next()?, &line.text);
-        let mut around = (within.start..size.span.start).chain(size.span.end..within.end);
-        // Bytes that were not UTF-8 may have been a word, and page breaks come mostly in binary files.
-        let is_blank = |it| is_space(it) && !matches!(it, '\x0b' | '\x0c' | '\u{fffd}');
-        let is_word = |it: char| !is_blank(it) && !it.is_ascii_punctuation();
-        let is_plain =
-            (size.span.clone()).all(|it| text[it].is_ascii_digit() || is_blank(text[it]));
-        (!around.any(|index| is_word(text[index]))).then_some(Self { is_plain, ..size })
+    /// The pairs in `text` that may be a size. That is either one pair that stands alone, whatever
+    /// its values, or the pairs among words that a board could have: the last one of each width.
+    pub fn all_in(text: &Passage) -> Vec<Self> {
+        let mut sizes: Vec<Self> = Vec::new();
+        for (index, mut size) in pairs(text).enumerate() {
+            if index == 0 && stands_alone(&size.passage, text) {
+                size.spelling = spelling_alone(&size.passage);
+                return vec![size];
+            }
+            if let Some(sides) = size.sides {
+                sizes.retain(|earlier| !earlier.has_columns(sides.columns));
+                sizes.push(size);
+            }
+        }
+        sizes
     }
 
-    /// Every two numbers `within` the line that have only spacing or an `x` between them.
-    pub fn all(line: &Rc<Line>, within: Span) -> impl Iterator<Item = Self> {
-        let text = &line.text[..within.end];
-        let number_at = |start| start..end_of(text, start, |it| it.is_ascii_digit());
-        let next_number = move |from| number_at(end_of(text, from, |it| !it.is_ascii_digit()));
-        let numbers = std::iter::successors(Some(next_number(within.start)), move |last| {
-            Some(next_number(last.end)).filter(|next| !next.is_empty())
-        });
-        let side = |number: &Span| {
-            let side: u8 = String::from_iter(&text[number.clone()]).parse().ok()?;
-            (Board::MIN_SIDE..=Board::MAX_SIDE)
-                .contains(&side)
-                .then_some(side.into())
-        };
-        numbers.filter_map(move |rows| {
-            let joins = |it| is_spacing(it) || matches!(it, 'x' | 'X' | '\u{d7}');
-            let columns = number_at(end_of(text, rows.end, joins));
-            // The `10 10` of `2026-03-10 10:15` is a day and an hour.
-            let is_time = matches!(text[columns.end..], [':' | '.', '0'..='9', ..]);
-            (!columns.is_empty() && !is_time).then(|| Self {
-                line: Rc::clone(line),
-                span: rows.start..columns.end,
-                sides: side(&rows).zip(side(&columns)),
-                is_plain: false,
-            })
-        })
+    /// Whether this is a valid size for rows of that `width`.
+    pub fn has_columns(&self, width: usize) -> bool {
+        self.sides.is_some_and(|sides| sides.columns == width)
     }
+
+    /// Whether the numbers stand with no word around them.
+    pub fn is_size_line(&self) -> bool {
+        self.spelling != Spelling::AmongWords
+    }
+
+    /// Whether the numbers can be nothing but a size, so that rows have to follow.
+    pub fn is_certain(&self) -> bool {
+        self.spelling == Spelling::Plain && self.sides.is_some()
+    }
+
+    /// Whether a `#` stands in front of the numbers.
+    pub fn is_in_comment(&self) -> bool {
+        self.passage.line.text[..self.passage.span.start].contains(&WALL)
+    }
+}
+
+/// Every pair in `text`, each taken to be among words. `1 6 5` holds two.
+fn pairs(text: &Passage) -> impl Iterator<Item = Size> {
+    let line = &text.line.text;
+    let numbers = || text.stretches(|symbol| symbol.is_ascii_digit());
+    let is_joiner = |&symbol: &char| is_spacing(symbol) || matches!(symbol, 'x' | 'X' | '×');
+    let neighbours = numbers().zip(numbers().skip(1));
+    neighbours.filter_map(move |(first, second)| {
+        let are_joined = line[first.end..second.start].iter().all(is_joiner);
+        // The `10 10` of `2026-03-10 10:15` is a day and an hour.
+        let is_time = matches!(line[second.end..], [':' | '.', '0'..='9', ..]);
+        // A 0 is a hole in a damaged row, a row's number, or the `0 0` that ends a judge's input.
+        let has_zero = [&first, &second]
+            .into_iter()
+            .any(|number| line[number.clone()] == ['0']);
+        if !are_joined || is_time || has_zero {
+            return None;
+        }
+        let sides = side(line, &first).zip(side(line, &second));
+        Some(Size {
+            passage: text.with_span(first.start..second.end),
+            sides: sides.map(|(rows, columns)| Sides { rows, columns }),
+            spelling: Spelling::AmongWords,
+        })
+    })
+}
+
+/// The value of the digits at `number`, if a board can have a side of that length.
+fn side(line: &[char], number: &Span) -> Option<usize> {
+    let mut value = 0;
+    for digit in &line[number.clone()] {
+        value = value * 10 + digit.to_digit(10)? as usize;
+        if value > MAX_SIDE {
+            return None;
+        }
+    }
+    (value >= MIN_SIDE).then_some(value)
+}
+
+/// Whether all else in `text`, around `pair`, is spaces and punctuation.
+fn stands_alone(pair: &Passage, text: &Passage) -> bool {
+    let line = &text.line.text;
+    let before = &line[text.span.start..pair.span.start];
+    let after = &line[pair.span.end..text.span.end];
+    let mut around = before.iter().chain(after);
+    around.all(|&symbol| is_plain_space(symbol) || symbol.is_ascii_punctuation())
+}
+
+/// The spelling of a pair that stands alone.
+fn spelling_alone(pair: &Passage) -> Spelling {
+    let is_plain = |&symbol: &char| symbol.is_ascii_digit() || is_plain_space(symbol);
+    if pair.text().iter().all(is_plain) {
+        Spelling::Plain
+    } else {
+        Spelling::Alone
+    }
+}
+
+/// A space that is surely one. Bytes that were not UTF-8 may have been a word, and page breaks come
+/// mostly in binary files.
+fn is_plain_space(symbol: char) -> bool {
+    is_space(symbol) && !matches!(symbol, '\x0b' | '\x0c' | char::REPLACEMENT_CHARACTER)
 }

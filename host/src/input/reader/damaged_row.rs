@@ -1,0 +1,217 @@
+//! Guesses which part of a line was meant as a row, once its board is known not to be valid.
+//!
+//! A slip may leave no row at all, as in `#RxB#`, or only part of one, as in `#.#x..#`. A message
+//! should point at the `x`, and the pieces in such a line show that a board was meant.
+
+use super::item::{Item, Row};
+use super::passage::{Passage, wall_to_wall};
+use super::pieces::Pieces;
+use super::symbol::{self, WALL, is_cell, is_evenly_spaced, is_space, is_spacing};
+use super::{MAX_SIDE, MIN_SIDE};
+
+/// How many characters on each side of a partial row are searched for the rest of it. That has room
+/// for the widest row, even as a list of characters.
+const SEARCHED: usize = 5 * MAX_SIDE;
+
+/// What stands where a board should have one of its rows.
+pub enum Attempt<'a> {
+    /// A row of the right width.
+    Sound(&'a Row),
+    /// What was probably meant as a row.
+    Damaged(Passage),
+    /// Something that looks like no row.
+    Text(&'a Passage),
+}
+
+impl Attempt<'_> {
+    pub fn passage(&self) -> &Passage {
+        match self {
+            Self::Sound(row) => &row.passage,
+            Self::Damaged(passage) => passage,
+            Self::Text(passage) => passage,
+        }
+    }
+
+    pub fn pieces(&self) -> Pieces {
+        match self {
+            Self::Sound(row) => row.pieces,
+            Self::Damaged(passage) => Pieces::in_text(passage.text()),
+            Self::Text(_) => Pieces::default(),
+        }
+    }
+
+    /// How many cells it has, unless it is text.
+    pub fn width(&self) -> Option<usize> {
+        match self {
+            Self::Sound(row) => Some(row.width),
+            Self::Damaged(passage) => Some(symbol::width(passage.text())),
+            Self::Text(_) => None,
+        }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        matches!(self, Self::Sound(_))
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        matches!(self, Self::Damaged(_))
+    }
+
+    pub fn is_sound_wall(&self) -> bool {
+        matches!(self, Self::Sound(row) if row.is_wall())
+    }
+}
+
+/// Reads `items` again, as the rows of a board that is `columns` wide.
+pub fn attempts<'a>(items: impl IntoIterator<Item = &'a Item>, columns: usize) -> Vec<Attempt<'a>> {
+    let items = Vec::from_iter(items);
+    let sound_row = |item: &&'a Item| item.as_row().filter(|row| row.width == columns);
+    let mut attempts: Vec<Attempt<'a>> = Vec::new();
+    for (index, &item) in items.iter().enumerate() {
+        let previous = attempts.last().map(Attempt::passage);
+        let previous = previous.filter(|it| it.line.number == item.passage().line.number);
+        // `#.#x#.#` is two items, and the attempt for the first has taken in the second.
+        if previous.is_some_and(|it| it.span.end > item.passage().span.start) {
+            continue;
+        }
+        let attempt = match item {
+            Item::Row(row) if row.width == columns => Attempt::Sound(row),
+            Item::Row(row) => {
+                let next = items[index..].iter().find_map(sound_row);
+                let room = room_around(&row.passage, previous, next.map(|it| &it.passage));
+                Attempt::Damaged(completed(whole_row(&row.passage, &room, columns), columns))
+            }
+            Item::Text(text) => match find(&text.passage) {
+                Some(row) => Attempt::Damaged(completed(row, columns)),
+                None => Attempt::Text(&text.passage),
+            },
+        };
+        attempts.push(attempt);
+    }
+    attempts
+}
+
+/// The part of the line around `row` that the `previous` and the `next` row leave free.
+fn room_around(row: &Passage, previous: Option<&Passage>, next: Option<&Passage>) -> Passage {
+    let next = next.filter(|it| it.line.number == row.line.number);
+    let start = previous.map_or(0, |it| it.span.end);
+    let end = next.map_or(row.line.text.len(), |it| it.span.start);
+    let start = start.max(row.span.start.saturating_sub(SEARCHED));
+    row.with_span(start..end.min(row.span.end + SEARCHED))
+}
+
+/// The row of about `columns` cells that `partial` is a part of, within `room`. Failing that, it is
+/// `partial` itself.
+fn whole_row(partial: &Passage, room: &Passage, columns: usize) -> Passage {
+    // `#.# .O#` is two words, and only its length shows that the space is the slip.
+    let between_walls = wall_to_wall(&room.line.text, room.span.clone());
+    if let Some(span) = between_walls.filter(|span| span.len() == columns) {
+        return room.with_span(span);
+    }
+    let rows = candidates(room).filter_map(|row| without_later_rows(row, columns));
+    likeliest(rows.filter(|row| row.contains(partial))).unwrap_or(partial.clone())
+}
+
+/// On a line with several rows, the word `#.#x#/#####` runs on into the next. This cuts a `row` that is
+/// far too wide back to `columns`, and gives up if it does not end in a wall there.
+fn without_later_rows(row: Passage, columns: usize) -> Option<Passage> {
+    if symbol::width(row.text()) <= columns + 1 {
+        return Some(row);
+    }
+    let cut = row.with_span(row.span.start..row.span.start + columns);
+    cut.text().ends_with(&[WALL]).then_some(cut)
+}
+
+/// The part of `text` that looks most like a row with one slip, if any does.
+pub fn find(text: &Passage) -> Option<Passage> {
+    if !text.has_wall() {
+        return None;
+    }
+    likeliest(candidates(text))
+}
+
+/// The parts of `text` that look like a row. Each is one of its words, or all of it, if it is evenly
+/// spaced.
+fn candidates(text: &Passage) -> impl Iterator<Item = Passage> {
+    let words = text.stretches(|symbol| !is_space(symbol));
+    let spans = words.chain([text.span.clone()]);
+    spans.filter_map(|span| as_damaged_row(&text.with_span(span)))
+}
+
+/// The longest of the `rows` that hold a piece, or else of all.
+fn likeliest(rows: impl Iterator<Item = Passage>) -> Option<Passage> {
+    rows.max_by_key(|row| {
+        let has_piece = !Pieces::in_text(row.text()).is_empty();
+        (has_piece, symbol::width(row.text()))
+    })
+}
+
+/// The part of `candidate` from wall to wall, with the cells that touch it, if that looks like a row.
+fn as_damaged_row(candidate: &Passage) -> Option<Passage> {
+    let line = &candidate.line.text;
+    let mut row = candidate.with_span(wall_to_wall(line, candidate.span.clone())?);
+    let is_spaced = is_spaced(&row);
+    if !is_spaced && row.text().iter().any(|&symbol| is_space(symbol)) {
+        return None;
+    }
+
+    // The wall at one end may be the slip, so the row takes in the cells beyond its last wall.
+    let is_taken = |index: &usize| candidate.span.contains(index) && is_cell(line[*index]);
+    while let Some(index) = row.neighbour_before(is_spaced).filter(is_taken) {
+        row.span.start = index;
+    }
+    while let Some(index) = row.neighbour_after(is_spaced).filter(is_taken) {
+        row.span.end = index + 1;
+    }
+
+    // More than one foreign letter or digit makes it a word, such as `#Board` or `#1st#`.
+    let is_foreign = |symbol: &&char| symbol.is_alphanumeric() && !is_cell(**symbol);
+    let rest_of_word = row
+        .text_after()
+        .iter()
+        .take_while(|it| it.is_alphanumeric());
+    let foreign = row
+        .text()
+        .iter()
+        .chain(rest_of_word)
+        .filter(is_foreign)
+        .count();
+    // The narrowest row may have lost a cell. Two spaced cells are more often a comment, as `# R` is.
+    let min_width = if is_spaced { MIN_SIDE } else { MIN_SIDE - 1 };
+    (foreign <= 1 && symbol::width(row.text()) >= min_width).then_some(row)
+}
+
+/// Whether `row` has spacing between its cells. For a single wall, the characters beside it tell.
+fn is_spaced(row: &Passage) -> bool {
+    let line = &row.line.text;
+    let (start, end) = (row.span.start, row.span.end);
+    if row.span.len() > 1 {
+        return is_evenly_spaced(row.text());
+    }
+    let beside = line[..start].last().into_iter().chain(line.get(end));
+    beside.copied().all(is_spacing)
+}
+
+/// Takes in a letter or a digit next to `row`, if the row is one cell short of `columns`. It probably
+/// stands in place of a wall, as the `x` of `#R.Ox` does.
+fn completed(mut row: Passage, columns: usize) -> Passage {
+    if symbol::width(row.text()) + 1 != columns {
+        return row;
+    }
+    let line = &row.line.text;
+    let is_spaced = is_spaced(&row);
+    let is_slip = |&index: &usize| {
+        // The `n` of `\n` ends the row above.
+        let is_escaped = line[..index].ends_with(&['\\']);
+        (line[index].is_alphanumeric() || !line[index].is_ascii()) && !is_escaped
+    };
+    let after = row.neighbour_after(is_spaced).filter(is_slip);
+    let before = row.neighbour_before(is_spaced).filter(is_slip);
+    let starts_with_wall = row.text().starts_with(&[WALL]);
+    match (before, after) {
+        (_, Some(index)) if starts_with_wall => row.span.end = index + 1,
+        (Some(index), _) => row.span.start = index,
+        _ => {}
+    }
+    row
+}

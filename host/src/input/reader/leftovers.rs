@@ -1,0 +1,206 @@
+//! The last stage: says whether what no board has taken is a damaged board, or only text.
+//!
+//! This has to guess, but it sees only what the finders have left, so no guess here can change an answer.
+//!
+//! It gathers a *block*: rows, and lines that look like damaged rows, with nothing else between them.
+//! A block that looks like a board gets one error.
+//!
+//! ```text
+//! #####      a row       \                       ##########    a row: a block with no piece
+//! #RxB#      damaged      > one error            # Board 2 #   text
+//! #O..#      a row       |                       ##########    a row: a block with no piece
+//! #####      a row       /
+//! ```
+
+use std::collections::VecDeque;
+
+use super::damaged_row::{self, Attempt};
+use super::entry::Entry;
+use super::item::{Item, Row, Text};
+use super::pieces::Pieces;
+use super::{MAX_ROWS, explain};
+
+#[derive(Default)]
+pub struct Leftovers {
+    block: Vec<Item>,
+    /// The board that has had the latest entry, if the block may be more of it.
+    previous: Option<Previous>,
+    /// The entries of all stages, in the order of the file.
+    entries: VecDeque<Entry>,
+}
+
+/// What has come so far of a board that has had its entry.
+#[derive(Clone, Copy)]
+struct Previous {
+    pieces: Pieces,
+    /// Whether its last row so far is a wall, so that it may have ended.
+    is_closed: bool,
+}
+
+impl Leftovers {
+    /// Takes rows of one width that hold no valid board.
+    pub fn push_rows(&mut self, rows: impl Iterator<Item = Row>) {
+        let mut rows = rows.peekable();
+        if rows.peek().is_some_and(Row::is_wall) && has_ended(&self.attempts()) {
+            self.end_block();
+        }
+        self.extend(rows.map(Item::Row));
+    }
+
+    /// Takes text, which may be a damaged row.
+    pub fn push_text(&mut self, text: Text) {
+        if text.sizes.is_empty() && damaged_row::find(&text.passage).is_some() {
+            return self.extend([Item::Text(text)]);
+        }
+        // Text that comes before the bottom wall is the fault, so the message has to see it.
+        if !self.block.is_empty() && !is_closed(&self.attempts()) {
+            self.block.push(Item::Text(text));
+        }
+        self.end_block();
+    }
+
+    /// Says that a line has ended, and how many `blank_lines` have come since the last item. Someone
+    /// who has typed a damaged board and then an empty line should not have to wait for its error.
+    pub fn end_line(&mut self, blank_lines: u64) {
+        let last_row = self.block.iter().rev().find_map(Item::as_row);
+        let has_gap_begun = last_row.is_some_and(|row| blank_lines == row.gap.blank_lines + 1);
+        if !has_gap_begun {
+            return;
+        }
+        // The stage before may still hold the block's last rows, so an open block that is no board yet
+        // may become one. A single wall may be the top of a double-spaced board.
+        let attempts = self.attempts();
+        if is_closed(&attempts) && attempts.len() > 1 || is_like_board(&attempts) {
+            self.end_block();
+        }
+    }
+
+    /// Gives an entry to all that has come, since no more of it will follow.
+    pub fn finish(&mut self) {
+        self.end_block();
+        self.previous = None;
+    }
+
+    /// Adds an entry of an earlier stage, after those for all that has come here.
+    pub fn add_entry(&mut self, entry: Entry) {
+        self.finish();
+        self.entries.push_back(entry);
+    }
+
+    /// Adds the entry of a board with no size. Such a board may have been found between two walls
+    /// inside a taller one, whose other rows have a slip. Those rows get no entry of their own.
+    pub fn add_sizeless_board(&mut self, entry: Entry) {
+        let attempts = self.attempts();
+        if !is_closed(&attempts) && pieces_in(&attempts).count() < 2 {
+            self.block.clear();
+        }
+        self.add_entry(entry);
+        self.previous = Some(Previous {
+            pieces: Pieces::ALL,
+            is_closed: true,
+        });
+    }
+
+    /// Takes out the oldest entry that is ready.
+    pub fn take_entry(&mut self) -> Option<Entry> {
+        self.entries.pop_front()
+    }
+
+    /// Gives the block its error, if it is a damaged board that has had no entry, and starts a new one.
+    pub fn end_block(&mut self) {
+        if self.block.is_empty() {
+            return;
+        }
+        let attempts = self.attempts();
+        let mut pieces = pieces_in(&attempts);
+        let is_closed = is_closed(&attempts);
+        let mut rows = self.block.iter().filter_map(Item::as_row);
+
+        if rows.any(|row| row.is_reported) || self.continues_previous_board(&attempts) {
+            pieces = self
+                .previous
+                .map_or(pieces, |earlier| earlier.pieces.union(pieces));
+            self.previous = Some(Previous { pieces, is_closed });
+        } else if is_like_board(&attempts) {
+            let complaint = explain::sizeless_board(&attempts);
+            self.entries.push_back(Entry::BadBoard(complaint));
+            self.previous = Some(Previous { pieces, is_closed });
+        }
+        self.block.clear();
+    }
+
+    /// Whether `attempts` are the rest of a board that has had its entry. Text or a blank line may have
+    /// cut that board in two.
+    fn continues_previous_board(&self, attempts: &[Attempt]) -> bool {
+        let Some(previous) = self.previous else {
+            return false;
+        };
+        let pieces = pieces_in(attempts);
+        let repeated = previous.pieces.count_shared_with(pieces);
+        if !attempts.iter().any(Attempt::is_sound) {
+            // This is a title such as `#10#`, and no board at all.
+            false
+        } else if previous.is_closed && has_top_wall(attempts) {
+            // A wall on a wall starts another board, unless the pieces show both to be within one.
+            !previous.pieces.is_empty() && !pieces.is_empty() && repeated == 0
+        } else {
+            // One piece twice may be the very slip that the board has.
+            repeated < 2
+        }
+    }
+
+    fn extend(&mut self, items: impl IntoIterator<Item = Item>) {
+        self.block.extend(items);
+        if self.block.len() >= MAX_ROWS {
+            self.end_block();
+        }
+    }
+
+    /// The block, read again as the rows of one board.
+    fn attempts(&self) -> Vec<Attempt<'_>> {
+        damaged_row::attempts(&self.block, usual_width(&self.block))
+    }
+}
+
+/// Whether a wall stands above the first piece of `attempts`.
+fn has_top_wall(attempts: &[Attempt]) -> bool {
+    let mut above_pieces = attempts.iter().take_while(|it| it.pieces().is_empty());
+    above_pieces.any(Attempt::is_sound_wall)
+}
+
+/// Whether the last of `attempts` could be a bottom wall.
+fn is_closed(attempts: &[Attempt]) -> bool {
+    attempts.last().is_some_and(Attempt::is_sound_wall)
+}
+
+/// Whether `attempts` have a piece and a bottom wall, so that one more wall starts another board.
+fn has_ended(attempts: &[Attempt]) -> bool {
+    is_closed(attempts) && !pieces_in(attempts).is_empty()
+}
+
+fn pieces_in(attempts: &[Attempt]) -> Pieces {
+    let pieces = attempts.iter().map(Attempt::pieces);
+    pieces.fold(Pieces::default(), Pieces::union)
+}
+
+/// Whether `attempts` were meant as a board. That takes a piece and two rows of one width, or all three
+/// pieces and two rows of any width. At least one row has to be sound.
+fn is_like_board(attempts: &[Attempt]) -> bool {
+    let pieces = pieces_in(attempts);
+    if pieces.is_empty() || !attempts.iter().any(Attempt::is_sound) {
+        return false;
+    }
+    let widths = Vec::from_iter(attempts.iter().filter_map(Attempt::width));
+    let is_repeated = |index: usize| widths[..index].contains(&widths[index]);
+    (1..widths.len()).any(is_repeated) || pieces.has_all() && widths.len() >= 2
+}
+
+/// The width that most rows of `block` have. Of widths that are equally common it is the largest, since
+/// a slip more often leaves a row short.
+fn usual_width(block: &[Item]) -> usize {
+    let widths = || block.iter().filter_map(Item::as_row).map(|row| row.width);
+    let count = |width| widths().filter(|&other| other == width).count();
+    widths()
+        .max_by_key(|&width| (count(width), width))
+        .unwrap_or(0)
+}

@@ -1,0 +1,109 @@
+//! Says where one board ends and the next begins, in rows of one width that have no text between them.
+//!
+//! A place between two rows is named by the index of the lower one.
+
+use super::item::{Row, are_whole, pieces};
+
+/// The index of the next board's top row, if the last of `rows` shows that one has begun.
+///
+/// A board may have rows of walls inside it, so a wall on a wall is no proof. A piece that comes a
+/// second time is:
+///
+/// ```text
+/// 0  #####
+/// 1  #ROB#
+/// 2  #####
+/// 3  #####   <- the seam
+/// 4  #.R.#   <- red again
+/// ```
+pub fn top_of_next_board(rows: &[Row]) -> Option<usize> {
+    if let Some(index) = wall_set_apart(rows).or_else(|| wall_below_reported_board(rows)) {
+        return Some(index);
+    }
+    if rows.last()?.pieces.is_empty() {
+        return None;
+    }
+    clear_seam(rows).or_else(|| damaged_seam(rows))
+}
+
+/// The index of a wall, among the last two rows, that is set apart from the rows above it. No board
+/// reaches across that.
+pub fn wall_set_apart(rows: &[Row]) -> Option<usize> {
+    // It may take the row after a gap to show that the gap is wider than usual.
+    let first_to_try = rows.len().saturating_sub(2).max(1);
+    (first_to_try..rows.len())
+        .find(|&index| is_gap_between_walls(rows, index) || is_heading(rows, index))
+}
+
+/// Whether there are walls on both sides of the place `index`, and more blank lines than nearby.
+fn is_gap_between_walls(rows: &[Row], index: usize) -> bool {
+    let (upper, lower) = (&rows[index - 1], &rows[index]);
+    upper.is_wall() && lower.is_wall() && lower.gap.blank_lines > 0 && follows_gap(rows, index)
+}
+
+/// Whether the row at `index` is the `###` of a Markdown heading, and not a wall with a remark.
+fn is_heading(rows: &[Row], index: usize) -> bool {
+    let (upper, lower) = (&rows[index - 1], &rows[index]);
+    let may_start_section = lower.gap.blank_lines > 0 || are_whole(&rows[..index]);
+    lower.is_like_heading() && !upper.passage.has_remark() && may_start_section
+}
+
+/// The index of the last row, if it is a wall on a wall below the rows that a size has accounted for.
+/// That board is damaged, and may have lost the pieces that would show where it ends.
+fn wall_below_reported_board(rows: &[Row]) -> Option<usize> {
+    let [.., upper, lower] = rows else {
+        return None;
+    };
+    let is_seam = rows[0].is_reported && !lower.is_reported && upper.is_wall() && lower.is_wall();
+    is_seam.then_some(rows.len() - 1)
+}
+
+/// A top wall that has one of the pieces both above and below it.
+fn clear_seam(rows: &[Row]) -> Option<usize> {
+    let walls = (1..rows.len()).filter(|&index| rows[index].is_wall());
+    let tops = walls.filter(|&index| is_break(rows, index) || rows[index - 1].is_wall());
+    let seams = Vec::from_iter(tops.filter(|&index| repeated_pieces(rows, index) > 0));
+
+    let last_at_break = seams.iter().rfind(|&&index| is_break(rows, index));
+    let last_below_whole_board = seams.iter().rfind(|&&index| are_whole(&rows[..index]));
+    // If the upper board is damaged, the first seam leaves the lower one all its rows.
+    last_at_break
+        .or(last_below_whole_board)
+        .or(seams.first())
+        .copied()
+}
+
+/// The place between two boards whose bottom or top wall has a slip in it. One piece twice may be a
+/// slip within a single board, so this takes two. Of the places next to a wall, it is the one whose two
+/// rows have the fewest cells that are not walls.
+fn damaged_seam(rows: &[Row]) -> Option<usize> {
+    let places =
+        (1..rows.len()).filter(|&index| rows[index - 1].is_wall() || rows[index].is_wall());
+    places
+        .filter(|&index| repeated_pieces(rows, index) >= 2)
+        .min_by_key(|&index| rows[index - 1].openings + rows[index].openings)
+}
+
+/// How many pieces stand both above and below the place `index`.
+fn repeated_pieces(rows: &[Row], index: usize) -> u32 {
+    let (above, below) = rows.split_at(index);
+    pieces(above).count_shared_with(pieces(below))
+}
+
+/// Whether the row at `index` stands further from the row above it than a neighbour does from its own.
+pub fn follows_gap(rows: &[Row], index: usize) -> bool {
+    let distance = rows[index].gap.distance();
+    let is_closer = |neighbour: &Row| neighbour.gap.distance() < distance;
+    // The first row's gap is to something outside these rows, and so says nothing about them.
+    let above = rows.get(index - 1).filter(|_| index > 1);
+    above.is_some_and(is_closer) || rows.get(index + 1).is_some_and(is_closer)
+}
+
+/// Whether the row at `index` follows a gap, or is written unlike the row above it.
+pub fn is_break(rows: &[Row], index: usize) -> bool {
+    let (upper, lower) = (&rows[index - 1], &rows[index]);
+    follows_gap(rows, index)
+        || upper.marks != lower.marks
+        || upper.passage.has_remark() != lower.passage.has_remark()
+        || upper.is_touched_by_cell() != lower.is_touched_by_cell()
+}
