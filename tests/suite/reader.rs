@@ -337,7 +337,25 @@ fn messages_show_the_place_and_the_likely_cause() {
     let in_comment = "# #####\n# #R.O#\n# #..#\n# #B..#\n# #####\n";
     assert!(message(in_comment).starts_with("f:3:7: expected 5 cells"));
     assert!(message(&EASY.replace("..", "…")).contains("found '…' (U+2026)"));
+    assert!(message("#,#,#,#,#\n#,R,,O,#\n#,B,.,.,#\n#,#,#,#,#").contains("write . for floor"));
     assert!(!message(&EASY.replace("..", "\x1b[")).contains('\x1b'));
+}
+
+#[test]
+fn a_lost_row_is_not_blamed_on_the_list_below() {
+    let text =
+        "[4, 5], [\"#####\", \"#ROB#\", \"#####\"],\n[\"####\", \"#RO#\", \"#B.#\", \"####\"]";
+    assert!(
+        message(text).starts_with("f:1:34: expected 4 rows, found 3"),
+        "{}",
+        message(text)
+    );
+}
+
+#[test]
+fn a_row_in_the_sentence_below_a_board_does_not_cost_it_its_answer() {
+    let text = format!("{}Compare #ROB# with this.\n", sizeless(EASY));
+    assert_eq!(read(text.as_bytes()), [EASY]);
 }
 
 #[test]

@@ -69,6 +69,10 @@ const MAX_SIDE: usize = Board::MAX_SIDE as usize;
 /// each row. That has room for a board between two others.
 const MAX_ROWS: usize = 3 * MAX_SIDE;
 
+/// How many titles, labels or banners may stand between a size and its rows. Three lines could be a
+/// whole board that is drawn in other symbols.
+const REACH: usize = 2;
+
 /// Gives each entry as soon as its end is known, in bounded memory.
 pub struct BoardReader<'a> {
     lines: Lines<'a>,

@@ -23,6 +23,8 @@ pub fn measure() {
         ),
         ("empty lines", repeated("\n")),
         ("short walls", repeated("###\n")),
+        ("headings, one line", repeated("### a ")),
+        ("walls of two widths", repeated("###\n####\n")),
         ("short walls, one line", repeated("### ")),
         ("one marble again and again", repeated("#R#\n")),
         (

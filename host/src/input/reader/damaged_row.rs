@@ -79,10 +79,11 @@ pub fn attempts<'a>(items: impl IntoIterator<Item = &'a Item>, columns: usize) -
             Item::Row(row) => {
                 let next = items[index..].iter().find_map(sound_row);
                 let room = room_around(&row.passage, previous, next.map(|it| &it.passage));
-                Attempt::Damaged(completed(whole_row(&row.passage, &room, columns), columns))
+                let extended = extended_across_slip(&row.passage, &room, columns);
+                Attempt::Damaged(with_mistyped_wall(extended, columns))
             }
             Item::Text(text) => match find(&text.passage) {
-                Some(row) => Attempt::Damaged(completed(row, columns)),
+                Some(row) => Attempt::Damaged(with_mistyped_wall(row, columns)),
                 None => Attempt::Text(&text.passage),
             },
         };
@@ -100,9 +101,9 @@ fn room_around(row: &Passage, previous: Option<&Passage>, next: Option<&Passage>
     row.with_span(start..end.min(row.span.end + SEARCHED))
 }
 
-/// The row of about `columns` cells that `partial` is a part of, within `room`. Failing that, it is
-/// `partial` itself.
-fn whole_row(partial: &Passage, room: &Passage, columns: usize) -> Passage {
+/// The scanner has found only the `partial` row `#.#` in `#.#x..#`. This finds the rest of it, within
+/// `room`, for about `columns` cells in all. If there is no more, it returns `partial`.
+fn extended_across_slip(partial: &Passage, room: &Passage, columns: usize) -> Passage {
     // `#.# .O#` is two words, and only its length shows that the space is the slip.
     let between_walls = wall_to_wall(&room.line.text, room.span.clone());
     if let Some(span) = between_walls.filter(|span| span.len() == columns) {
@@ -194,7 +195,7 @@ fn is_spaced(row: &Passage) -> bool {
 
 /// Takes in a letter or a digit next to `row`, if the row is one cell short of `columns`. It probably
 /// stands in place of a wall, as the `x` of `#R.Ox` does.
-fn completed(mut row: Passage, columns: usize) -> Passage {
+fn with_mistyped_wall(mut row: Passage, columns: usize) -> Passage {
     if symbol::width(row.text()) + 1 != columns {
         return row;
     }

@@ -53,21 +53,24 @@ pub fn doubt(rows: &[Row]) -> Option<Doubt<'_>> {
 /// A cell that touches a row on the side that `neighbour` looks at. It is harmless if every row has
 /// one like it, as with a full stop after each, or a row's number in front.
 fn touching_cell(rows: &[Row], neighbour: impl Fn(&Row) -> Option<usize>) -> Option<Doubt<'_>> {
-    let symbol = |row: &Row| {
-        let symbol = row.passage.line.text[neighbour(row)?];
-        // Only the digit 0 is a cell, but as row numbers all digits are alike.
-        Some(if symbol.is_ascii_digit() { '0' } else { symbol })
+    let neighbour_symbol = |row: &Row| Some(row.passage.line.text[neighbour(row)?]);
+    let count_like = |cell: char| {
+        // Only the digit 0 is a cell, but as the number of a row it is like any other digit.
+        let is_like = |&other: &char| other == cell || cell == '0' && other.is_ascii_digit();
+        rows.iter()
+            .filter_map(neighbour_symbol)
+            .filter(is_like)
+            .count()
     };
-    let touched_rows = rows.iter().filter_map(|row| {
-        let index = neighbour(row).filter(|&index| is_cell(row.passage.line.text[index]))?;
-        Some((row, index))
-    });
-    let count_alike = |row: &Row| rows.iter().filter(|it| symbol(it) == symbol(row)).count();
-    let (row, index) = touched_rows.min_by_key(|&(row, _)| count_alike(row))?;
-    (count_alike(row) < rows.len()).then_some(Doubt {
-        row,
-        kind: DoubtKind::TouchingCell(index),
-    })
+    for row in rows {
+        if let Some(cell) = neighbour_symbol(row).filter(|&symbol| is_cell(symbol))
+            && count_like(cell) < rows.len()
+        {
+            let kind = DoubtKind::TouchingCell(neighbour(row)?);
+            return Some(Doubt { row, kind });
+        }
+    }
+    None
 }
 
 /// A row whose marks differ from those of the others, so that it may be commented out.

@@ -25,13 +25,13 @@ pub fn sized_board(size: &Size, items: &[Item], misfit: Option<&Item>) -> Compla
     // Each character becomes one byte, so that the parser's columns count characters.
     let digit_or_space = |&symbol: &char| if symbol.is_ascii_digit() { symbol } else { ' ' };
     let size_line = String::from_iter(size.passage.text().iter().map(digit_or_space));
-    let drawing = Drawing {
+    let board = BadBoard {
         size: Some(size),
         size_line,
         columns,
         attempts,
     };
-    drawing.complaint()
+    board.complaint()
 }
 
 /// The complaint about a board with no size, which stands among `attempts`.
@@ -48,15 +48,17 @@ pub fn sizeless_board(attempts: &[Attempt]) -> Complaint {
     // wall, it would blame the wrong cell.
     let mut rows = attempts.len();
     if attempts.last().is_some_and(|last| !last.is_sound()) && rows < MAX_SIDE {
-        rows = MIN_SIDE.max(rows + 1);
+        rows += 1;
     }
-    let drawing = Drawing {
+    // With fewer than three rows, a missing wall says more than the board's being too small.
+    let rows = rows.max(MIN_SIDE);
+    let board = BadBoard {
         size: None,
         size_line: format!("{rows} {columns}"),
         columns,
         attempts,
     };
-    drawing.complaint()
+    board.complaint()
 }
 
 /// Whether the `misfit` below `items` is one of the board's rows, and not what follows a board that
@@ -65,7 +67,7 @@ fn is_meant_as_row(misfit: &Item, items: &[Item]) -> bool {
     let last_row = items.last().and_then(Item::as_row);
     match misfit {
         Item::Row(row) => {
-            let is_apart = last_row.is_some_and(|last| row.gap.blank_lines > last.gap.blank_lines);
+            let is_apart = last_row.is_some_and(|last| row.gap.distance() > last.gap.distance());
             let may_be_next_top = row.is_wall() && is_apart && items.len() > 1;
             !may_be_next_top && !row.is_like_heading()
         }
@@ -101,6 +103,7 @@ fn around_pieces<'a, 'b>(attempts: &'a [Attempt<'b>]) -> &'a [Attempt<'b>] {
     let line = |index: usize| attempts[index].passage().line.number;
 
     let top = (0..first_piece).rfind(is_wall).unwrap_or(0);
+    // In drawings side by side, several walls share the top line, and the first of them is the start.
     let start = (0..top)
         .find(|&index| line(index) == line(top))
         .unwrap_or(top);
@@ -108,8 +111,8 @@ fn around_pieces<'a, 'b>(attempts: &'a [Attempt<'b>]) -> &'a [Attempt<'b>] {
     &attempts[start..bottom.map_or(attempts.len(), |index| index + 1)]
 }
 
-/// A board as it was written.
-struct Drawing<'a> {
+/// A board that is not valid, as it was written.
+struct BadBoard<'a> {
     size: Option<&'a Size>,
     /// The size as the parser takes it. For a board with no size, it is made up from the rows.
     size_line: String,
@@ -117,7 +120,7 @@ struct Drawing<'a> {
     attempts: &'a [Attempt<'a>],
 }
 
-impl Drawing<'_> {
+impl BadBoard<'_> {
     fn complaint(&self) -> Complaint {
         if let Some(complaint) = self.doubt() {
             return complaint;
@@ -202,7 +205,8 @@ impl Drawing<'_> {
         let location = error.location();
         let offset = location.column as usize - 1;
         let reason = error.reason();
-        // The parser's first line is the size, and its second the first row.
+        // The parser's first line is the size, and its second the first row. It puts an error at a byte
+        // of one of those lines, or just past the last byte, so each index below is in range.
         let Some(index) = (location.line as usize).checked_sub(2) else {
             return self.explain_size(error, offset);
         };
@@ -219,6 +223,9 @@ impl Drawing<'_> {
                     self.with_size_named(format!(
                         "{reason}; rows and columns look swapped: try {swapped}"
                     ))
+                }
+                _ if has_empty_cell(row) => {
+                    format!("{reason}; write . for floor, since an empty cell does not count")
                 }
                 _ => self.with_size_named(reason.to_string()),
             },
@@ -262,6 +269,13 @@ impl Drawing<'_> {
             size.passage.line.number
         )
     }
+}
+
+/// Whether `row` has two commas or semicolons together, as a spreadsheet writes an empty cell.
+fn has_empty_cell(row: &Passage) -> bool {
+    row.text()
+        .windows(2)
+        .any(|pair| matches!(pair, [',', ','] | [';', ';']))
 }
 
 fn unknown_cell(found: char) -> String {

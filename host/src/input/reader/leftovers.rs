@@ -59,18 +59,34 @@ impl Leftovers {
         self.end_block();
     }
 
-    /// Says that a line has ended, and how many `blank_lines` have come since the last item. Someone
-    /// who has typed a damaged board and then an empty line should not have to wait for its error.
+    /// Says that a line has ended, and how many `blank_lines` have come since the last item.
+    ///
+    /// Someone who has typed a damaged board and then an empty line should get its error at once. The
+    /// catch is that the stage before keeps its latest rows until something shows that they have ended:
+    ///
+    /// ```text
+    /// #####   in the block
+    /// #RxB#   in the block
+    /// #O..#   still with the stage before
+    /// #####   still with the stage before
+    ///         the empty line
+    /// ```
+    ///
+    /// Here the first two lines look like a board already, so they get the error, and the other two will
+    /// count as more of it. A block that does not look like a board yet has to wait for its other rows.
     pub fn end_line(&mut self, blank_lines: u64) {
-        let last_row = self.block.iter().rev().find_map(Item::as_row);
-        let has_gap_begun = last_row.is_some_and(|row| blank_lines == row.gap.blank_lines + 1);
-        if !has_gap_begun {
+        let Some(last_row) = self.block.iter().rev().find_map(Item::as_row) else {
+            return;
+        };
+        // A double-spaced board has a blank line above each row, and so it takes two to end it. Further
+        // blank lines can change nothing, so the block is looked at only once.
+        if blank_lines != last_row.gap.blank_lines + 1 {
             return;
         }
-        // The stage before may still hold the block's last rows, so an open block that is no board yet
-        // may become one. A single wall may be the top of a double-spaced board.
         let attempts = self.attempts();
-        if is_closed(&attempts) && attempts.len() > 1 || is_like_board(&attempts) {
+        // A single wall may be the top of a board that is yet to come.
+        let has_bottom_wall = is_closed(&attempts) && attempts.len() > 1;
+        if has_bottom_wall || is_like_board(&attempts) {
             self.end_block();
         }
     }
@@ -131,6 +147,11 @@ impl Leftovers {
 
     /// Whether `attempts` are the rest of a board that has had its entry. Text or a blank line may have
     /// cut that board in two.
+    ///
+    /// | between the two parts | they are one board if they share |
+    /// |---|---|
+    /// | a bottom wall and a top wall | no piece, and each has some |
+    /// | only one of those walls, or neither | one piece at most, which may be the board's very slip |
     fn continues_previous_board(&self, attempts: &[Attempt]) -> bool {
         let Some(previous) = self.previous else {
             return false;
@@ -141,10 +162,8 @@ impl Leftovers {
             // This is a title such as `#10#`, and no board at all.
             false
         } else if previous.is_closed && has_top_wall(attempts) {
-            // A wall on a wall starts another board, unless the pieces show both to be within one.
             !previous.pieces.is_empty() && !pieces.is_empty() && repeated == 0
         } else {
-            // One piece twice may be the very slip that the board has.
             repeated < 2
         }
     }

@@ -76,22 +76,14 @@ impl Passage {
 
     /// Each longest stretch within this passage whose characters `belongs` accepts.
     pub fn stretches(&self, belongs: impl Fn(char) -> bool) -> impl Iterator<Item = Span> {
-        stretches(&self.line.text, self.span.clone(), belongs)
+        let text = &self.line.text;
+        let mut rest = self.span.clone();
+        std::iter::from_fn(move || {
+            let start = rest.find(|&index| belongs(text[index]))?;
+            let end = rest.find(|&index| !belongs(text[index]));
+            Some(start..end.unwrap_or(self.span.end))
+        })
     }
-}
-
-/// Each longest stretch `within` a line's `text` whose characters `belongs` accepts.
-pub fn stretches(
-    text: &[char],
-    mut within: Span,
-    belongs: impl Fn(char) -> bool,
-) -> impl Iterator<Item = Span> {
-    std::iter::from_fn(move || {
-        let start = within.find(|&index| belongs(text[index]))?;
-        let line_end = within.end;
-        let end = within.find(|&index| !belongs(text[index]));
-        Some(start..end.unwrap_or(line_end))
-    })
 }
 
 /// The part of `within` from its first wall to its last, if it has any wall.

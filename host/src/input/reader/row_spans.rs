@@ -12,7 +12,7 @@
 //! below a size line. [`Expected`] describes them.
 
 use super::MIN_SIDE;
-use super::passage::{Passage, Span, stretches, wall_to_wall};
+use super::passage::{Passage, Span, wall_to_wall};
 use super::symbol::{self, WALL, is_cell, is_evenly_spaced, is_spacing};
 
 /// What a size line says about the rows below it.
@@ -27,26 +27,37 @@ pub struct Expected {
 /// The spans of the rows in `line`, from left to right.
 pub fn row_spans(line: &Passage, expected: Option<Expected>) -> Vec<Span> {
     let text = &line.line.text;
-    let mut rows = Vec::new();
-    for stretch in line.stretches(|it| is_cell(it) || is_spacing(it)) {
-        let Some(stretch) = as_row(text, stretch) else {
-            continue;
-        };
-        let runs = stretches(text, stretch.clone(), is_cell);
-        let tight_rows = Vec::from_iter(runs.filter_map(|run| as_row(text, run)));
+    let cells_and_spacing = line.stretches(|it| is_cell(it) || is_spacing(it));
+    let drawings = cells_and_spacing.filter_map(|span| as_row(text, span));
+    drawings
+        .flat_map(|span| rows_in(&line.with_span(span), expected))
+        .collect()
+}
 
-        if let Some(expected) = expected
-            && !tight_rows.iter().any(|row| row.len() == expected.columns)
-            && let Some(row) = expected_row(&line.with_span(stretch.clone()), expected)
-        {
-            rows.push(row);
-        } else if is_evenly_spaced(&text[stretch.clone()]) {
-            rows.push(stretch);
-        } else {
-            rows.extend(tight_rows);
+/// The rows in `stretch`, which is cells and spacing from a wall to a wall. The first of these readings
+/// that applies is taken. In the examples, a size line has asked for five columns.
+///
+/// | reading | example | rows |
+/// |---|---|---|
+/// | cells that touch, if that gives the expected width | `# #R.O#` | `#R.O#` |
+/// | one row of the expected width | `### ##` | `#####` |
+/// | one evenly spaced row | `# R . #` | `#R.#` |
+/// | cells that touch | `#R.# ###` | `#R.#` and `###` |
+fn rows_in(stretch: &Passage, expected: Option<Expected>) -> Vec<Span> {
+    let touching_cells = stretch.stretches(is_cell);
+    let tight_rows = Vec::from_iter(touching_cells.filter_map(|it| as_row(&stretch.line.text, it)));
+    if let Some(expected) = expected {
+        if tight_rows.iter().any(|row| row.len() == expected.columns) {
+            return tight_rows;
+        }
+        if let Some(row) = expected_row(stretch, expected) {
+            return vec![row];
         }
     }
-    rows
+    if is_evenly_spaced(stretch.text()) {
+        return vec![stretch.span.clone()];
+    }
+    tight_rows
 }
 
 /// The part of `within` from wall to wall, if that has enough cells for a row.
@@ -55,7 +66,7 @@ fn as_row(text: &[char], within: Span) -> Option<Span> {
     (symbol::width(&text[span.clone()]) >= MIN_SIDE).then_some(span)
 }
 
-/// Reads `stretch`, which is cells and spacing from wall to wall, as one row of the expected width.
+/// Reads all of `stretch` as one row of the expected width.
 fn expected_row(stretch: &Passage, expected: Expected) -> Option<Span> {
     let text = &stretch.line.text;
     let Span { start, end } = stretch.span;

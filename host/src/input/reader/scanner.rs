@@ -7,6 +7,7 @@
 //! "#ROB#", "#####"       Row, Row
 //! ```
 
+use super::REACH;
 use super::item::{Gap, Item, Row, Text};
 use super::lines::Line;
 use super::passage::{Passage, Span};
@@ -27,6 +28,8 @@ pub struct Scanner {
     expected: Option<Expected>,
     /// How many more rows that holds for.
     rows_expected: usize,
+    /// How many lines of text have come since that size line.
+    texts_passed: usize,
 }
 
 impl Scanner {
@@ -35,7 +38,8 @@ impl Scanner {
         let line = Passage::whole(line);
         let mut spans = Vec::new();
         if line.has_wall() && !is_binary(line.text()) {
-            spans = row_spans(&line, self.expected.filter(|_| self.rows_expected > 0));
+            let is_in_reach = self.rows_expected > 0 && self.texts_passed <= REACH;
+            spans = row_spans(&line, self.expected.filter(|_| is_in_reach));
         }
 
         if !spans.is_empty() {
@@ -57,9 +61,11 @@ impl Scanner {
     /// Scans a line with no rows.
     fn scan_text(&mut self, passage: Passage, finder: &mut SizedFinder) {
         let sizes = Size::all_in(&passage);
+        self.texts_passed += 1;
         if let [size] = &sizes[..]
             && size.is_size_line()
         {
+            self.texts_passed = 0;
             self.rows_expected = size.sides.map_or(0, |sides| sides.rows);
             self.expected = size.sides.map(|sides| Expected {
                 columns: sides.columns,
@@ -83,9 +89,13 @@ impl Scanner {
                 finder.push(Item::Text(text));
             }
             let row = Row::new(line.with_span(span.clone()), in_front.text(), self.gap);
-            let heading = heading_with_size(&row);
+            let heading = if spans.len() == 1 {
+                heading_with_size(&row)
+            } else {
+                None
+            };
             finder.push(Item::Row(row));
-            if let Some(text) = heading.filter(|_| spans.len() == 1) {
+            if let Some(text) = heading {
                 finder.push(Item::Text(text));
             }
             self.gap = Gap::default();

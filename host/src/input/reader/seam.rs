@@ -2,6 +2,7 @@
 //!
 //! A place between two rows is named by the index of the lower one.
 
+use super::drawing;
 use super::item::{Row, are_whole, pieces};
 
 /// The index of the next board's top row, if the last of `rows` shows that one has begun.
@@ -64,7 +65,9 @@ fn clear_seam(rows: &[Row]) -> Option<usize> {
     let tops = walls.filter(|&index| is_break(rows, index) || rows[index - 1].is_wall());
     let seams = Vec::from_iter(tops.filter(|&index| repeated_pieces(rows, index) > 0));
 
+    // A gap or a change of marks is how people set boards apart, so it is the surest sign.
     let last_at_break = seams.iter().rfind(|&&index| is_break(rows, index));
+    // Walls on walls further up are inside the upper board, if some of its pieces are below them.
     let last_below_whole_board = seams.iter().rfind(|&&index| are_whole(&rows[..index]));
     // If the upper board is damaged, the first seam leaves the lower one all its rows.
     last_at_break
@@ -74,14 +77,20 @@ fn clear_seam(rows: &[Row]) -> Option<usize> {
 }
 
 /// The place between two boards whose bottom or top wall has a slip in it. One piece twice may be a
-/// slip within a single board, so this takes two. Of the places next to a wall, it is the one whose two
-/// rows have the fewest cells that are not walls.
+/// slip within a single board, so this takes two.
 fn damaged_seam(rows: &[Row]) -> Option<usize> {
-    let places =
-        (1..rows.len()).filter(|&index| rows[index - 1].is_wall() || rows[index].is_wall());
-    places
-        .filter(|&index| repeated_pieces(rows, index) >= 2)
-        .min_by_key(|&index| rows[index - 1].openings + rows[index].openings)
+    let is_next_to_wall = |&index: &usize| rows[index - 1].is_wall() || rows[index].is_wall();
+    let places = (1..rows.len()).filter(is_next_to_wall);
+    let places = Vec::from_iter(places.filter(|&index| repeated_pieces(rows, index) >= 2));
+
+    let below_valid_board = places
+        .iter()
+        .rfind(|&&index| drawing::board(&rows[..index]).is_some());
+    // Failing that, it is where the two rows are most like a bottom wall and a top wall.
+    let openings = |&&index: &&usize| rows[index - 1].openings + rows[index].openings;
+    below_valid_board
+        .or(places.iter().min_by_key(openings))
+        .copied()
 }
 
 /// How many pieces stand both above and below the place `index`.
@@ -90,13 +99,21 @@ fn repeated_pieces(rows: &[Row], index: usize) -> u32 {
     pieces(above).count_shared_with(pieces(below))
 }
 
-/// Whether the row at `index` stands further from the row above it than a neighbour does from its own.
+/// Whether the place `index` is wider than the place above it or the place below it. That is relative,
+/// so that a double-spaced board has no gaps.
+///
+/// ```text
+/// 0  #####
+/// 1  #ROB#   distance 1
+///
+/// 2  #####   distance 2, so it follows a gap
+/// ```
 pub fn follows_gap(rows: &[Row], index: usize) -> bool {
-    let distance = rows[index].gap.distance();
-    let is_closer = |neighbour: &Row| neighbour.gap.distance() < distance;
-    // The first row's gap is to something outside these rows, and so says nothing about them.
-    let above = rows.get(index - 1).filter(|_| index > 1);
-    above.is_some_and(is_closer) || rows.get(index + 1).is_some_and(is_closer)
+    let distance = |index: usize| rows[index].gap.distance();
+    // There is no place 0, since the first row's distance is from something outside these rows.
+    let is_wider_than_above = index > 1 && distance(index) > distance(index - 1);
+    let is_wider_than_below = index + 1 < rows.len() && distance(index) > distance(index + 1);
+    is_wider_than_above || is_wider_than_below
 }
 
 /// Whether the row at `index` follows a gap, or is written unlike the row above it.

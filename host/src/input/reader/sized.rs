@@ -23,11 +23,7 @@ use super::item::{Item, Row, Text};
 use super::pieces::Pieces;
 use super::size::Size;
 use super::sizeless::SizelessFinder;
-use super::{drawing, explain, seam};
-
-/// How many titles, labels or banners may stand between a size and its rows. Three lines could be a
-/// whole board that is drawn in other symbols.
-const REACH: usize = 2;
+use super::{REACH, drawing, explain, seam};
 
 #[derive(Default)]
 pub struct SizedFinder {
@@ -44,7 +40,17 @@ enum State {
     Waiting(Waiting),
     /// Some of a board's rows have come.
     Reading(Draft),
-    /// All of them have come, but the last stands apart. It may be the top of the next board.
+    /// All of them have come, but the last stands apart, and so may be the next board's top wall. It is
+    /// if another row follows it more closely:
+    ///
+    /// ```text
+    /// 3 5
+    /// #####
+    /// #ROB#
+    ///
+    /// #####   <- the third row, or the top of the next board?
+    /// #R.O#   <- this shows it to be the top
+    /// ```
     Confirming(Draft),
     /// A board has had its error, and more of its rows may follow.
     Skipping(Skipping),
@@ -80,35 +86,32 @@ struct Skipping {
 impl SizedFinder {
     /// Takes the file's next item.
     pub fn push(&mut self, item: Item) {
-        match mem::take(&mut self.state) {
-            State::Idle => self.look_for_size(item),
-            State::Waiting(waiting) => self.wait(waiting, item),
-            State::Reading(draft) => self.read(draft, item),
-            State::Confirming(draft) => self.confirm(draft, item),
-            State::Skipping(skipping) => self.skip(skipping, item),
-        }
+        let state = mem::take(&mut self.state);
+        self.state = self.step(state, item);
     }
 
     /// Says that a line has ended, and how many `blank_lines` have come since the last item.
     pub fn end_line(&mut self, blank_lines: u64) {
-        // A row that comes now would stand no closer to the last one than that does to the others.
-        let is_confirmed = |draft: &Draft| draft.last_distance() <= 1 + blank_lines;
-        match mem::take(&mut self.state) {
-            State::Confirming(draft) if is_confirmed(&draft) => self.judge(draft),
-            state => self.state = state,
-        }
+        // Once the gap below the last row is as wide as the gap above it, no row can follow more closely.
+        let distance_of_next_row = 1 + blank_lines;
+        self.state = match mem::take(&mut self.state) {
+            State::Confirming(draft) if distance_of_next_row >= draft.last_distance() => {
+                self.judge(draft)
+            }
+            state => state,
+        };
         self.next_stage.end_line(blank_lines);
     }
 
     /// Gives an entry to all that has come, since no more of it will follow.
     pub fn finish(&mut self) {
+        // Whichever state these return, the next one is `Idle`.
         match mem::take(&mut self.state) {
-            State::Waiting(waiting) => self.give_up(waiting),
-            State::Reading(draft) => self.fail(draft, None),
-            State::Confirming(draft) => self.judge(draft),
+            State::Waiting(waiting) => _ = self.give_up(waiting),
+            State::Reading(draft) => _ = self.fail(draft, None),
+            State::Confirming(draft) => _ = self.judge(draft),
             State::Idle | State::Skipping(_) => {}
         }
-        self.state = State::Idle;
         self.next_stage.finish();
     }
 
@@ -117,21 +120,31 @@ impl SizedFinder {
         self.next_stage.take_entry()
     }
 
-    fn look_for_size(&mut self, item: Item) {
-        if let Item::Text(text) = &item
-            && !text.sizes.is_empty()
-        {
-            let sizes = text.sizes.clone();
-            self.state = State::Waiting(Waiting {
-                sure_size: sizes.iter().find(|size| size.is_certain()).cloned(),
-                sizes,
-                passed_over: Vec::new(),
-            });
+    /// Deals with `item` in `state`. Like each function below that returns a state, it returns the next.
+    fn step(&mut self, state: State, item: Item) -> State {
+        match state {
+            State::Idle => self.look_for_size(item),
+            State::Waiting(waiting) => self.wait(waiting, item),
+            State::Reading(draft) => self.read(draft, item),
+            State::Confirming(draft) => self.confirm(draft, item),
+            State::Skipping(skipping) => self.skip(skipping, item),
         }
-        self.next_stage.push(item);
     }
 
-    fn wait(&mut self, mut waiting: Waiting, item: Item) {
+    fn look_for_size(&mut self, item: Item) -> State {
+        let state = match &item {
+            Item::Text(text) if !text.sizes.is_empty() => State::Waiting(Waiting {
+                sizes: text.sizes.clone(),
+                sure_size: text.sizes.iter().find(|size| size.is_certain()).cloned(),
+                passed_over: Vec::new(),
+            }),
+            _ => State::Idle,
+        };
+        self.next_stage.push(item);
+        state
+    }
+
+    fn wait(&mut self, mut waiting: Waiting, item: Item) -> State {
         match &item {
             Item::Row(row) => {
                 if let Some(size) = waiting.sizes.iter().find(|it| it.has_columns(row.width)) {
@@ -141,39 +154,42 @@ impl SizedFinder {
                 waiting.note_row_of_other_width(row);
             }
             Item::Text(text) if waiting.is_replaced_by(text) => {
-                self.give_up(waiting);
-                return self.push(item);
+                let state = self.give_up(waiting);
+                return self.step(state, item);
             }
             Item::Text(_) => {}
         }
         waiting.passed_over.push(item);
         if waiting.passed_over.len() > REACH {
-            self.give_up(waiting);
-        } else {
-            self.state = State::Waiting(waiting);
+            return self.give_up(waiting);
         }
+        State::Waiting(waiting)
     }
 
     /// Ends the wait for a row of the size's width.
-    fn give_up(&mut self, waiting: Waiting) {
-        match waiting.sure_size {
-            Some(size) => self.fail(Draft::new(size, waiting.passed_over), None),
-            None => self.pass_on(waiting.passed_over),
+    fn give_up(&mut self, waiting: Waiting) -> State {
+        if let Some(size) = waiting.sure_size {
+            return self.fail(Draft::new(size, waiting.passed_over), None);
         }
+        self.pass_on(waiting.passed_over);
+        State::Idle
     }
 
-    fn read(&mut self, mut draft: Draft, item: Item) {
+    fn read(&mut self, mut draft: Draft, item: Item) -> State {
         let row = match item {
             Item::Row(row) if draft.size.has_columns(row.width) => row,
             misfit => {
-                self.fail(draft, Some(&misfit));
-                return self.push(misfit);
+                let state = self.fail(draft, Some(&misfit));
+                return self.step(state, misfit);
             }
         };
         draft.rows.push(row);
         match seam::wall_set_apart(&draft.rows) {
             // The first wall was a rule below the size, and the board starts at the second.
-            Some(1) => draft.passed_over.push(Item::Row(draft.rows.remove(0))),
+            Some(1) if draft.passed_over.len() < REACH => {
+                let rule = draft.rows.remove(0);
+                draft.passed_over.push(Item::Row(rule));
+            }
             Some(index) => return self.fail_above(draft, index),
             None => {}
         }
@@ -184,55 +200,55 @@ impl SizedFinder {
             .sides
             .is_some_and(|it| draft.rows.len() < it.rows)
         {
-            self.state = State::Reading(draft);
+            State::Reading(draft)
         } else if seam::follows_gap(&draft.rows, last) {
-            self.state = State::Confirming(draft);
+            State::Confirming(draft)
         } else {
-            self.judge(draft);
+            self.judge(draft)
         }
     }
 
-    fn confirm(&mut self, draft: Draft, item: Item) {
+    fn confirm(&mut self, draft: Draft, item: Item) -> State {
         let is_closer = |row: &Row| row.gap.distance() < draft.last_distance();
-        if item.as_row().is_some_and(is_closer) {
+        let state = if item.as_row().is_some_and(is_closer) {
             let last = draft.rows.len() - 1;
-            self.fail_above(draft, last);
+            self.fail_above(draft, last)
         } else {
-            self.judge(draft);
-        }
-        self.push(item);
+            self.judge(draft)
+        };
+        self.step(state, item)
     }
 
-    fn skip(&mut self, mut skipping: Skipping, mut item: Item) {
+    fn skip(&mut self, mut skipping: Skipping, mut item: Item) -> State {
         if skipping.is_ended_by(&item) {
             return self.look_for_size(item);
         }
         skipping.mark(&mut item);
         self.next_stage.push(item);
-        self.state = State::Skipping(skipping);
+        State::Skipping(skipping)
     }
 
     /// Gives a draft that has all its rows its entry.
-    fn judge(&mut self, draft: Draft) {
-        match drawing::board(&draft.rows) {
-            Some(board) => {
-                let line = draft.size.passage.line.number;
-                self.next_stage.add_entry(Entry::Board(board, line));
-            }
-            None => self.fail(draft, None),
-        }
+    fn judge(&mut self, draft: Draft) -> State {
+        let Some(board) = drawing::board(&draft.rows) else {
+            return self.fail(draft, None);
+        };
+        let line = draft.size.passage.line.number;
+        self.next_stage.add_entry(Entry::Board(board, line));
+        State::Idle
     }
 
     /// Gives the draft its error, where the rows from `index` on have turned out not to be its own.
-    fn fail_above(&mut self, mut draft: Draft, index: usize) {
+    fn fail_above(&mut self, mut draft: Draft, index: usize) -> State {
         let foreign_rows = draft.rows.split_off(index);
         self.fail(draft, None);
-        self.state = State::Idle;
         self.pass_on(foreign_rows.into_iter().map(Item::Row));
+        // The damaged board is known to have ended, so there is nothing to skip.
+        State::Idle
     }
 
     /// Gives the draft its error. `misfit` is what has come in place of its next row, if anything.
-    fn fail(&mut self, draft: Draft, misfit: Option<&Item>) {
+    fn fail(&mut self, draft: Draft, misfit: Option<&Item>) -> State {
         let mut items = draft.passed_over;
         items.extend(draft.rows.into_iter().map(Item::Row));
 
@@ -240,7 +256,8 @@ impl SizedFinder {
         let all_items = items.iter().chain(misfit);
         let row_count = all_items.filter(|it| it.passage().has_wall()).count();
         if !draft.size.is_certain() && row_count < 2 {
-            return self.pass_on(items);
+            self.pass_on(items);
+            return State::Idle;
         }
 
         let complaint = explain::sized_board(&draft.size, &items, misfit);
@@ -252,7 +269,7 @@ impl SizedFinder {
             }
         }
         self.pass_on(items);
-        self.state = State::Skipping(skipping);
+        State::Skipping(skipping)
     }
 
     fn pass_on(&mut self, items: impl IntoIterator<Item = Item>) {
