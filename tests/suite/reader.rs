@@ -285,6 +285,7 @@ fn what_is_no_board_and_has_no_size_is_text() {
         "#ROB#\n",
         "####\n####\n",
         "XXXXX\nXROBX\nXXXXX\n",
+        "expect(r#\"0\"#);\nexpect(r#\"0\"#);\n",
         "# R = red\n# B = blue\n# O = hole\n",
         "wall = \"######\"\nprint(\"===== Board =====\")\nrow = \"#R..B#\"\n",
     ] {
@@ -356,6 +357,14 @@ fn a_lost_row_is_not_blamed_on_the_list_below() {
 fn a_row_in_the_sentence_below_a_board_does_not_cost_it_its_answer() {
     let text = format!("{}Compare #ROB# with this.\n", sizeless(EASY));
     assert_eq!(read(text.as_bytes()), [EASY]);
+}
+
+#[test]
+fn a_bottom_wall_below_a_blank_line_is_the_boards_own_if_no_row_follows_it() {
+    for below in ["", "\n", "### Next\n", "##########\n"] {
+        let text = format!("4 5\n#####\n#R.O#\n#B..#\n\n#####\n{below}");
+        assert_eq!(read(text.as_bytes()), [EASY], "{text}");
+    }
 }
 
 #[test]

@@ -41,8 +41,8 @@ impl Leftovers {
     /// Takes rows of one width that hold no valid board.
     pub fn push_rows(&mut self, rows: impl Iterator<Item = Row>) {
         let mut rows = rows.peekable();
-        if rows.peek().is_some_and(Row::is_wall) && has_ended(&self.attempts()) {
-            self.end_block();
+        if rows.peek().is_some_and(Row::is_wall) {
+            self.make_way_for_wall();
         }
         self.extend(rows.map(Item::Row));
     }
@@ -168,6 +168,21 @@ impl Leftovers {
         }
     }
 
+    /// Prepares for a wall, which starts another board if the block has a bottom wall.
+    fn make_way_for_wall(&mut self) {
+        let attempts = self.attempts();
+        if !is_closed(&attempts) {
+            return;
+        }
+        if pieces_in(&attempts).is_empty() {
+            // The block is a banner. But its last wall may be a top wall, since what seems to be a wall
+            // may be only the start of a damaged row, such as `###R.xBO#`.
+            self.block.drain(..self.block.len() - 1);
+        } else {
+            self.end_block();
+        }
+    }
+
     fn extend(&mut self, items: impl IntoIterator<Item = Item>) {
         self.block.extend(items);
         if self.block.len() >= MAX_ROWS {
@@ -192,21 +207,16 @@ fn is_closed(attempts: &[Attempt]) -> bool {
     attempts.last().is_some_and(Attempt::is_sound_wall)
 }
 
-/// Whether `attempts` have a piece and a bottom wall, so that one more wall starts another board.
-fn has_ended(attempts: &[Attempt]) -> bool {
-    is_closed(attempts) && !pieces_in(attempts).is_empty()
-}
-
 fn pieces_in(attempts: &[Attempt]) -> Pieces {
     let pieces = attempts.iter().map(Attempt::pieces);
     pieces.fold(Pieces::default(), Pieces::union)
 }
 
 /// Whether `attempts` were meant as a board. That takes a piece and two rows of one width, or all three
-/// pieces and two rows of any width. At least one row has to be sound.
+/// pieces and two rows of any width. One of them has to be a sound wall, or Rust's `r#"0"#` would do.
 fn is_like_board(attempts: &[Attempt]) -> bool {
     let pieces = pieces_in(attempts);
-    if pieces.is_empty() || !attempts.iter().any(Attempt::is_sound) {
+    if pieces.is_empty() || !attempts.iter().any(Attempt::is_sound_wall) {
         return false;
     }
     let widths = Vec::from_iter(attempts.iter().filter_map(Attempt::width));

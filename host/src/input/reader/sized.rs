@@ -41,7 +41,7 @@ enum State {
     /// Some of a board's rows have come.
     Reading(Draft),
     /// All of them have come, but the last stands apart, and so may be the next board's top wall. It is
-    /// if another row follows it more closely:
+    /// if another row of its width follows it more closely:
     ///
     /// ```text
     /// 3 5
@@ -209,8 +209,11 @@ impl SizedFinder {
     }
 
     fn confirm(&mut self, draft: Draft, item: Item) -> State {
-        let is_closer = |row: &Row| row.gap.distance() < draft.last_distance();
-        let state = if item.as_row().is_some_and(is_closer) {
+        let is_second_row = |row: &Row| {
+            let is_closer = row.gap.distance() < draft.last_distance();
+            is_closer && draft.size.has_columns(row.width) && !row.is_like_heading()
+        };
+        let state = if item.as_row().is_some_and(is_second_row) {
             let last = draft.rows.len() - 1;
             self.fail_above(draft, last)
         } else {
