@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    // The build script of each library reports its folder, be that in a checkout or in a registry.
-    let core = PathBuf::from(env::var("DEP_MARBLE_CORE_0_1_SOURCE_DIR")?);
-    let firmware = PathBuf::from(env::var("DEP_MARBLE_FIRMWARE_0_1_SOURCE_DIR")?);
+    let core = source_folder("marble-core")?;
+    let firmware = source_folder("marble-firmware")?;
 
     let mut list = String::new();
     for part in ["Cargo.toml", "build.rs", "examples", "src"] {
@@ -26,6 +25,20 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
     Ok(fs::write(out.join("carried.rs"), format!("&[{list}]"))?)
+}
+
+/// The folder of a `library`, be that in a checkout or in a registry. The library's build script reports
+/// it, in a variable that Cargo names after the library's `links` key.
+///
+/// That key has to end in the version, which all three crates share. Otherwise no project could depend
+/// on two versions of the library at once.
+fn source_folder(library: &str) -> Result<PathBuf, String> {
+    let links = format!("{library}-{}", env!("CARGO_PKG_VERSION")).replace('.', "-");
+    let variable = format!("DEP_{}_SOURCE_DIR", links.to_uppercase().replace('-', "_"));
+    let folder = env::var_os(variable).map(PathBuf::from);
+    folder.ok_or(format!(
+        "the Cargo.toml of {library} needs links = {links:?}"
+    ))
 }
 
 /// Appends a file, or every file in a folder, to `list` as the Rust expression `(name, bytes)`.
