@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use std::path::{self, Component, Path, Prefix};
 
 use same_file::Handle;
-use tempfile::TempPath;
 
 use super::failure::{Failure, Result};
 use super::stop::CriticalSection;
@@ -44,24 +43,37 @@ pub fn write<'a>(
     written.map_err(|error| cant_write(path, &error))
 }
 
-/// Creates the file `path`, whole or not at all, and fails if the name is taken. The critical
-/// section keeps a signal from leaving a temporary file behind.
+/// Creates the file `path`, whole or not at all, and fails if the name is taken. The critical section
+/// makes a signal wait until the file is whole.
+///
+/// The file is written under its own name. Renaming a temporary file without replacing another would
+/// need a call that shared folders and exFAT lack.
 pub fn create(path: &Path, bytes: &[u8], _: &CriticalSection) -> io::Result<()> {
-    Ok(temporary_beside(path, bytes)?.persist_noclobber(path)?)
+    let written = File::create_new(path)?.write_all(bytes);
+    if written.is_err() {
+        // The failure to write is the one to report, whatever comes of this.
+        let _ = fs::remove_file(path);
+    }
+    written
 }
 
-/// Replaces the file that `path` leads to, so that a link stays a link.
+/// Replaces the file that `path` leads to, so that a link stays a link. The old file stays whole until
+/// the new one is, and passes its permissions on.
 fn replace(path: &Path, bytes: &[u8], _: &CriticalSection) -> io::Result<()> {
     let target = path.canonicalize().unwrap_or_else(|_| path.into());
-    Ok(temporary_beside(&target, bytes)?.persist(&target)?)
-}
-
-fn temporary_beside(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
-    let folder = path.parent().unwrap_or(path);
+    let folder = target.parent().unwrap_or(&target);
     // `File::create_new` gives the usual permissions, where a temporary file would be private.
-    let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    file.as_file_mut().write_all(bytes)?;
-    Ok(file.into_temp_path())
+    let mut temporary = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+    let file = temporary.as_file_mut();
+    // A file system that has no permissions shows the same for every file, and may refuse to set any.
+    if let Ok(old) = fs::metadata(&target)
+        && old.permissions() != file.metadata()?.permissions()
+    {
+        file.set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    // This closes the file first, because a shared folder refuses to rename one that is open.
+    Ok(temporary.into_temp_path().persist(&target)?)
 }
 
 fn write_in_place(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! The command does no harm to the user's files, processes, terminal or memory.
 
 use std::fs::{self, File};
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use marble_tests::boards::{EASY, TWO_TILTS};
@@ -174,6 +174,48 @@ fn a_write_that_fails_leaves_the_old_file_whole() {
     .assert_fails(2, "can't write a.svg");
     assert_eq!(fs::read(folder.path().join("a.svg")).unwrap(), b"<svg/>");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}
+
+#[test]
+fn a_write_that_fails_leaves_no_new_file() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.txt"), EASY).unwrap();
+    let script = "trap '' XFSZ; ulimit -f 1; $0 show --svg a.svg a.txt";
+    shell(folder.path(), script).assert_fails(2, "can't write a.svg");
+    assert_files(&folder, &[("a.txt", EASY)]);
+}
+
+#[test]
+fn a_file_that_is_replaced_keeps_its_permissions() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.txt"), EASY).unwrap();
+    let script = "echo old >a.svg; chmod 640 a.svg; $0 show --force --svg a.svg a.txt";
+    shell(folder.path(), script).success();
+    let picture = folder.path().join("a.svg");
+    assert!(fs::read_to_string(&picture).unwrap().contains("<svg"));
+    assert_eq!(
+        fs::metadata(picture).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
+}
+
+/// A VirtualBox shared folder has no hard links, and no rename that refuses to replace a file.
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs strace; run tests/run"]
+fn files_are_saved_where_only_a_plain_rename_works() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.txt"), EASY).unwrap();
+    let strace =
+        "strace -f -o /dev/null -e inject=renameat2:error=EINVAL -e inject=link,linkat:error=EPERM";
+    let script = format!(
+        "set -e; {strace} $0 show --svg new.svg a.txt; \
+         echo old >old.svg; {strace} $0 show --force --svg old.svg a.txt; cmp new.svg old.svg; \
+         {strace} $0 generate --out ."
+    );
+    shell(folder.path(), &script).success();
+    let names = Vec::from_iter(files_in(&folder).into_iter().map(|(name, _)| name));
+    assert_eq!(names, ["1.in", "1.out", "a.txt", "new.svg", "old.svg"]);
 }
 
 #[test]
