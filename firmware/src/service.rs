@@ -15,6 +15,7 @@
 mod command;
 mod editor;
 mod line;
+mod next_board;
 mod output;
 mod paste;
 

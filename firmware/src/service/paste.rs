@@ -3,7 +3,7 @@
 //! | line | `Idle` | `Reading` | `Skipping` |
 //! |---|---|---|---|
 //! | a size | starts a board | the short board's error, then as in `Idle` | as in `Idle` |
-//! | a row | an error; `Skipping` | parsed: an error leads to `Skipping`, the last row to `Idle` | skipped |
+//! | a row | an error; `Skipping` | parsed: an error leads to `Skipping`, the last row to `Idle` | skipped, unless it shows that another board has begun; then an error |
 //! | a title, or a number alone | ignored | parsed as a row | skipped |
 //! | an unknown line | an error | parsed as a row | skipped if a row is due, or else an error |
 //! | a command | obeyed | obeyed | obeyed; `Idle` |
@@ -20,6 +20,7 @@ use marble_core::__private::OneLine;
 use marble_core::{Board, ParseError, Parser};
 
 use super::line::{Kind, Line};
+use super::next_board::NextBoard;
 
 pub(super) struct Paste {
     state: State,
@@ -27,6 +28,8 @@ pub(super) struct Paste {
     parser: Parser,
     /// How many more rows the size line has promised, or 0 if that is not known.
     rows_due: u8,
+    /// This sees every row, so that it knows a bad board's pieces once that is being skipped.
+    next_board: NextBoard,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +54,7 @@ impl Paste {
             state: State::Idle,
             parser: Parser::new(),
             rows_due: 0,
+            next_board: NextBoard::new(),
         }
     }
 
@@ -60,7 +64,9 @@ impl Paste {
 
     /// Drops whatever board is half received.
     pub(super) fn cancel(&mut self) {
-        (self.state, self.rows_due) = (State::Idle, 0);
+        self.state = State::Idle;
+        self.rows_due = 0;
+        self.next_board = NextBoard::new();
     }
 
     /// Stops skipping the rows of a bad board. A good board that is half received goes on.
@@ -73,11 +79,22 @@ impl Paste {
     /// Takes a line, and returns the board that it completes. Before a size line, call
     /// [`Self::end_short_board`].
     pub(super) fn push(&mut self, kind: Kind, line: Line<'_>) -> Result<Option<Board>, PasteError> {
-        let is_row_due = !matches!(kind, Kind::Blank) && self.count_row();
+        let is_row_due = self.is_row_due();
+        if !matches!(kind, Kind::Blank) {
+            self.count_row();
+        }
+        if matches!(kind, Kind::Size) {
+            self.next_board = NextBoard::new();
+        }
+        let is_next_board = match kind {
+            Kind::Size | Kind::Row => self.next_board.begins_with(line.text),
+            _ => false,
+        };
         match (self.state, kind) {
             // The parser is given blank lines too, so that it counts them for its errors.
             (State::Reading, _) => self.parse(line),
             (_, Kind::Size) | (State::Idle, Kind::Row) => self.begin(line),
+            (State::Skipping, Kind::Row) if is_next_board && !is_row_due => self.begin(line),
             (_, Kind::Unknown) if !is_row_due && !line.is_remainder => Err(PasteError::UnknownLine),
             _ => Ok(None),
         }
@@ -95,7 +112,8 @@ impl Paste {
     /// Takes a line that can't be read at all, and returns whether it needs an error. Inside a board
     /// it is a bad row, and a board gets an error only for its first bad row.
     pub(super) fn push_unreadable(&mut self) -> bool {
-        let is_skipped = self.count_row() && !self.is_reading();
+        let is_skipped = self.is_row_due() && !self.is_reading();
+        self.count_row();
         if self.is_reading() {
             self.state = State::Skipping;
         }
@@ -104,15 +122,24 @@ impl Paste {
 
     /// Notes that input was lost, so that the board which lost it is never answered.
     pub(super) fn lose_input(&mut self) {
+        // Outside a good board, what was lost may be the next board's size line. That board has then had
+        // its error, and its pieces must not bring it another.
+        if !self.is_reading() {
+            self.next_board = NextBoard::new();
+        }
         // Line endings may be among what was lost, so the rows can't be counted any more.
-        (self.state, self.rows_due) = (State::Skipping, 0);
+        self.state = State::Skipping;
+        self.rows_due = 0;
     }
 
-    /// Counts a line as a row, and returns whether one was due.
-    fn count_row(&mut self) -> bool {
-        let was_due = self.rows_due > 0;
-        self.rows_due -= u8::from(was_due);
-        was_due
+    /// Whether the size line has promised more rows than have come.
+    fn is_row_due(&self) -> bool {
+        self.rows_due > 0
+    }
+
+    /// Counts a line as one of those rows.
+    fn count_row(&mut self) {
+        self.rows_due = self.rows_due.saturating_sub(1);
     }
 
     /// Takes a board's first line. If all is well, that is its size line, or else the whole board

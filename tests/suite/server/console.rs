@@ -1,11 +1,13 @@
 //! The rules by which the device reads what is typed or pasted, as `docs/protocol.md` gives them.
 
+use fastrand::Rng;
 use marble_firmware::LineFault;
 use marble_host::__private::{BoardReader, Entry};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::mock::{Device, with_crc};
 
 use crate::support::console::outline;
+use crate::support::reader::sizeless;
 
 /// What a line does when it stands between two boards.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +73,7 @@ const LINES: &[(&str, Effect)] = &[
 
 /// [`TWO_TILTS`] without its size line.
 fn rows() -> &'static str {
-    TWO_TILTS.split_once('\n').unwrap().1
+    sizeless(TWO_TILTS)
 }
 
 fn host_entries(file: &[u8]) -> Vec<Entry> {
@@ -117,25 +119,44 @@ fn no_line_hides_the_error_of_a_board_that_lacks_its_size() {
 }
 
 #[test]
-fn rows_are_skipped_until_a_size_line_a_command_or_a_request() {
-    let request = with_crc("@1 hello");
-    for (line, ends_skipping) in [
-        (EASY, true),
-        ("limit 5\n", true),
-        (&request, true),
-        ("\x03", true),
-        ("\n", false),
-        ("Test case #2\n", false),
-        ("limt 5\n", false),
-        ("limit 5 tilts\n", false),
+fn each_board_with_no_size_line_gets_its_own_error() {
+    let mut rng = Rng::with_seed(43);
+    for _ in 0..500 {
+        let boards = [(); 3].map(|()| boards::any(&mut rng));
+        let between = ["", "\n", "Test case #2\n"][rng.usize(..3)];
+        let row_end = ["\n", "/", " "][rng.usize(..3)];
+        let paste = |board: &String| sizeless(board).trim_end().replace('\n', row_end) + "\n";
+
+        let mut device = Device::boot();
+        for board in &boards {
+            let replies = device.reply_to(paste(board) + between);
+            assert_eq!(outline(&replies), ["error"], "{boards:?}");
+        }
+        assert_eq!(device.reply_to(EASY), "1\r\n");
+    }
+}
+
+#[test]
+fn a_bad_board_gets_one_error_and_the_paste_after_it_another() {
+    for bad in [
+        "4 5\n#####\n#RxO#\n#B..#\n#####\n",
+        "3 5\n#####\n#ROB#\n#ROB#\n#####\n",
+        "3 5\n#####\n#...#\n#...#\n#ROB#\n#####\n",
+        "6 5\n#####\n#ROB#\n#####\n#####\n#R..#\n#####\n",
+        "5x5\n#####\n#R..#\n#####\n#OB.#\n#####\n",
+        "3 5/#####/#RxB#/#####\n",
+        "#####\n#ROB#\n",
+        "# # # # #\n# R O B #\n# # # # #\n",
+        "###\n#R#\n###\n",
     ] {
         let mut device = Device::boot();
-        let bad = EASY.replace('.', "x") + rows();
-        assert_eq!(outline(&device.reply_to(bad)), ["error"]);
-        // No more rows are due, so the line itself gets its usual reply.
-        assert_eq!(device.reply_to(line), Device::boot().reply_to(line));
-        let errors = outline(&device.reply_to(rows())).len();
-        assert_eq!(errors, usize::from(ends_skipping), "{line:?}");
+        for paste in [bad, rows(), bad] {
+            assert_eq!(
+                outline(&device.reply_to(paste)),
+                ["error"],
+                "{paste} after {bad}"
+            );
+        }
     }
 }
 

@@ -1,0 +1,93 @@
+//! Notices where the next board begins, among pasted rows that have no size line to say so.
+//!
+//! A wall proves nothing, because a board may have rows of walls inside it. But a piece that comes
+//! again below a wall does:
+//!
+//! ```text
+//! #####
+//! #ROB#
+//! #####
+//! #####
+//! #.R.#   <- red again, below a wall on a wall: this is another board
+//! ```
+//!
+//! If one of those two walls is lost or damaged, it takes two pieces, since one piece twice may be the
+//! very slip that the first board has.
+
+const WALL: u8 = b'#';
+
+/// The fewest cells that a row has.
+const MIN_WIDTH: usize = 3;
+
+/// What the rows of the current board have shown so far. A set of pieces has one bit for each.
+pub(super) struct NextBoard {
+    /// The pieces above the latest wall.
+    pieces_above: u8,
+    /// The pieces below it.
+    pieces_below: u8,
+    /// Whether the latest wall stood directly below another.
+    is_wall_on_wall: bool,
+    is_last_row_wall: bool,
+}
+
+impl NextBoard {
+    pub(super) const fn new() -> Self {
+        Self {
+            pieces_above: 0,
+            pieces_below: 0,
+            is_wall_on_wall: false,
+            is_last_row_wall: false,
+        }
+    }
+
+    /// Takes a line that holds a row, or several. Returns whether it shows that another board has
+    /// begun, which is then the current one.
+    pub(super) fn begins_with(&mut self, line: &[u8]) -> bool {
+        let is_separator = |byte: &u8| *byte == b'/' || byte.is_ascii_whitespace();
+        // A wall may have spaces between its cells.
+        if line.iter().all(|byte| *byte == WALL || is_separator(byte)) {
+            self.note_wall();
+            return false;
+        }
+        let mut has_begun = false;
+        for word in line.split(is_separator).filter(|word| !word.is_empty()) {
+            if word.len() >= MIN_WIDTH && word.iter().all(|&byte| byte == WALL) {
+                self.note_wall();
+            } else if word.len() == 1 || word.contains(&WALL) {
+                // Any other word is a remark, whose letters are no pieces.
+                has_begun |= self.note_cells(word);
+            }
+        }
+        has_begun
+    }
+
+    fn note_wall(&mut self) {
+        self.pieces_above |= self.pieces_below;
+        self.pieces_below = 0;
+        self.is_wall_on_wall = self.is_last_row_wall;
+        self.is_last_row_wall = true;
+    }
+
+    /// Returns whether these `cells` repeat enough pieces to show another board.
+    fn note_cells(&mut self, cells: &[u8]) -> bool {
+        self.is_last_row_wall = false;
+        for cell in cells {
+            // A `0` is not taken for the hole, because it may be the 0 of a size.
+            self.pieces_below |= match cell {
+                b'R' | b'r' => 0b001,
+                b'B' | b'b' => 0b010,
+                b'O' | b'o' => 0b100,
+                _ => 0,
+            };
+        }
+        let has_begun = match self.pieces_above & self.pieces_below {
+            0 => false,
+            0b001 | 0b010 | 0b100 => self.is_wall_on_wall,
+            _ => true,
+        };
+        if has_begun {
+            self.pieces_above = 0;
+        }
+        has_begun
+    }
+}
