@@ -39,8 +39,6 @@ pub use step::Status;
 /// Not part of the API: what the `marble` command shares with the images.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::protocol::batch::Batch;
-
     /// The version that the firmware reports.
     pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -16,14 +16,17 @@
 //! let reply = Frame::<Reply>::parse(b"=7 answer -1 *23dcf074");
 //! assert_eq!(reply, Some(Frame::new(7, Reply::Answer(b"-1"))));
 //! ```
+//!
+//! To ask about many boards, put several in each request with a [`Batch`].
 
-pub(crate) mod batch;
+mod batch;
 mod frame;
 pub(crate) mod packed;
 mod reply;
 mod request;
 mod words;
 
+pub use batch::{Batch, BatchFull};
 pub use frame::Frame;
 pub(crate) use frame::{Checksum, TRAILER_LEN, write_head};
 pub use reply::Reply;

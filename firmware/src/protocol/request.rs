@@ -159,8 +159,7 @@ impl fmt::Display for Packed {
         let Request::Solve(question, board) = self.0.body else {
             return self.0.fmt(f);
         };
-        let boards = &[board];
-        Frame::new(self.0.sequence, Batch { question, boards }).fmt(f)
+        Frame::new(self.0.sequence, Batch::new(question, &board)).fmt(f)
     }
 }
 

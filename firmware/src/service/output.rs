@@ -16,8 +16,7 @@ use marble_core::{Answer, Board, Bookmark, Limit, Path, Question, Solver};
 use super::command::NAME_AND_VERSION;
 use super::editor::Edit;
 use crate::log::log;
-use crate::protocol::batch::Batch;
-use crate::protocol::{self, Checksum, Reply};
+use crate::protocol::{self, Batch, Checksum, Reply};
 
 /// Room for the longest error in a frame, which takes about 100 bytes.
 const CAPACITY: usize = 128;
@@ -44,6 +43,17 @@ enum Rest<'a> {
     Erasures(usize),
 }
 
+/// What is sent once the [`Rest`] has run out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    /// The end of the reply: its CRC, if it is a frame, and a line ending.
+    Line,
+    /// Nothing, because this is the head of a reply to a batch, and its first answer follows.
+    Open,
+    /// A separator, because another answer to the batch follows.
+    Separator,
+}
+
 pub(super) struct Output<'a> {
     buffer: Buffer,
     /// How many bytes of the buffer the transmitter has taken.
@@ -51,8 +61,7 @@ pub(super) struct Output<'a> {
     rest: Rest<'a>,
     /// The CRC of the reply's earlier parts, if the reply is a frame.
     checksum: Option<Checksum>,
-    /// What follows the current answer in place of the reply's end, if more answers are to come.
-    separator: Option<&'static str>,
+    ending: Ending,
     /// How many more bytes may be echoed. It is 0 while echo is off.
     echo_credit: u16,
     /// The transmitter has taken bytes since it was last flushed.
@@ -66,7 +75,7 @@ impl<'a> Output<'a> {
             consumed: 0,
             rest: Rest::Nothing,
             checksum: None,
-            separator: None,
+            ending: Ending::Line,
             echo_credit: 0,
             needs_flush: false,
         }
@@ -144,14 +153,17 @@ impl<'a> Output<'a> {
 
     /// Starts the reply to a request with several boards.
     pub(super) fn open_answers(&mut self, sequence: u32) {
-        // An empty separator keeps the reply open after its head, and adds nothing to it.
-        self.separator = Some("");
+        self.ending = Ending::Open;
         self.reply(Some(sequence), Reply::ANSWER, |_| Ok(()));
     }
 
     /// Adds the answer for one of those boards, or `error` in place of an invalid one.
     pub(super) fn add_answer(&mut self, question: Question, board: Option<&Board>, is_last: bool) {
-        self.separator = (!is_last).then_some(Batch::SEPARATOR);
+        self.ending = if is_last {
+            Ending::Line
+        } else {
+            Ending::Separator
+        };
         self.rest = match board {
             Some(board) => Rest::Answer(*board, question),
             None => Rest::Text(Reply::ERROR.as_bytes()),
@@ -263,14 +275,13 @@ impl<'a> Output<'a> {
     /// unless another answer follows.
     fn end_part(&mut self) {
         let is_last = matches!(self.rest, Rest::Nothing);
-        let separator = self.separator.filter(|_| is_last);
-        if let Some(separator) = separator {
-            self.append(separator.as_bytes());
+        if is_last && self.ending == Ending::Separator {
+            self.append(&[Batch::SEPARATOR]);
         }
         if let Some(checksum) = &mut self.checksum {
             checksum.update(&self.buffer.0);
         }
-        if is_last && separator.is_none() {
+        if is_last && self.ending == Ending::Line {
             if let Some(checksum) = self.checksum.take() {
                 self.append(&checksum.trailer());
             }

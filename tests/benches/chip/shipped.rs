@@ -11,8 +11,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use marble_core::{Limit, Problem, Question, Solver};
-use marble_firmware::__private::Batch;
-use marble_firmware::protocol::{Frame, Request};
+use marble_firmware::protocol::{Batch, Frame, Request};
 use marble_host::__private::Image;
 use marble_tests::mock::with_crc;
 use marble_tests::{boards, costs};
@@ -172,10 +171,13 @@ impl<'a> Shipped<'a> {
     }
 
     fn batch(&mut self, set: &[(String, Option<u16>)]) -> Cost {
-        let boards = &Vec::from_iter(set.iter().map(|(text, _)| text.parse().unwrap()));
+        let mut boards = set.iter().map(|(text, _)| text.parse().unwrap());
+        let mut batch = Batch::new(Question::default(), &boards.next().unwrap());
+        for board in boards {
+            batch.push(&board).unwrap();
+        }
         let answers = Vec::from_iter(set.iter().map(|(_, tilts)| boards::answer_13460(*tilts)));
-        let question = Question::default();
-        let request = Frame::new(SEQUENCE, Batch { question, boards });
+        let request = Frame::new(SEQUENCE, batch);
         let reply = with_crc(&format!("={SEQUENCE} answer {}", answers.join(",")));
         self.run(&format!("\x03{request}\n"), &reply)
     }

@@ -1,12 +1,13 @@
 //! The packed form of a board, checked against `docs/protocol.md`.
 
 use fastrand::Rng;
-use marble_core::{Question, Solver};
-use marble_firmware::protocol::{Frame, Request};
+use marble_core::{Limit, Question, Solver};
+use marble_firmware::protocol::{Batch, Frame, Reply, Request};
 use marble_firmware::{Inbox, Service};
 use marble_tests::boards::{self, EASY, TWO_TILTS};
 use marble_tests::invariants::{packed_request_is_sound, unpacked};
 use marble_tests::mock::{Device, with_crc};
+use marble_tests::reference::Puzzle;
 
 const PAGE: &str = include_str!("../../../docs/protocol.md");
 
@@ -40,6 +41,51 @@ fn boards_of_every_size_survive_the_round_trip() {
             assert_eq!(unpacked(&packed(&board)).as_ref(), Some(&board));
             assert!(packed_request_is_sound(packed(&board).as_bytes()));
         }
+    }
+}
+
+#[test]
+fn a_full_batch_fits_the_device_and_gives_each_board_its_answer() {
+    let mut rng = Rng::with_seed(22);
+    // This limit and this sequence number are the longest.
+    let question = Question::default().with_limit(Limit::Tilts(u16::MAX));
+    for size in boards::sizes() {
+        let mut texts = vec![boards::random(size, &mut rng)];
+        let mut batch = Batch::new(question, &texts[0].parse().unwrap());
+        loop {
+            let (text, before) = (boards::random(size, &mut rng), batch.clone());
+            if batch.push(&text.parse().unwrap()).is_err() {
+                assert_eq!(batch, before);
+                break;
+            }
+            texts.push(text);
+        }
+        assert!(batch.board_count() == texts.len() && texts.len() >= 9);
+
+        let line = Frame::new(u32::MAX, batch.clone()).to_string();
+        assert_eq!(line.len(), batch.line_len());
+        let reply = Device::boot().reply_to(line + "\n");
+        let reply = Frame::<Reply>::parse(reply.trim_end().as_bytes()).unwrap();
+        let answers = batch.answers(reply.body).unwrap();
+        let expected = texts
+            .iter()
+            .map(|text| Puzzle::new(text).fewest_tilts(None));
+        let expected = expected.map(|tilts| tilts.map_or(-1, i32::from).to_string());
+        assert!(answers.eq(expected.map(String::into_bytes)));
+    }
+}
+
+#[test]
+fn a_batch_takes_no_reply_that_lacks_one_answer_for_each_board() {
+    let board = EASY.parse().unwrap();
+    let mut batch = Batch::new(Question::default(), &board);
+    batch.push(&board).unwrap();
+    for reply in [
+        Reply::Answer(b"1"),
+        Reply::Answer(b"1,1,1"),
+        Reply::Error(b"a,b"),
+    ] {
+        assert!(batch.answers(reply).is_none(), "{reply:?}");
     }
 }
 

@@ -5,11 +5,9 @@
 //! boards is always good enough, and a failure belongs to one board.
 
 use std::collections::VecDeque;
-use std::mem;
 
 use marble_core::{Board, Question};
-use marble_firmware::__private::Batch;
-use marble_firmware::protocol::Frame;
+use marble_firmware::protocol::{Batch, Frame, Reply};
 
 use super::client::{Client, Retry};
 use super::{LinkError, Wire};
@@ -18,7 +16,7 @@ use super::{LinkError, Wire};
 pub struct Batcher<W> {
     client: Client<W>,
     /// The boards that wait for others to share their request.
-    open: Boards,
+    open: Option<Boards>,
     /// The boards of each request that the client holds, oldest first.
     asked: VecDeque<Boards>,
     /// The answers that have come, and have not been taken.
@@ -27,13 +25,49 @@ pub struct Batcher<W> {
     max_len: usize,
 }
 
-#[derive(Clone, Default)]
-struct Boards(Question, Vec<Board>);
+/// The boards of one request.
+struct Boards {
+    batch: Batch,
+    /// These are kept so that each board can be asked alone, if the batch fails.
+    question: Question,
+    boards: Vec<Board>,
+}
 
 impl Boards {
-    fn request(&self, sequence: u32) -> String {
-        let (question, boards) = (self.0, self.1.as_slice());
-        Frame::new(sequence, Batch { question, boards }).to_string()
+    fn new(question: Question, first_board: &Board) -> Self {
+        Self {
+            batch: Batch::new(question, first_board),
+            question,
+            boards: vec![*first_board],
+        }
+    }
+
+    /// Adds `board` if it has the same `question`, and the line stays within `max_len` bytes. Returns
+    /// whether it did.
+    fn try_add(&mut self, question: Question, board: &Board, max_len: usize) -> bool {
+        let mut longer = self.batch.clone();
+        if question != self.question || longer.push(board).is_err() || longer.line_len() > max_len {
+            return false;
+        }
+        self.batch = longer;
+        self.boards.push(*board);
+        true
+    }
+
+    /// What gives the request's line for a sequence number.
+    fn line_writer(&self) -> impl Fn(u32) -> String + use<> {
+        let batch = self.batch.clone();
+        move |sequence| Frame::new(sequence, batch.clone()).to_string()
+    }
+
+    /// Each board's answer, if the `text` of a reply has one for each.
+    fn answers(&self, text: &str) -> Option<VecDeque<String>> {
+        let answers = self.batch.answers(Reply::Answer(text.as_bytes()))?;
+        Some(
+            answers
+                .map(|it| String::from_utf8_lossy(it).into())
+                .collect(),
+        )
     }
 }
 
@@ -44,10 +78,10 @@ impl<W: Wire> Batcher<W> {
     pub fn connect(wire: W, first_sequence: u32) -> Result<Self, LinkError> {
         Ok(Self {
             client: Client::connect(wire, first_sequence)?,
-            open: Boards::default(),
+            open: None,
             asked: VecDeque::new(),
             answers: VecDeque::new(),
-            max_len: Batch::MAX_LEN,
+            max_len: Batch::MAX_LINE_LEN,
         })
     }
 
@@ -62,13 +96,12 @@ impl<W: Wire> Batcher<W> {
     /// On an idle line the board is sent at once. Otherwise it may be kept until its request is full,
     /// or until an answer is taken.
     pub fn submit(&mut self, question: Question, board: &Board) {
-        let mut longer = self.open.clone();
-        longer.1.push(*board);
-        if question != longer.0 || longer.request(u32::MAX).len() > self.max_len {
+        let max_len = self.max_len;
+        let is_added = (self.open.as_mut()).is_some_and(|it| it.try_add(question, board, max_len));
+        if !is_added {
             self.close_request();
+            self.open = Some(Boards::new(question, board));
         }
-        self.open.0 = question;
-        self.open.1.push(*board);
         if self.asked.is_empty() {
             self.close_request();
         }
@@ -80,35 +113,39 @@ impl<W: Wire> Batcher<W> {
             self.close_request();
         }
         while self.answers.is_empty() {
-            let (Boards(question, boards), reply) =
-                self.asked.pop_front().zip(self.client.next_reply())?;
-            let answers = reply.iter().flat_map(|text| text.split(Batch::SEPARATOR));
-            let answers = VecDeque::from_iter(answers.map(String::from));
-            if answers.len() == boards.len() {
-                self.max_len = Batch::MAX_LEN.min(self.max_len + 1);
+            let asked = self.asked.pop_front()?;
+            let reply = self.client.next_reply()?;
+            if let Some(answers) = reply.as_ref().ok().and_then(|text| asked.answers(text)) {
+                self.max_len = Batch::MAX_LINE_LEN.min(self.max_len + 1);
                 self.answers = answers;
-            } else if boards.len() == 1 {
+            } else if asked.boards.len() == 1 {
                 return Some(reply);
             } else {
                 self.max_len /= 2;
-                for &board in boards.iter().rev() {
-                    let alone = Boards(question, vec![board]);
-                    self.asked.push_front(alone.clone());
-                    self.client.submit_first(move |it| alone.request(it));
-                }
+                self.ask_one_by_one(&asked);
             }
         }
         self.answers.pop_front().map(Ok)
     }
 
+    /// Asks about each board of a `failed` request alone, ahead of all other requests.
+    fn ask_one_by_one(&mut self, failed: &Boards) {
+        for board in failed.boards.iter().rev() {
+            let alone = Boards::new(failed.question, board);
+            self.client.submit_first(alone.line_writer());
+            self.asked.push_front(alone);
+        }
+    }
+
     fn close_request(&mut self) {
-        let retry = match self.open.1.len() {
-            0 => return,
+        let Some(open) = self.open.take() else {
+            return;
+        };
+        let retry = match open.boards.len() {
             1 => Retry::UntilAnswered,
             _ => Retry::Never,
         };
-        let boards = mem::take(&mut self.open);
-        self.asked.push_back(boards.clone());
-        self.client.submit(move |it| boards.request(it), retry);
+        self.client.submit(open.line_writer(), retry);
+        self.asked.push_back(open);
     }
 }
