@@ -131,7 +131,7 @@ pub struct DeviceOptions {
     #[arg(long, value_name = "PATH", conflicts_with_all = ["emulate", "elf"])]
     pub port: Option<String>,
 
-    /// The port's baud rate, for firmware of your own
+    /// The port's baud rate, for firmware of your own; at least 1200
     #[arg(long, value_name = "RATE", default_value_t = BAUD_RATE, value_parser = clap::value_parser!(u32).range(1200..), conflicts_with = "emulate")]
     pub baud: u32,
 

@@ -96,7 +96,11 @@ fn when_the_device_goes_away_the_answers_so_far_are_kept() {
 fn firmware_before_0_2_gets_one_message() {
     let port = rewritten_device(|words| words.replace(VERSION, "0.1.2"));
     let ran = marble_on(EASY, &["send", "--port", &port.path]);
-    ran.assert_fails(3, "runs marble 0.1.2, which is too old; flash it again");
+    ran.assert_fails(
+        3,
+        "runs marble 0.1.2, which is too old; if that is your own firmware, rebuild it",
+    );
+    assert!(ran.err.contains("otherwise flash it again"), "{ran:#?}");
     assert_eq!((ran.out.as_str(), ran.err.lines().count()), ("", 1));
 
     let port = rewritten_device(|words| words.replace(VERSION, "1.0.0"));

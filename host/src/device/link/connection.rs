@@ -135,7 +135,10 @@ fn cant_connect(name: &str, baud_rate: u32, error: &LinkError) -> String {
             format!("{name} {error}; let a long paste end; {other}, {FLASH}")
         }
         LinkError::Garbled => format!("{name} {error}; {other}, {FLASH}"),
-        LinkError::Outdated(_) => format!("{name} {error}; flash it again: {FLASH}"),
+        LinkError::Outdated(_) => format!(
+            "{name} {error}; if that is your own firmware, rebuild it with this version of \
+             marble-firmware; otherwise flash it again: {FLASH}"
+        ),
         _ => format!("{name} seems to run other firmware; {FLASH}"),
     }
 }
