@@ -1,7 +1,7 @@
 //! Chooses the dev board that the user means, among all that is plugged in.
 //!
-//! There is one rule. List the dev boards, each once. Drop those that are identified as another than
-//! the wanted one. Require exactly one, and only then take its probe, its drive or its port.
+//! There is one rule. List the dev boards, each once. Drop those that are known to be of a
+//! different model than the wanted one. Require exactly one, and only then take its probe, its drive or its port.
 //!
 //! No message here advises the user to leave an option out, since a command with fewer options may
 //! write to another of the user's boards.
@@ -36,8 +36,59 @@ pub enum Route {
     Drive(Drive),
 }
 
-/// A probe, a drive or a port: the dev board that it identifies, and the option that names it.
-type Connection = (Option<&'static DevBoard>, String);
+/// A probe, a drive or a port that may be the one that the user means.
+#[derive(Clone)]
+struct Connection {
+    /// The model of dev board that it belongs to, if it shows that.
+    model: Option<&'static DevBoard>,
+    /// The option that picks it, such as `--port /dev/ttyACM0`.
+    option: String,
+}
+
+/// The dev boards that are plugged in, each by one of its connections.
+///
+/// One board may show up as a probe, a drive and a port at once, and nothing says which of those belong
+/// together. But it has at most one of each kind. So two micro:bit probes and one micro:bit drive are
+/// two micro:bits: for each model, the kind with the most connections counts the boards.
+#[derive(Default)]
+struct Census {
+    boards: Vec<Connection>,
+}
+
+impl Census {
+    /// Counts all `connections` of one kind. If they show no more boards of a model than an earlier kind
+    /// did, that earlier kind goes on naming the boards.
+    fn add_kind(&mut self, connections: impl Iterator<Item = Connection>) {
+        let connections = Vec::from_iter(connections);
+        let mut boards = Vec::new();
+        for model in DEV_BOARDS.iter().map(Some).chain([None]) {
+            let known = of_model(&self.boards, model);
+            let shown = of_model(&connections, model);
+            boards.extend(if shown.len() > known.len() {
+                shown
+            } else {
+                known
+            });
+        }
+        self.boards = boards;
+    }
+
+    /// Whether each board is of a known model, and the only one of that model.
+    fn are_models_distinct(&self) -> bool {
+        let is_unique = |board: &Connection| of_model(&self.boards, board.model).len() == 1;
+        self.boards
+            .iter()
+            .all(|board| board.model.is_some() && is_unique(board))
+    }
+}
+
+fn of_model(connections: &[Connection], model: Option<&DevBoard>) -> Vec<Connection> {
+    connections
+        .iter()
+        .filter(|it| it.model == model)
+        .cloned()
+        .collect()
+}
 
 impl Chooser<'_> {
     /// For `flash`: the dev board's debug probe if that opens, and otherwise its drive.
@@ -50,18 +101,21 @@ impl Chooser<'_> {
             let message = format!("{reason}; to flash another board, pass --board");
             return Err(Failure::Device(message));
         }
-        let (probes, mut drives) = (self.probes(), Drive::all(self.computer));
+        let probes = self.probes();
+        let mut drives = Drive::all(self.computer);
         drives.retain(|it| self.wants(it.dev_board));
-        let listed = probes.as_deref().unwrap_or_default();
+        let listed_probes = probes.as_deref().unwrap_or_default();
         let opens = |probe: &&ProbeId| self.computer.try_probe(probe).is_ok();
-        let by_drive = |it: &Drive| (Some(it.dev_board), format!("--drive {}", quote(it.path())));
-        let by_port = |it: &Port| (it.dev_board, "--drive PATH".into());
-        self.refuse_several(&[
-            Vec::from_iter(listed.iter().filter(opens).map(by_probe)),
-            Vec::from_iter(drives.iter().map(by_drive)),
-            Vec::from_iter(listed.iter().map(by_probe)),
-            Vec::from_iter(self.ports(false).iter().map(by_port)),
-        ])?;
+
+        // The kinds come in the order in which they are worth advising. The probes come twice, because
+        // one that does not open is worse advice than a drive, and yet shows that a board is there.
+        let mut census = Census::default();
+        census.add_kind(listed_probes.iter().filter(opens).map(by_probe));
+        census.add_kind(drives.iter().map(by_drive));
+        census.add_kind(listed_probes.iter().map(by_probe));
+        // A probe's port shows a board whose drive is not mounted, and whose probe is not listed.
+        census.add_kind(self.probe_ports().iter().map(by_unmounted_drive));
+        self.refuse_several(&census)?;
 
         match (self.open(probes), drives.pop()) {
             // Nothing on USB shows that a Debug Probe is wired to this Pico, and not to another.
@@ -78,17 +132,23 @@ impl Chooser<'_> {
     /// For `logs` and `--probe`: the only debug probe that may be meant.
     pub fn probe(&self) -> Result<ChosenProbe> {
         let probes = self.probes();
-        self.refuse_several(&[probes.iter().flatten().map(by_probe).collect()])?;
+        let mut census = Census::default();
+        census.add_kind(probes.iter().flatten().map(by_probe));
+        self.refuse_several(&census)?;
         ChosenProbe::new(self.open(probes).map_err(Failure::Device)?, self.wanted)
     }
 
     /// For `send`: the path of the dev board's serial port. A port that identifies no dev board is
     /// offered, but never taken.
     pub fn port(&self) -> Result<String> {
-        let ports = [self.ports(true), self.ports(false)];
-        let by_port = |it: &Port| (it.dev_board, format!("--port {}", quote(&it.path)));
-        self.refuse_several(&ports.each_ref().map(|it| it.iter().map(by_port).collect()))?;
-        if let Some(port) = ports.into_iter().flatten().next() {
+        let native_ports = self.native_ports();
+        let probe_ports = self.probe_ports();
+        let mut census = Census::default();
+        census.add_kind(native_ports.iter().map(by_port));
+        census.add_kind(probe_ports.iter().map(by_port));
+        self.refuse_several(&census)?;
+
+        if let Some(port) = native_ports.into_iter().chain(probe_ports).next() {
             return Ok(port.path);
         }
         let wanted = self.wanted.map_or("known board", |it| it.name);
@@ -101,28 +161,15 @@ impl Chooser<'_> {
         }))
     }
 
-    /// Fails if `views` show several dev boards, with the command that picks each.
-    ///
-    /// A view holds one kind of connection, of which a dev board has at most one. So there are as
-    /// many boards of a model as its fullest view shows. Among equals, the first view names them.
-    fn refuse_several(&self, views: &[Vec<Connection>]) -> Result {
-        let models = DEV_BOARDS.iter().map(Some).chain([None]);
-        let by_model = Vec::from_iter(models.filter_map(|model| {
-            let views = views
-                .iter()
-                .map(|view| Vec::from_iter(view.iter().filter(|it| it.0 == model)));
-            views.rev().max_by_key(Vec::len)
-        }));
-        let boards = by_model.concat();
-        if boards.len() <= 1 {
+    /// Fails if the `census` has several dev boards, with the command that picks each.
+    fn refuse_several(&self, census: &Census) -> Result {
+        if census.boards.len() <= 1 {
             return Ok(());
         }
-        let is_name_enough = self.selector.is_none()
-            && by_model.iter().all(|boards| boards.len() <= 1)
-            && boards.iter().all(|(model, _)| model.is_some());
-        let commands = boards.iter().map(|(model, option)| {
-            let name = self.wanted.or(*model).map_or("NAME", |it| it.name);
-            let option = if is_name_enough { "" } else { option };
+        let is_name_enough = self.selector.is_none() && census.are_models_distinct();
+        let commands = census.boards.iter().map(|board| {
+            let name = self.wanted.or(board.model).map_or("NAME", |it| it.name);
+            let option = if is_name_enough { "" } else { &board.option };
             let command = format!("marble {} --board {name} {option}", self.command);
             format!("`{}`", command.trim_end())
         });
@@ -136,12 +183,19 @@ impl Chooser<'_> {
         self.wanted.is_none_or(|it| it == dev_board)
     }
 
-    /// The ports that may be meant: those of the chips' own USB, or else those of their probes.
-    fn ports(&self, is_native_usb: bool) -> Vec<Port> {
-        let mut ports = self.computer.ports();
-        ports.retain(|it| it.is_native_usb == is_native_usb);
-        ports.retain(|it| it.dev_board.is_some_and(|it| self.wants(it)));
-        ports
+    /// The ports that may be meant, among those that a chip's own USB provides, as a Pico's does.
+    fn native_ports(&self) -> Vec<Port> {
+        self.wanted_ports().filter(|it| it.is_native_usb).collect()
+    }
+
+    /// The ports that may be meant, among those that a debug probe provides.
+    fn probe_ports(&self) -> Vec<Port> {
+        self.wanted_ports().filter(|it| !it.is_native_usb).collect()
+    }
+
+    fn wanted_ports(&self) -> impl Iterator<Item = Port> {
+        let ports = self.computer.ports().into_iter();
+        ports.filter(|port| port.dev_board.is_some_and(|it| self.wants(it)))
     }
 
     /// The probes that may be meant, of which there is at least one. The error says why there is none.
@@ -172,8 +226,32 @@ impl Chooser<'_> {
 }
 
 fn by_probe(probe: &ProbeId) -> Connection {
-    let option = format!("--probe {}", quote(probe.selector()));
-    (probe.usual_dev_board(), option)
+    Connection {
+        model: probe.usual_dev_board(),
+        option: format!("--probe {}", quote(probe.selector())),
+    }
+}
+
+fn by_drive(drive: &Drive) -> Connection {
+    Connection {
+        model: Some(drive.dev_board),
+        option: format!("--drive {}", quote(drive.path())),
+    }
+}
+
+fn by_port(port: &Port) -> Connection {
+    Connection {
+        model: port.dev_board,
+        option: format!("--port {}", quote(&port.path)),
+    }
+}
+
+/// The drive of the board that has this `port`. Where it will be mounted is not known.
+fn by_unmounted_drive(port: &Port) -> Connection {
+    Connection {
+        model: port.dev_board,
+        option: "--drive PATH".into(),
+    }
 }
 
 fn list(connections: &[impl Display]) -> String {

@@ -10,6 +10,18 @@
 //! may still overflow the device's buffer, which is one more loss and does no other harm. If the
 //! line was wholly silent, the client also doubles its time-out. A late reply to an overdue attempt
 //! is as good as any other, and shows that the longer time-out is needed from now on.
+//!
+//! # When a request is sent again, and when the client gives up
+//!
+//! | what has happened | what the client does |
+//! |---|---|
+//! | a later attempt has its reply | sends the request again at once |
+//! | each attempt in flight has had a damaged line | waits [`TIMEOUT_AFTER_DAMAGE`], then sends it again |
+//! | the time-out has passed, which starts at [`FIRST_TIMEOUT`] | sends it again; after silence it doubles the time-out, up to [`MAX_TIMEOUT`] |
+//! | no request has had a reply for [`MAX_SILENCE`] | makes one last attempt, and gives up if that brings no reply |
+//! | the request would be sent again, but has had [`MAX_ATTEMPTS`] | gives up |
+//!
+//! A request with [`Retry::Never`] has only one attempt. The greeting has shorter limits of its own.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -57,6 +69,15 @@ pub enum Retry {
     UntilAnswered,
     /// Let it fail, at the moment when it would have been sent again.
     Never,
+}
+
+/// How long to wait for a reply, if the time-out does not pass sooner.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wait {
+    /// Until this time, when the device will have been silent for [`MAX_SILENCE`].
+    Until(Duration),
+    /// It has been silent for that long. The last attempt gets the usual time-out, and no doubled one.
+    LastTime,
 }
 
 /// A conversation with the firmware.
@@ -159,30 +180,40 @@ impl<W: Wire> Client<W> {
         reply
     }
 
-    /// Sends and listens until the oldest request has its reply. It gives up when that request has
-    /// used all its attempts, or when even the one after [`MAX_SILENCE`] brings no reply.
+    /// Sends and listens until the oldest request has its reply, or the client gives up on it.
     fn await_oldest(&mut self) -> Result<(), LinkError> {
         let start = self.wire.now();
-        let mut last_attempt_at = start + MAX_SILENCE;
+        let mut last_reply_at = start;
         while self.pending[0].reply.is_none() {
-            if !self.pending[0].has_attempts_left() && self.is_due(0) {
+            let is_out_of_attempts = self.is_due(0) && !self.pending[0].has_attempts_left();
+            if is_out_of_attempts {
                 return Err(self.silent_or_garbled(start));
             }
-            let is_last_attempt = self.wire.now() >= last_attempt_at;
-            // Even if sending fails, the reply to an earlier attempt may be there to be read.
-            let sent = self.send_due();
-            let latest = if is_last_attempt {
-                self.wire.now() + self.usual_timeout
+            let patience_ends_at = last_reply_at + MAX_SILENCE;
+            let wait = if self.wire.now() < patience_ends_at {
+                Wait::Until(patience_ends_at)
             } else {
-                last_attempt_at
+                Wait::LastTime
             };
-            if sent.and(self.await_reply(latest))? {
-                last_attempt_at = self.wire.now() + MAX_SILENCE;
-            } else if is_last_attempt {
+            if self.send_and_listen(wait)? {
+                last_reply_at = self.wire.now();
+            } else if wait == Wait::LastTime {
                 return Err(self.silent_or_garbled(start));
             }
         }
         Ok(())
+    }
+
+    /// Makes the attempts that are due, and returns whether any request then got a reply.
+    fn send_and_listen(&mut self, wait: Wait) -> Result<bool, LinkError> {
+        // Even if sending fails, the reply to an earlier attempt may be there to be read.
+        let sent = self.send_due();
+        let latest = match wait {
+            Wait::Until(time) => time,
+            Wait::LastTime => self.wire.now() + self.usual_timeout,
+        };
+        let has_reply = self.await_reply(latest);
+        sent.and(has_reply)
     }
 
     /// Repeats `hello` until the device replies, and notes what it offers.
@@ -247,8 +278,8 @@ impl<W: Wire> Client<W> {
     /// Whether a pending request needs an attempt, and the device has room for it.
     fn is_due(&self, index: usize) -> bool {
         let window = if self.overdue > 0 { 1 } else { self.window };
-        let (pending, mut on_their_way) =
-            (&self.pending[index], self.in_flight.range(self.overdue..));
+        let pending = &self.pending[index];
+        let mut on_their_way = self.in_flight.range(self.overdue..);
         on_their_way.len() < window
             && pending.reply.is_none()
             && !on_their_way.any(|it| pending.attempts.contains(it))

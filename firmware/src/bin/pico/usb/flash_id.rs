@@ -2,6 +2,9 @@
 //!
 //! The firmware executes in place (XIP) from that same chip. XIP has to be off while the chip
 //! takes a command, and any read of flash would then fault. So that part runs from RAM.
+//!
+//! The crate rp2040-flash has a routine for this. It is not used, because it depends on an older
+//! rp2040-hal, and so would bring a second version of the HAL into the image.
 
 use core::arch::asm;
 
