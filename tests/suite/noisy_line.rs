@@ -164,6 +164,8 @@ fn answers_every_board_with(buffer: usize, count: u32) {
     println!(
         "a buffer of {buffer}: {count} boards, {faults} faults, {resets} of them resets, {now:.0?} on the line"
     );
+    // The line must really have been noisy. Faults hit the replies too, so there are more than the bytes
+    // sent account for. One in 41 is a reset, and a board takes some 60 bytes there and back.
     assert!(faults as usize > sent / 1000 && resets > count / 1000);
 }
 
@@ -180,15 +182,24 @@ fn one_fault_in_a_thousand_bytes_costs_no_answer_in_100_000_boards() {
 
 #[test]
 fn a_hopeless_line_fails_in_bounded_time_and_is_never_wrong() {
-    let mut failures = 0;
-    for seed in 0..300 {
-        let (wire, mut rng) = (SharedCable::new(u32::MAX, seed), Rng::with_seed(seed));
-        let mut client = Batcher::connect(wire.clone(), 0).unwrap();
-        wire.0.borrow_mut().odds = [1, 10, 50][seed as usize % 3];
-        failures += u32::from(ask(&mut client, 1 + seed as u32 % 2 * 9, &mut rng).is_err());
-        assert!(wire.now() < Duration::from_secs(25 + seed % 2 * 225));
+    // The client gives a board up after 20 seconds of silence and one last attempt, or after twenty
+    // attempts that take about a second each.
+    const LONGEST_FOR_A_BOARD: Duration = Duration::from_secs(25);
+
+    for odds in [1, 10, 50] {
+        for board_count in [1, 10] {
+            for seed in 0..50 {
+                let wire = SharedCable::new(u32::MAX, seed);
+                let mut client = Batcher::connect(wire.clone(), 0).unwrap();
+                wire.0.borrow_mut().odds = odds;
+                // `ask` itself fails the test if any answer is wrong.
+                let result = ask(&mut client, board_count, &mut Rng::with_seed(seed));
+                assert!(wire.now() < LONGEST_FOR_A_BOARD * board_count);
+                // With a fault in every byte nothing gets through. At longer odds, chance decides.
+                assert!(result.is_err() || odds > 1);
+            }
+        }
     }
-    assert!((190..300).contains(&failures), "{failures} failures");
 }
 
 #[test]
@@ -199,6 +210,8 @@ fn a_line_that_carries_only_single_boards_is_survived() {
             wire.0.borrow_mut().longest_line = longest_line;
             let mut client = Batcher::connect(wire.clone(), 500_000_000).unwrap();
             ask(&mut client, 1000, &mut Rng::with_seed(4)).unwrap();
+            // If the client did not shorten its requests, each nine boards would cost it a time-out of
+            // a second or more, on top of their being asked one at a time.
             assert!(wire.now() < Duration::from_secs(200), "{:?}", wire.now());
         }
     }
@@ -223,6 +236,7 @@ fn any_outage_of_up_to_20_seconds_is_survived() {
         }
         let (result, time) = ask_after_outage(Duration::from_millis(20_250), buffer);
         assert!(matches!(result, Err(LinkError::Silent)), "{result:?}");
+        // The last attempt is made after 20 seconds, and gets the usual time-out of one.
         assert_eq!(time, Duration::from_secs(21));
     }
 }

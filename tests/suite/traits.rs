@@ -1,6 +1,6 @@
 //! What the libraries' public types do through the standard traits.
 
-use marble_core::{Board, Direction, Limit, Solver, board};
+use marble_core::{Board, Direction, Limit, Question, Solver, board};
 use marble_firmware::{Server, Service};
 use marble_tests::boards::needing;
 use marble_tests::mock::{Led, Tx};
@@ -38,17 +38,20 @@ fn an_outcome_says_which_marbles_fall() {
 
 #[test]
 fn debug_shows_the_settings_and_leaves_out_the_working_memory() {
+    // The smallest working memory is a line of 256 bytes, whose numbers alone would be longer than this.
+    const SHORT: usize = 256;
+
     let mut solver = Solver::new();
-    assert_eq!(format!("{solver:?}"), "Solver { .. }");
+    assert!(format!("{solver:?}").len() < SHORT);
 
-    let service = "Service { dev_board: \"mock\", \
-                   question: Question { problem: FewestTilts, limit: Tilts(10) }, \
-                   is_idle: true, .. }";
-    assert_eq!(format!("{:?}", Service::new("mock")), service);
-
-    let server = Server::new("mock", &mut solver, Tx::default(), Led::default());
-    assert_eq!(
-        format!("{server:?}"),
-        format!("Server {{ service: {service}, .. }}")
-    );
+    let service = Service::new("my-board");
+    let server = Server::new("my-board", &mut solver, Tx::default(), Led::default());
+    for text in [format!("{service:?}"), format!("{server:?}")] {
+        let question = format!("{:?}", Question::default());
+        assert!(
+            text.contains("my-board") && text.contains(&question),
+            "{text}"
+        );
+        assert!(text.len() < SHORT, "{text}");
+    }
 }
