@@ -20,6 +20,26 @@ const SEND_ATTEMPTS: usize = 3;
 /// its answer.
 ///
 /// It suits firmware that does nothing else. Beside other jobs or a watchdog, use [`Service::step`].
+///
+/// ```
+/// use embedded_hal::digital::OutputPin;
+/// use embedded_hal_nb::serial;
+/// use marble_core::Solver;
+/// use marble_firmware::Server;
+///
+/// /// Answers boards for ever. The UART's two halves and the LED come from your HAL.
+/// fn run(mut rx: impl serial::Read<Error: 'static>, tx: impl serial::Write, led: impl OutputPin) -> ! {
+///     let mut solver = Solver::new();
+///     let mut server = Server::new("my-board", &mut solver, tx, led);
+///     loop {
+///         server.serve(&mut rx);
+///     }
+/// }
+/// ```
+///
+/// A UART that is polled like this loses the bytes that arrive during a search. `marble send` allows for
+/// that, but to take a paste of several boards, `rx` should be the [`Reader`](crate::Reader) of an
+/// [`Inbox`](crate::Inbox).
 pub struct Server<'a, Tx, Led> {
     service: Service<'a>,
     solver: &'a mut Solver,

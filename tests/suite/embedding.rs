@@ -13,8 +13,9 @@ use marble_tests::mock::{Device, Rx, Tx};
 use crate::support::embedding_recipes as recipes;
 use crate::support::mock_usb::UsbHost;
 
-/// The tests in `emulated` run the two examples.
-const SOURCES: [&str; 3] = [
+/// The tests in `emulated` run the two examples, and the one for `Server` is compiled as a doc test.
+const SOURCES: [&str; 4] = [
+    include_str!("../../firmware/src/server.rs"),
     include_str!("support/embedding_recipes.rs"),
     include_str!("../../firmware/examples/embassy/src/main.rs"),
     include_str!("../../firmware/examples/riscv/src/main.rs"),
@@ -22,8 +23,8 @@ const SOURCES: [&str; 3] = [
 
 #[test]
 fn all_code_on_the_page_is_an_excerpt_of_code_that_runs() {
-    let unindented =
-        |text: &str| String::from_iter(text.lines().map(|it| it.trim().to_owned() + "\n"));
+    let bare_line = |line: &str| line.trim().trim_start_matches("///").trim().to_owned() + "\n";
+    let unindented = |text: &str| String::from_iter(text.lines().map(bare_line));
     let page = include_str!("../../docs/embedding.md");
     let blocks = page.split("```").skip(1).step_by(2);
     let mut excerpts = 0;
