@@ -194,7 +194,8 @@ impl<'a> Service<'a> {
 
     /// Takes one byte. The service must not be busy.
     pub(crate) fn receive_byte(&mut self, byte: u8) {
-        // A request is never echoed, from its first byte to its line ending.
+        // A request is never echoed, from its first byte to its line ending. The line is asked both before
+        // and after the byte, which may start a request, or erase the first byte of one.
         let may_echo = self.output.is_echo_on() && !self.editor.line().is_request();
         match self.editor.push(byte) {
             Edit::Cancelled => self.paste.cancel(),
@@ -228,6 +229,7 @@ impl<'a> Service<'a> {
             Kind::Request => self.handle_request(),
             Kind::Command(command) => self.obey(command),
             Kind::Slip(usage) => self.output.error_text(usage),
+            // The device's own line has come back, so the port echoes too.
             Kind::OwnReply => self.output.set_echo(false),
             Kind::TooLong => self.refuse_line(&format_args!("the line is too long")),
             // On a port that echoes too, a board would go round for ever and be answered each

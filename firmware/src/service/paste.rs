@@ -94,6 +94,7 @@ impl Paste {
             // The parser is given blank lines too, so that it counts them for its errors.
             (State::Reading, _) => self.parse(line),
             (_, Kind::Size) | (State::Idle, Kind::Row) => self.begin(line),
+            // This board has no size line, so `begin` fails on its row, which gives it its one error.
             (State::Skipping, Kind::Row) if is_next_board && !is_row_due => self.begin(line),
             (_, Kind::Unknown) if !is_row_due && !line.is_remainder => Err(PasteError::UnknownLine),
             _ => Ok(None),

@@ -71,7 +71,7 @@ pub struct Judge<'a> {
     pub question: Question,
     /// The longest time and the most memory of any response that was judged.
     pub peak: Usage,
-    /// The verdict on the latest fault that did not repeat on a second try.
+    /// The first verdict on the latest board that had a second try, if that try was right.
     pub forgiven: Option<Verdict>,
     solver: &'a mut dyn SolverUnderTest,
     /// The boards that have been submitted and not yet judged, oldest first.

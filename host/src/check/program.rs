@@ -87,10 +87,11 @@ impl Runner {
                 running += 1;
                 continue;
             };
-            // After a failure the watcher is dropped. If a signal ended it, this thread stops there.
-            if let (true, Job::Running(watcher)) =
-                (response.is_ok(), mem::replace(job, Job::Done(response)))
-            {
+            let is_reusable = response.is_ok();
+            let ended = mem::replace(job, Job::Done(response));
+            // After a failure the watcher is dropped. If a signal was the cause, dropping its child
+            // process waits for the signal's handler, which ends `marble` before any error is shown.
+            if is_reusable && let Job::Running(watcher) = ended {
                 self.idle.push(watcher);
             }
         }

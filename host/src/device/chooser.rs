@@ -118,7 +118,8 @@ impl Chooser<'_> {
         self.refuse_several(&census)?;
 
         match (self.open(probes), drives.pop()) {
-            // Nothing on USB shows that a Debug Probe is wired to this Pico, and not to another.
+            // A bootloader's drive wins over a probe, because nothing on USB shows that a Debug Probe
+            // is wired to this Pico, and not to another.
             (_, Some(drive)) if drive.is_bootloader() => Ok(Route::Drive(drive)),
             (Ok(probe), _) => ChosenProbe::new(probe, self.wanted).map(Route::Probe),
             (Err(_), Some(drive)) => Ok(Route::Drive(drive)),

@@ -51,14 +51,15 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// Replaces each folder by the files in it that hold boards.
+    /// Replaces each folder by the files in it that hold boards. With no `arguments`, there is nothing to
+    /// read, not even standard input.
     pub fn with_folders(arguments: &[PathBuf]) -> Self {
         let paths = (arguments.iter()).flat_map(|it| Argument::from(it.as_os_str().to_owned()).0);
         let files = vec![Argument(paths.flat_map(paths::files_of_boards).collect())];
         Self { files }
     }
 
-    /// The files that were named. With none, [`Self::visit`] reads standard input.
+    /// The files that were named.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let files = self.files.iter().flat_map(|argument| &argument.0);
         files.map(PathBuf::as_path)

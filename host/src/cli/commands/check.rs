@@ -202,10 +202,6 @@ struct Checker<'a> {
 impl Checker<'_> {
     /// Submits the user's own boards, and returns whether all of them could be read.
     fn submit_own(&mut self) -> Result<bool> {
-        // With no files, `visit` would read standard input.
-        if self.own.files().next().is_none() {
-            return Ok(true);
-        }
         match self.own.visit(self) {
             Ok(()) => Ok(true),
             Err(Failure::BadInput) => Ok(false),

@@ -77,7 +77,7 @@ enum Wait {
     /// Until this time, when the device will have been silent for [`MAX_SILENCE`].
     Until(Duration),
     /// It has been silent for that long. The last attempt gets the usual time-out, and no doubled one.
-    LastTime,
+    FinalAttempt,
 }
 
 /// A conversation with the firmware.
@@ -193,11 +193,11 @@ impl<W: Wire> Client<W> {
             let wait = if self.wire.now() < patience_ends_at {
                 Wait::Until(patience_ends_at)
             } else {
-                Wait::LastTime
+                Wait::FinalAttempt
             };
             if self.send_and_listen(wait)? {
                 last_reply_at = self.wire.now();
-            } else if wait == Wait::LastTime {
+            } else if wait == Wait::FinalAttempt {
                 return Err(self.silent_or_garbled(start));
             }
         }
@@ -210,7 +210,7 @@ impl<W: Wire> Client<W> {
         let sent = self.send_due();
         let latest = match wait {
             Wait::Until(time) => time,
-            Wait::LastTime => self.wire.now() + self.usual_timeout,
+            Wait::FinalAttempt => self.wire.now() + self.usual_timeout,
         };
         let has_reply = self.await_reply(latest);
         sent.and(has_reply)
@@ -280,9 +280,9 @@ impl<W: Wire> Client<W> {
         let window = if self.overdue > 0 { 1 } else { self.window };
         let pending = &self.pending[index];
         let mut on_their_way = self.in_flight.range(self.overdue..);
-        on_their_way.len() < window
-            && pending.reply.is_none()
-            && !on_their_way.any(|it| pending.attempts.contains(it))
+        let has_room = on_their_way.len() < window;
+        let has_attempt_on_its_way = on_their_way.any(|it| pending.attempts.contains(it));
+        has_room && pending.reply.is_none() && !has_attempt_on_its_way
     }
 
     /// Waits for a reply to an attempt in flight, at most until `latest`, and returns whether one

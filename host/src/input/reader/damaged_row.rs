@@ -119,7 +119,10 @@ fn without_later_rows(row: Passage, columns: usize) -> Option<Passage> {
     if symbol::width(row.text()) <= columns + 1 {
         return Some(row);
     }
-    let cut = row.with_span(row.span.start..row.span.start + columns);
+    let line = &row.line.text;
+    let mut symbols = row.span.clone().filter(|&index| !is_spacing(line[index]));
+    let last = symbols.nth(columns.checked_sub(1)?)?;
+    let cut = row.with_span(row.span.start..last + 1);
     cut.text().ends_with(&[WALL]).then_some(cut)
 }
 
@@ -209,6 +212,7 @@ fn with_mistyped_wall(mut row: Passage, columns: usize) -> Passage {
     let after = row.neighbour_after(is_spaced).filter(is_slip);
     let before = row.neighbour_before(is_spaced).filter(is_slip);
     let starts_with_wall = row.text().starts_with(&[WALL]);
+    // `#R.Ox` has its left wall, so its slip is on the right. Otherwise it is on the left, as in `xR.O#`.
     match (before, after) {
         (_, Some(index)) if starts_with_wall => row.span.end = index + 1,
         (Some(index), _) => row.span.start = index,

@@ -84,7 +84,8 @@ fn marked_unlike(rows: &[Row]) -> Option<Doubt<'_>> {
             .filter(|it| it.gap.starts_line == row.gap.starts_line);
         comparable.filter(|it| it.marks != row.marks).count()
     };
-    // Of rows that are equally odd, one that has marks is blamed, and of those the first.
+    // Of rows that are equally odd, one that has marks is blamed, and of those the first. The rows are
+    // reversed because `max_by_key` keeps the last of equals.
     let oddness = |row: &&Row| (count_unlike(row), !row.marks.is_empty());
     let row = rows.iter().rev().max_by_key(oddness)?;
     (count_unlike(row) > 0).then_some(Doubt {

@@ -107,6 +107,8 @@ impl Leftovers {
     /// inside a taller one, whose other rows have a slip. Those rows get no entry of their own.
     pub fn add_sizeless_board(&mut self, entry: Entry) {
         let attempts = self.attempts();
+        // An open block with one piece at most is the top of that taller board. With more pieces, it is a
+        // damaged board of its own.
         if !is_closed(&attempts) && pieces_in(&attempts).count() < 2 {
             self.block.clear();
         }

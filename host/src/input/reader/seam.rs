@@ -67,7 +67,7 @@ fn clear_seam(rows: &[Row]) -> Option<usize> {
 
     // A gap or a change of marks is how people set boards apart, so it is the surest sign.
     let last_at_break = seams.iter().rfind(|&&index| is_break(rows, index));
-    // Walls on walls further up are inside the upper board, if some of its pieces are below them.
+    // Otherwise it is the lowest seam with a whole board above it, since a higher one may be inside that.
     let last_below_whole_board = seams.iter().rfind(|&&index| are_whole(&rows[..index]));
     // If the upper board is damaged, the first seam leaves the lower one all its rows.
     last_at_break

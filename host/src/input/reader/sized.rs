@@ -9,7 +9,7 @@
 //!                     |                         |    \                  /
 //!                     | no such row             |     '-> Confirming --'
 //!                     v                         v
-//!          an error, if the size was sure    an error, and Skipping
+//!          an error, if it is owed one       an error, and Skipping
 //! ```
 //!
 //! Nobody can be sure where a damaged board ends. So its rows are passed on like any others, but
@@ -59,8 +59,10 @@ enum State {
 struct Waiting {
     /// One size line, or any number of pairs among words.
     sizes: Vec<Size>,
-    /// The size line that has to get an entry, whatever the width of the rows.
-    sure_size: Option<Size>,
+    /// The size that has to get an answer or an error, whatever the width of the rows. That is a
+    /// *certain* one, such as `6 5` on a line of its own. Any other *size line*, such as `6x5`, becomes
+    /// one if a row follows it directly. A pair among words never does.
+    size_owed_an_entry: Option<Size>,
     /// What has come since.
     passed_over: Vec<Item>,
 }
@@ -135,7 +137,7 @@ impl SizedFinder {
         let state = match &item {
             Item::Text(text) if !text.sizes.is_empty() => State::Waiting(Waiting {
                 sizes: text.sizes.clone(),
-                sure_size: text.sizes.iter().find(|size| size.is_certain()).cloned(),
+                size_owed_an_entry: text.sizes.iter().find(|size| size.is_certain()).cloned(),
                 passed_over: Vec::new(),
             }),
             _ => State::Idle,
@@ -168,7 +170,7 @@ impl SizedFinder {
 
     /// Ends the wait for a row of the size's width.
     fn give_up(&mut self, waiting: Waiting) -> State {
-        if let Some(size) = waiting.sure_size {
+        if let Some(size) = waiting.size_owed_an_entry {
             return self.fail(Draft::new(size, waiting.passed_over), None);
         }
         self.pass_on(waiting.passed_over);
@@ -283,18 +285,18 @@ impl SizedFinder {
 }
 
 impl Waiting {
-    /// Whether `text` brings a size that takes the place of these. A sure size gives way only to
-    /// another size line.
+    /// Whether `text` brings a size that takes the place of these. A size that is owed an entry gives
+    /// way only to another size line.
     fn is_replaced_by(&self, text: &Text) -> bool {
-        let replaces = |size: &Size| size.is_size_line() || self.sure_size.is_none();
+        let replaces = |size: &Size| size.is_size_line() || self.size_owed_an_entry.is_none();
         text.sizes.iter().any(replaces)
     }
 
-    /// A size line that stands directly above a row is sure to be its size, even if it is wrong.
+    /// A size line that stands directly above a row is meant as its size, even if it is wrong.
     fn note_row_of_other_width(&mut self, row: &Row) {
         let is_directly_below = self.passed_over.is_empty() && !row.gap.has_punctuation;
         if is_directly_below && !row.is_like_heading() {
-            self.sure_size = self.sizes.iter().find(|it| it.is_size_line()).cloned();
+            self.size_owed_an_entry = self.sizes.iter().find(|it| it.is_size_line()).cloned();
         }
     }
 }
