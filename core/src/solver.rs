@@ -10,6 +10,7 @@ mod search;
 mod visited;
 
 use core::fmt;
+use core::hint::black_box;
 
 use crate::{Board, Direction};
 pub use path::{Bookmark, Path};
@@ -98,9 +99,10 @@ impl Solver {
     /// ```
     #[must_use]
     pub fn shortest_path(&mut self, board: &Board, limit: Limit) -> Option<Path<'_>> {
-        self.0.lanes.load(board);
-        let starts = self.0.lanes.starts(board);
-        let solution = self.0.solve(&starts, limit.most_tilts())?;
+        let search = self.search();
+        search.lanes.load(board);
+        let starts = search.lanes.starts(board);
+        let solution = search.solve(&starts, limit.most_tilts())?;
         Some(Path {
             solver: self,
             bookmark: Bookmark::new(starts, solution),
@@ -124,11 +126,20 @@ impl Solver {
     /// assert!(solver.resume(&board, bookmark).eq([Direction::Down]));
     /// ```
     pub fn resume(&mut self, board: &Board, bookmark: Bookmark) -> Path<'_> {
-        self.0.lanes.load(board);
+        self.search().lanes.load(board);
         Path {
             solver: self,
             bookmark,
         }
+    }
+
+    /// The working memory, at an address that the compiler can't know. Every use goes through this.
+    ///
+    /// With LTO, the address of a program's only `static` solver is a constant. The compiler then
+    /// gives it no register, and loads it and each field's offset again and again in the inner
+    /// loops. On a Cortex-M0 that makes a search up to 15% slower.
+    fn search(&mut self) -> &mut Search {
+        black_box(&mut self.0)
     }
 }
 

@@ -39,7 +39,7 @@ impl Iterator for Path<'_> {
     type Item = Direction;
 
     fn next(&mut self) -> Option<Direction> {
-        self.bookmark.next(&mut self.solver.0)
+        self.bookmark.next(self.solver.search())
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

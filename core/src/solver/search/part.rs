@@ -21,7 +21,7 @@ impl Part {
     /// Makes a level of those starts of `board` that are in `axes`: 0 is the horizontal start, and 1
     /// the vertical one.
     pub fn prepare(self, solver: &mut Solver, board: &Board, axes: Range<usize>) {
-        let search = &mut solver.0;
+        let search = solver.search();
         search.lanes.load(board);
         search.queue.clear();
         search.visited.clear();
@@ -38,7 +38,7 @@ impl Part {
     /// Does this to the level that [`Self::prepare`] has made.
     #[inline(never)]
     pub fn run(self, solver: &mut Solver) {
-        let search = &mut solver.0;
+        let search = solver.search();
         match self {
             Self::Expand => _ = search.solve_from_queue(2),
             Self::Sweep => _ = search.sweep_level(false),
