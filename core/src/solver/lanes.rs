@@ -218,14 +218,12 @@ impl Lanes {
             if vertical == Lane::NONE {
                 cold_path();
                 vertical = COLUMN_LANES[cell.0];
-                let horizontal = if horizontal == Lane::NONE {
-                    Lane::in_row(cell)
-                } else {
-                    horizontal
-                };
+                if horizontal == Lane::NONE {
+                    horizontal = Lane::in_row(cell);
+                    self.set_end(horizontal, End::First, vertical);
+                }
                 self.set_end(vertical, End::First, horizontal);
-            }
-            if horizontal == Lane::NONE {
+            } else if horizontal == Lane::NONE {
                 cold_path();
                 horizontal = Lane::in_row(cell);
                 self.set_end(horizontal, End::First, vertical);
