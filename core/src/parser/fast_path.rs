@@ -51,6 +51,7 @@ const fn read_row(text: &[u8], row: usize, draft: &mut Board) -> bool {
     true
 }
 
+#[cold] // Only three cells hold a piece, so the loop over a row is laid out for the others.
 const fn read_piece(byte: u8, row: usize, column: usize, draft: &mut Board) -> bool {
     match Tile::from_symbol(byte as char) {
         Some(tile) => draft
