@@ -23,6 +23,19 @@ pub(super) const LANES: usize = 100;
 /// the lane starts, rounded down to an even number, plus 1 for a lane in a column. Two lanes in one
 /// line start at least two cells apart, so their numbers differ. No lane lies in the border, so
 /// the numbers below 10 and from 90 up are free for the special values.
+///
+/// ```text
+///          the board       horizontal lanes      vertical lanes
+/// column   0 1 2 3 4        0  1  2  3  4         0  1  2  3  4
+/// row 0    # # # # #        #  #  #  #  #         #  #  #  #  #
+/// row 1    # R . . #        # 10 10 10  #         # 11 21 31  #
+/// row 2    # B # . #        # 20  # 22  #         # 11  # 31  #
+/// row 3    # # . O #        #  # 32  O  #         #  # 23  O  #
+/// row 4    # # # # #        #  #  #  #  #         #  #  #  #  #
+/// ```
+///
+/// Lane 22 lies in row 2 and starts in column 3, which rounds down to 2. Lane 23 lies in column 2
+/// and starts in row 3, which rounds down to 2, and it gets 1 more for being vertical.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Lane(pub(super) u8);
 
