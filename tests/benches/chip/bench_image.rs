@@ -3,6 +3,7 @@
 
 use marble_core::Board;
 
+use crate::bound::Sample;
 use crate::microbit::{self, Microbit};
 
 /// The jobs that the image runs on each board. The order must match the image's `JOBS`, without the
@@ -30,16 +31,43 @@ pub struct PartCost {
     pub stack: u32,
 }
 
-/// What each job cost for one board.
-pub struct Run {
-    pub board: Board,
-    /// The fewest tilts that the board needs.
-    pub tilts: Option<u16>,
-    costs: [Cost; JOBS],
+/// What each part of the search cost for one board.
+#[derive(Clone, Copy)]
+pub struct Parts {
     pub expand: PartCost,
     pub sweep: PartCost,
     pub unmark: PartCost,
     pub overflow: PartCost,
+}
+
+impl Parts {
+    /// Reads the words that an image's `time_parts` sends.
+    pub fn read(chip: &mut Microbit) -> Self {
+        let [expand, sweep, unmark, overflow] = [(); 4].map(|()| {
+            let runs = [(); 3].map(|()| [(); 2].map(|()| chip.read_word()));
+            let [horizontal, vertical, both] = runs.map(|[ticks, _]| microbit::instructions(ticks));
+            PartCost {
+                alone: [horizontal, vertical],
+                both,
+                stack: runs.iter().map(|&[_, stack]| stack).max().unwrap(),
+            }
+        });
+        Self {
+            expand,
+            sweep,
+            unmark,
+            overflow,
+        }
+    }
+}
+
+/// What each job cost for one board.
+pub struct Run {
+    board: Board,
+    /// The fewest tilts that the board needs.
+    tilts: Option<u16>,
+    costs: [Cost; JOBS],
+    parts: Parts,
 }
 
 impl Run {
@@ -48,8 +76,14 @@ impl Run {
         self.costs[job as usize].instructions
     }
 
-    pub fn peak_stack(&self) -> u32 {
-        self.costs.iter().map(|cost| cost.stack).max().unwrap()
+    pub fn sample(&self) -> Sample {
+        Sample {
+            board: self.board,
+            tilts: self.tilts,
+            set_up: self.instructions(Job::CountOne) - self.instructions(Job::Parse),
+            stack: self.costs.iter().map(|cost| cost.stack).max().unwrap(),
+            parts: self.parts,
+        }
     }
 }
 
@@ -78,15 +112,7 @@ impl BenchImage {
         self.solver_size = self.chip.read_word();
         let [_, overhead, _] = [(); 3].map(|()| self.chip.read_word());
         let results = [(); JOBS].map(|()| [(); 3].map(|()| self.chip.read_word()));
-        let [expand, sweep, unmark, overflow] = [(); 4].map(|()| {
-            let runs = [(); 3].map(|()| [(); 2].map(|()| self.chip.read_word()));
-            let [horizontal, vertical, both] = runs.map(|[ticks, _]| microbit::instructions(ticks));
-            PartCost {
-                alone: [horizontal, vertical],
-                both,
-                stack: runs.iter().map(|&[_, stack]| stack).max().unwrap(),
-            }
-        });
+        let parts = Parts::read(&mut self.chip);
 
         let within = |limit| tilts.filter(|&tilts| tilts <= limit);
         let expected = [
@@ -109,10 +135,7 @@ impl BenchImage {
             board: text.parse().unwrap(),
             tilts,
             costs,
-            expand,
-            sweep,
-            unmark,
-            overflow,
+            parts,
         }
     }
 }

@@ -3,11 +3,13 @@
 //! A search is a set-up and then levels. Each level costs a fixed amount, and an amount for each of
 //! its states, in which no loop's length depends on the board. These costs are measured on many
 //! boards, and the bound multiplies the highest of each by the most times that it can occur.
+//!
+//! Costs depend on the build, so each build that is measured has its own bounds, and the highest apply.
 
 use marble_core::{Board, Cell};
 use marble_tests::boards;
 
-use crate::bench_image::{Job, PartCost, Run};
+use crate::bench_image::{PartCost, Parts};
 
 /// The search sweeps a level that has more states than this, which is half of its queue.
 const WIDEST_IN_QUEUE: u32 = 128;
@@ -18,6 +20,53 @@ const SHARED_STATES: u32 = 2 * 32 * 2;
 
 /// Otherwise they are in two lanes of one axis. Only the two starts can be expanded a second time.
 const STATES: u32 = 2 * 32 * 31 + SHARED_STATES + 2;
+
+/// What one board cost in one build.
+pub struct Sample {
+    pub board: Board,
+    /// The fewest tilts that the board needs.
+    pub tilts: Option<u16>,
+    /// The instructions of a search that expands no level.
+    pub set_up: u32,
+    /// The most bytes of stack that any job used.
+    pub stack: u32,
+    pub parts: Parts,
+}
+
+/// What no valid board exceeds.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub instructions_at_10: u32,
+    pub instructions: u32,
+    pub stack: u32,
+}
+
+impl Bounds {
+    /// Derives the bounds of one build, and prints the costs that they rest on.
+    pub fn of(build: &str, samples: &[Sample]) -> Self {
+        println!("\nWith {build}:");
+        let stack = stack(samples);
+        let [instructions_at_10, instructions] = instructions(samples);
+        println!(
+            "So the bounds are {instructions_at_10} instructions with a limit of 10, {instructions} \
+             with any, and {stack} bytes of stack."
+        );
+        Self {
+            instructions_at_10,
+            instructions,
+            stack,
+        }
+    }
+
+    /// The bounds that hold for both builds.
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            instructions_at_10: self.instructions_at_10.max(other.instructions_at_10),
+            instructions: self.instructions.max(other.instructions),
+            stack: self.stack.max(other.stack),
+        }
+    }
+}
 
 /// How often each cost can occur in one search.
 struct Counts {
@@ -58,22 +107,21 @@ pub fn extreme_layouts() -> [String; 2] {
 
 /// The most stack that any job can need. Any search may have to sweep, also the one that is deepest in
 /// the calls of a path, so whatever a sweep needs beyond the queue is added.
-pub fn stack(runs: &[Run]) -> u32 {
-    let deepest = |stack: fn(&Run) -> u32| runs.iter().map(stack).max().unwrap();
-    let queue = deepest(|run| run.expand.stack);
-    let sweep = deepest(|run| run.overflow.stack);
-    println!("\nA search's levels take {queue} bytes of stack in the queue, and {sweep} if swept.");
-    deepest(Run::peak_stack) + sweep.saturating_sub(queue)
+fn stack(samples: &[Sample]) -> u32 {
+    let deepest = |stack: fn(&Sample) -> u32| samples.iter().map(stack).max().unwrap();
+    let queue = deepest(|sample| sample.parts.expand.stack);
+    let sweep = deepest(|sample| sample.parts.overflow.stack);
+    println!("A search's levels take {queue} bytes of stack in the queue, and {sweep} if swept.");
+    deepest(|sample| sample.stack) + sweep.saturating_sub(queue)
 }
 
 /// Prints the highest measured cost of each part, and returns the bounds that follow from those
 /// costs: for a limit of 10, and for any limit.
-pub fn instructions(runs: &[Run]) -> [u32; 2] {
-    let set_up = |run: &Run| run.instructions(Job::CountOne) - run.instructions(Job::Parse);
-    let set_up = runs.iter().map(set_up).max().unwrap();
-    let expand = dearest(runs, |run| run.expand);
-    let sweep = dearest(runs, |run| run.sweep);
-    let unmark = dearest(runs, |run| run.unmark);
+fn instructions(samples: &[Sample]) -> [u32; 2] {
+    let set_up = samples.iter().map(|sample| sample.set_up).max().unwrap();
+    let expand = dearest(samples, |sample| sample.parts.expand);
+    let sweep = dearest(samples, |sample| sample.parts.sweep);
+    let unmark = dearest(samples, |sample| sample.parts.unmark);
 
     let state = expand.state.max(sweep.state);
     let more_if_shared = expand.shared_state.max(sweep.shared_state) - state;
@@ -102,18 +150,18 @@ struct Dearest {
     shared_state: u32,
 }
 
-fn dearest(runs: &[Run], part: fn(&Run) -> PartCost) -> Dearest {
+fn dearest(samples: &[Sample], part: fn(&Sample) -> PartCost) -> Dearest {
     let mut most = Dearest::default();
     // A board that two tilts win is left out, because its search stops in the middle of the level.
-    for run in runs {
-        if run.tilts.is_some_and(|tilts| tilts <= 2) {
+    for sample in samples {
+        if sample.tilts.is_some_and(|tilts| tilts <= 2) {
             continue;
         }
-        let PartCost { alone, both, .. } = part(run);
+        let PartCost { alone, both, .. } = part(sample);
         for axis in [0, 1] {
             let state = both - alone[1 - axis];
             most.level = most.level.max(alone[axis] - state);
-            if shares_lane(&run.board)[axis] {
+            if shares_lane(&sample.board)[axis] {
                 most.shared_state = most.shared_state.max(state);
             } else {
                 most.state = most.state.max(state);

@@ -7,17 +7,25 @@ mod bench_image;
 mod bound;
 mod microbit;
 mod shipped;
+mod static_images;
 mod steps;
 
 use std::process::ExitCode;
 
 use bench_image::{BenchImage, Job, Run};
+use bound::Bounds;
 use marble_host::__private::{DEV_BOARDS, Image};
 use marble_tests::boards;
+use static_images::StaticImages;
 
 /// The usual C++ solution's mean instructions for a set, and how many times fewer the core's
 /// must be. `docs/figures.md` gives the method.
 const MARGINS: [(&str, u32, u32); 2] = [("random", 24_236, 3), ("wide", 405_095, 6)];
+
+/// The budgets of the smallest program for a count with a limit of 10: the means of two sets, and the
+/// worst board. They are tight, so that a search that a constant address slows down exceeds them.
+const ONE_CALLER_MEANS: [(&str, u32); 2] = [("random", 6_100), ("wide", 47_000)];
+const ONE_CALLER_WORST: u32 = 56_400;
 
 /// The jobs that the table shows, with their headings.
 const COLUMNS: [(Job, &str); 6] = [
@@ -57,6 +65,42 @@ fn mean_and_worst(runs: &[Run], job: Job) -> (u32, u32) {
     )
 }
 
+/// Prints a row for each set as the smallest program solves it. Returns each budgeted figure's name,
+/// value and budget, and the bounds of that build.
+fn one_caller() -> (Vec<(String, u32, u32)>, Bounds) {
+    let mut chips = StaticImages::boot();
+    let (mut figures, mut all_runs) = (Vec::new(), Vec::new());
+
+    println!("\nOne static solver with one caller: count, limit 10, mean / worst\n");
+    for name in boards::SETS {
+        let set = boards::set(name);
+        let runs = Vec::from_iter(set.iter().map(|(text, tilts)| chips.run(text, *tilts)));
+        let counts = || runs.iter().map(|run| run.count_ten);
+        let mean = counts().sum::<u32>() / runs.len() as u32;
+        println!(
+            "{name:8}{:>18}",
+            format!("{mean} / {}", counts().max().unwrap())
+        );
+        if let Some(&(_, budget)) = ONE_CALLER_MEANS.iter().find(|(set, _)| set == name) {
+            figures.push((format!("one caller, limit 10, {name}"), mean, budget));
+        }
+        all_runs.extend(runs);
+    }
+    all_runs.extend(bound::extreme_layouts().map(|text| chips.run(&text, None)));
+
+    let worst = all_runs.iter().map(|run| run.count_ten).max().unwrap();
+    figures.push((
+        "one caller, limit 10, the worst board".into(),
+        worst,
+        ONE_CALLER_WORST,
+    ));
+    let samples = Vec::from_iter(all_runs.into_iter().map(|run| run.sample));
+    (
+        figures,
+        Bounds::of("a solver at a constant address", &samples),
+    )
+}
+
 fn main() -> ExitCode {
     let mut chip = BenchImage::boot();
     let (mut means, mut all_runs) = (Vec::new(), Vec::new());
@@ -80,8 +124,10 @@ fn main() -> ExitCode {
     let solver_size = chip.solver_size;
     drop(chip);
     let (_, worst) = mean_and_worst(&all_runs, Job::CountTen);
-    let stack = bound::stack(&all_runs);
-    let [bound_at_10, bound] = bound::instructions(&all_runs);
+    let samples = Vec::from_iter(all_runs.iter().map(Run::sample));
+    let bounds = Bounds::of("a solver at any address", &samples);
+    let (one_caller, static_bounds) = one_caller();
+    let bounds = bounds.max(static_bounds);
 
     println!(
         "\n{:16}{:>8}{:>8}  (bytes; RAM includes the stack)",
@@ -109,7 +155,7 @@ fn main() -> ExitCode {
         "a static Solver belongs in .bss"
     );
 
-    let steps = steps::figures(bound);
+    let steps = steps::figures(bounds.instructions);
     let shipped = shipped::figures(&Image::for_dev_board(&DEV_BOARDS[0], None).unwrap());
 
     // The documentation of `min_tilts` and of `step` gives the budgets of their bounds.
@@ -125,19 +171,22 @@ fn main() -> ExitCode {
         );
     }
     budgets.show("count, limit 10, the worst board", worst, 80_000);
+    for (what, value, most) in one_caller {
+        budgets.show(&what, value, most);
+    }
     budgets.show(
         "count, limit 10, the bound for any board",
-        bound_at_10,
+        bounds.instructions_at_10,
         300_000,
     );
     budgets.show(
         "count, any limit, the bound for any board",
-        bound,
+        bounds.instructions,
         1_000_000,
     );
     budgets.show(
-        &format!("Solver ({solver_size}) plus peak stack ({stack})"),
-        solver_size + stack,
+        &format!("Solver ({solver_size}) plus peak stack ({})", bounds.stack),
+        solver_size + bounds.stack,
         2816,
     );
     budgets.show(

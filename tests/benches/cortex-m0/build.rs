@@ -2,7 +2,8 @@
 
 fn main() {
     println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
-    println!("cargo::rustc-link-arg-bin=bench=-Tlink.x");
-    println!("cargo::rustc-link-arg-bin=steps=-Tlink.x");
+    for image in ["bench", "one-caller", "static-parts", "steps"] {
+        println!("cargo::rustc-link-arg-bin={image}=-Tlink.x");
+    }
     println!("cargo::rerun-if-changed=memory.x");
 }

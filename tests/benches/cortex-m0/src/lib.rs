@@ -2,7 +2,17 @@
 
 #![no_std]
 
+use core::ops::Range;
 use core::ptr::with_exposed_provenance_mut;
+
+use marble_core::__private::Part;
+use marble_core::{Board, Solver};
+
+/// The parts of the search that are timed on each board, each with every one of [`AXES`].
+const PARTS: [Part; 4] = [Part::Expand, Part::Sweep, Part::Unmark, Part::Overflow];
+
+/// The horizontal start, the vertical one, and both.
+const AXES: [Range<usize>; 3] = [0..1, 1..2, 0..2];
 
 /// Enables the UART, and lets the timer count 32 bits at the full 16 MHz.
 pub fn start() {
@@ -45,6 +55,29 @@ pub fn measure<T>(spared: usize, job: impl FnOnce() -> T) -> (T, u32, u32) {
 fn ticks() -> u32 {
     TIMER_CAPTURE.write(1);
     TIMER_CAPTURED.read()
+}
+
+/// Runs each of the search's parts on the board in `text`, and sends the ticks and the stack of each run.
+pub fn time_parts(solver: &mut Solver, text: &[u8]) {
+    let board = Board::parse(text).expect("a valid board");
+    for part in PARTS {
+        for axes in AXES {
+            part.prepare(solver, &board, axes);
+            let ((), ticks, stack) = measure(0, || part.run(solver));
+            send(ticks);
+            send(stack);
+        }
+    }
+}
+
+/// Waits for a text from the UART, which a NUL ends.
+pub fn receive_text(buffer: &mut [u8]) -> &[u8] {
+    let mut len = 0;
+    while let byte @ 1.. = receive() {
+        buffer[len] = byte;
+        len += 1;
+    }
+    &buffer[..len]
 }
 
 /// Waits for a byte from the UART.

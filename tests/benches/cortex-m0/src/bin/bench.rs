@@ -2,8 +2,8 @@
 //!
 //! The image reads boards from the UART, each ended by a NUL. For each board it writes, as
 //! little-endian words, the size of a `Solver` and then three words for every job in [`JOBS`]: the
-//! answer, the TIMER0 ticks from text to answer, and the bytes of stack used. The ticks and the
-//! stack of each run of [`PARTS`] come last.
+//! answer, the TIMER0 ticks from text to answer, and the bytes of stack used. The words of
+//! [`time_parts`] come last.
 //!
 //! `tests/benches/chip/bench_image.rs` is the host's end, and must list them in the same order.
 
@@ -11,10 +11,8 @@
 #![no_main]
 
 use core::hint::black_box;
-use core::ops::Range;
 
-use marble_chip::{receive, send};
-use marble_core::__private::Part;
+use marble_chip::{receive_text, send, time_parts};
 use marble_core::{Board, Limit, Solver};
 
 type Job = fn(&mut Solver, &[u8], Limit) -> Option<u16>;
@@ -31,12 +29,6 @@ const JOBS: [(Job, Limit); 8] = [
     (hint, Limit::None),
     (count, Limit::Tilts(1)),
 ];
-
-/// The parts of the search that are timed on each board, each with every one of [`AXES`].
-const PARTS: [Part; 4] = [Part::Expand, Part::Sweep, Part::Unmark, Part::Overflow];
-
-/// The horizontal start, the vertical one, and both.
-const AXES: [Range<usize>; 3] = [0..1, 1..2, 0..2];
 
 fn parse(_: &mut Solver, text: &[u8], _: Limit) -> Option<u16> {
     black_box(&Board::parse(text));
@@ -64,14 +56,9 @@ fn main() -> ! {
 
     marble_chip::start();
     loop {
-        let mut text = [0; 256];
-        let mut len = 0;
-        while let byte @ 1.. = receive() {
-            text[len] = byte;
-            len += 1;
-        }
+        let mut buffer = [0; 256];
+        let text = receive_text(&mut buffer);
         send(size_of::<Solver>() as u32);
-        let text = &text[..len];
         for (job, limit) in JOBS {
             let job = black_box(job);
             let (tilts, ticks, stack) = marble_chip::measure(0, || job(SOLVER, text, limit));
@@ -79,14 +66,6 @@ fn main() -> ! {
                 send(word);
             }
         }
-        let board = Board::parse(text).expect("a valid board");
-        for part in PARTS {
-            for axes in AXES {
-                part.prepare(SOLVER, &board, axes);
-                let ((), ticks, stack) = marble_chip::measure(0, || part.run(SOLVER));
-                send(ticks);
-                send(stack);
-            }
-        }
+        time_parts(SOLVER, text);
     }
 }
