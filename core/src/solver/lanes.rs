@@ -285,7 +285,7 @@ impl Lanes {
 
     /// [`Self::tilt`] as a call. One copy for paths and the sweep saves 200 bytes of flash.
     #[inline(never)]
-    pub(super) fn tilt_out_of_line(&self, state: State, end: End) -> State {
+    pub(super) fn tilt_not_inlined(&self, state: State, end: End) -> State {
         self.tilt(state, end)
     }
 

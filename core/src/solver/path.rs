@@ -95,10 +95,10 @@ impl Bookmark {
         let from = self.state;
         // If the first tilt neither wins nor leads to a win in time, the other one must.
         let mut end = End::First;
-        self.state = search.lanes.tilt_out_of_line(from, end);
+        self.state = search.lanes.tilt_not_inlined(from, end);
         if self.state.red != Lane::FALLEN && !search.wins_within(self.state, self.tilts_left) {
             end = End::Last;
-            self.state = search.lanes.tilt_out_of_line(from, end);
+            self.state = search.lanes.tilt_not_inlined(from, end);
         }
         Some(end.direction(from.red.axis()))
     }

@@ -108,12 +108,14 @@ impl<const CAPACITY: usize> Search<CAPACITY> {
         if !was_marked {
             self.visited.clear_marks();
         }
+        // The scan takes only states that are both marked and visited. So it never takes one that this
+        // loop has marked, which becomes visited only when its level is the current one.
         let mut scan = Visited::SCAN_START;
         while let Some(state) =
             (self.queue.pop_front()).or_else(|| self.visited.take_marked(&mut scan))
         {
             for end in End::BOTH {
-                let next = self.lanes.tilt_out_of_line(state, end);
+                let next = self.lanes.tilt_not_inlined(state, end);
                 if self.visited.mark_if_new(next) && self.lanes.can_win(next) {
                     return Some(next.red.axis());
                 }
