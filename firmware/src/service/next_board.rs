@@ -40,8 +40,18 @@ impl NextBoard {
         }
     }
 
+    /// For a board whose first rows were good. Good rows are not shown to this, since that would slow
+    /// every paste down. So any of the pieces may have stood in them.
+    pub(super) const fn after_unseen_rows() -> Self {
+        Self {
+            pieces_below: 0b111,
+            ..Self::new()
+        }
+    }
+
     /// Takes a line that holds a row, or several. Returns whether it shows that another board has
     /// begun, which is then the current one.
+    #[inline(never)] // It has two callers, and only a bad board needs it.
     pub(super) fn begins_with(&mut self, line: &[u8]) -> bool {
         let is_separator = |byte: &u8| *byte == b'/' || byte.is_ascii_whitespace();
         // A wall may have spaces between its cells.

@@ -28,7 +28,7 @@ pub(super) struct Paste {
     parser: Parser,
     /// How many more rows the size line has promised, or 0 if that is not known.
     rows_due: u8,
-    /// This sees every row, so that it knows a bad board's pieces once that is being skipped.
+    /// It is of use only while `Skipping`.
     next_board: NextBoard,
 }
 
@@ -66,7 +66,6 @@ impl Paste {
     pub(super) fn cancel(&mut self) {
         self.state = State::Idle;
         self.rows_due = 0;
-        self.next_board = NextBoard::new();
     }
 
     /// Stops skipping the rows of a bad board. A good board that is half received goes on.
@@ -83,21 +82,24 @@ impl Paste {
         if !matches!(kind, Kind::Blank) {
             self.count_row();
         }
-        if matches!(kind, Kind::Size) {
-            self.next_board = NextBoard::new();
-        }
-        let is_next_board = match kind {
-            Kind::Size | Kind::Row => self.next_board.begins_with(line.text),
+        let begins_board = match (self.state, kind) {
+            // The parser is given blank lines too, so that it counts them for its errors.
+            (State::Reading, _) => return self.parse(line),
+            (_, Kind::Size) | (State::Idle, Kind::Row) => true,
+            (State::Skipping, Kind::Row) => {
+                let is_next_board = self.next_board.begins_with(line.text);
+                is_next_board && !is_row_due
+            }
+            (_, Kind::Unknown) if !is_row_due && !line.is_remainder => {
+                return Err(PasteError::UnknownLine);
+            }
             _ => false,
         };
-        match (self.state, kind) {
-            // The parser is given blank lines too, so that it counts them for its errors.
-            (State::Reading, _) => self.parse(line),
-            (_, Kind::Size) | (State::Idle, Kind::Row) => self.begin(line),
-            // This board has no size line, so `begin` fails on its row, which gives it its one error.
-            (State::Skipping, Kind::Row) if is_next_board && !is_row_due => self.begin(line),
-            (_, Kind::Unknown) if !is_row_due && !line.is_remainder => Err(PasteError::UnknownLine),
-            _ => Ok(None),
+        // A board that begins with a row has no size line, so this gives it its one error.
+        if begins_board {
+            self.begin(line)
+        } else {
+            Ok(None)
         }
     }
 
@@ -116,21 +118,26 @@ impl Paste {
         let is_skipped = self.is_row_due() && !self.is_reading();
         self.count_row();
         if self.is_reading() {
-            self.state = State::Skipping;
+            self.start_skipping();
         }
         !is_skipped
     }
 
     /// Notes that input was lost, so that the board which lost it is never answered.
     pub(super) fn lose_input(&mut self) {
-        // Outside a good board, what was lost may be the next board's size line. That board has then had
-        // its error, and its pieces must not bring it another.
-        if !self.is_reading() {
-            self.next_board = NextBoard::new();
-        }
+        self.start_skipping();
         // Line endings may be among what was lost, so the rows can't be counted any more.
-        self.state = State::Skipping;
         self.rows_due = 0;
+    }
+
+    /// Skips the rest of the current board, which has had its error.
+    fn start_skipping(&mut self) {
+        self.next_board = if self.is_reading() {
+            NextBoard::after_unseen_rows()
+        } else {
+            NextBoard::new()
+        };
+        self.state = State::Skipping;
     }
 
     /// Whether the size line has promised more rows than have come.
@@ -184,7 +191,9 @@ impl Paste {
             // The line has had its error, for the input that it lost.
             Err(_) if line.is_remainder => {}
             Err(error) => {
-                self.state = State::Skipping;
+                self.start_skipping();
+                // This line is the bad board's own, and may be its bottom wall.
+                self.next_board.begins_with(line.text);
                 return Err(PasteError::BadBoard(*error));
             }
         }
