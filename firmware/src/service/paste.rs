@@ -125,9 +125,11 @@ impl Paste {
 
     /// Notes that input was lost, so that the board which lost it is never answered.
     pub(super) fn lose_input(&mut self) {
-        self.start_skipping();
-        // Line endings may be among what was lost, so the rows can't be counted any more.
+        self.state = State::Skipping;
+        // Line endings may be among what was lost, so the rows can't be counted any more. So may the
+        // start of another board, so only the pieces that come from here on are known to be of one.
         self.rows_due = 0;
+        self.next_board = NextBoard::new();
     }
 
     /// Skips the rest of the current board, which has had its error.

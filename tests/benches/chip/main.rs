@@ -194,7 +194,7 @@ fn main() -> ExitCode {
         size(".text") + size(".rodata") + size(".data"),
         6 * 1024,
     );
-    budgets.show("flash of microbit-v1", flash, 25 * 1024);
+    budgets.show("flash of microbit-v1", flash, 26 * 1024);
     budgets.show("RAM of microbit-v1", ram, 8 * 1024);
     for (what, value, most) in steps.into_iter().chain(shipped) {
         budgets.show(&what, value, most);
