@@ -186,6 +186,7 @@ fn a_hopeless_line_fails_in_bounded_time_and_is_never_wrong() {
     // attempts that take about a second each.
     const LONGEST_FOR_A_BOARD: Duration = Duration::from_secs(25);
 
+    let mut failures = 0;
     for odds in [1, 10, 50] {
         for board_count in [1, 10] {
             for seed in 0..50 {
@@ -197,9 +198,13 @@ fn a_hopeless_line_fails_in_bounded_time_and_is_never_wrong() {
                 assert!(wire.now() < LONGEST_FOR_A_BOARD * board_count);
                 // With a fault in every byte nothing gets through. At longer odds, chance decides.
                 assert!(result.is_err() || odds > 1);
+                failures += u32::from(result.is_err());
             }
         }
     }
+    // Each of the three odds has 100 runs. Nearly all must fail at the first two, or the line is not
+    // hopeless. Some must succeed at the third, or no answer is ever checked.
+    assert!((190..300).contains(&failures), "{failures} failures");
 }
 
 #[test]
