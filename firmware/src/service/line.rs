@@ -8,7 +8,7 @@ use marble_core::{Direction, Tile};
 use super::command::{Command, HELP, NAME_AND_VERSION};
 use crate::protocol::{Request, Words};
 
-const WALL: u8 = Tile::Wall.symbol() as u8;
+pub(super) const WALL: u8 = Tile::Wall.symbol() as u8;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {

@@ -14,10 +14,12 @@
 //! If one of those two walls is lost or damaged, it takes two pieces, since one piece twice may be the
 //! very slip that the first board has.
 
-const WALL: u8 = b'#';
+use marble_core::Board;
+
+use super::line::WALL;
 
 /// The fewest cells that a row has.
-const MIN_WIDTH: usize = 3;
+const MIN_WIDTH: usize = Board::MIN_SIDE as usize;
 
 /// What the rows of the current board have shown so far. A set of pieces has one bit for each.
 pub(super) struct NextBoard {
@@ -40,8 +42,8 @@ impl NextBoard {
         }
     }
 
-    /// For a board whose first rows were good. Good rows are not shown to this, since that would slow
-    /// every paste down. So any of the pieces may have stood in them.
+    /// For a board whose first rows were good. Those rows were not looked at here, since that would
+    /// slow every paste down, so all three pieces are taken to have come.
     pub(super) const fn after_unseen_rows() -> Self {
         Self {
             pieces_below: 0b111,
@@ -64,7 +66,7 @@ impl NextBoard {
             if word.len() >= MIN_WIDTH && word.iter().all(|&byte| byte == WALL) {
                 self.note_wall();
             } else if word.len() == 1 || word.contains(&WALL) {
-                // Any other word is a remark, whose letters are no pieces.
+                // Only a lone cell or a word with a wall is part of a row. The `r` of a remark is no piece.
                 has_begun |= self.note_cells(word);
             }
         }

@@ -95,7 +95,7 @@ impl Paste {
             }
             _ => false,
         };
-        // A board that begins with a row has no size line, so this gives it its one error.
+        // If the line is a row, its board has no size line. `begin` then returns that board's one error.
         if begins_board {
             self.begin(line)
         } else {
@@ -126,8 +126,8 @@ impl Paste {
     /// Notes that input was lost, so that the board which lost it is never answered.
     pub(super) fn lose_input(&mut self) {
         self.state = State::Skipping;
-        // Line endings may be among what was lost, so the rows can't be counted any more. So may the
-        // start of another board, so only the pieces that come from here on are known to be of one.
+        // Line endings may be among what was lost, so the rows can't be counted any more. The start
+        // of another board may have been lost too, so the pieces that came before are forgotten.
         self.rows_due = 0;
         self.next_board = NextBoard::new();
     }

@@ -1,7 +1,8 @@
 //! Chooses the dev board that the user means, among all that is plugged in.
 //!
 //! There is one rule. List the dev boards, each once. Drop those that are known to be of a
-//! different model than the wanted one. Require exactly one, and only then take its probe, its drive or its port.
+//! different model than the wanted one. Require exactly one, and only then take its probe, its
+//! drive or its port.
 //!
 //! No message here advises the user to leave an option out, since a command with fewer options may
 //! write to another of the user's boards.

@@ -3,7 +3,8 @@
 //! This has to guess, but it sees only what the finders have left, so no guess here can change an answer.
 //!
 //! It gathers a *block*: rows, and lines that look like damaged rows, with nothing else between them.
-//! A block that looks like a board gets one error.
+//! A block that looks like a board gets one error. To judge that, each of its items is read again as an
+//! [`Attempt`] at a row: a sound row, a damaged one, or text.
 //!
 //! ```text
 //! #####      a row       \                       ##########    a row: a block with no piece
@@ -152,7 +153,7 @@ impl Leftovers {
     ///
     /// | between the two parts | they are one board if they share |
     /// |---|---|
-    /// | a bottom wall and a top wall | no piece, and each has some |
+    /// | a bottom wall and a top wall | no piece, although each part holds at least one |
     /// | only one of those walls, or neither | one piece at most, which may be the board's very slip |
     fn continues_previous_board(&self, attempts: &[Attempt]) -> bool {
         let Some(previous) = self.previous else {
@@ -215,7 +216,8 @@ fn pieces_in(attempts: &[Attempt]) -> Pieces {
 }
 
 /// Whether `attempts` were meant as a board. That takes a piece and two rows of one width, or all three
-/// pieces and two rows of any width. One of them has to be a sound wall, or Rust's `r#"0"#` would do.
+/// pieces and two rows of any width. One row has to be a sound wall. Otherwise two lines of Rust
+/// with the raw string `r#"0"#` would count as a damaged board.
 fn is_like_board(attempts: &[Attempt]) -> bool {
     let pieces = pieces_in(attempts);
     if pieces.is_empty() || !attempts.iter().any(Attempt::is_sound_wall) {
