@@ -1,6 +1,9 @@
 //! Writes the files that the user names. No file is replaced unless the user passes `--force`.
+//!
+//! A file is opened under its name and written, as by `cp` or `tee`. So one that was there keeps its
+//! owner, its permissions and its links.
 
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{self, Component, Path, Prefix};
 
@@ -23,7 +26,9 @@ pub fn write<'a>(
     let written = if path.is_dir() {
         return refuse("is a folder; choose another name");
     } else if is_stream(path) {
-        write_in_place(path, bytes)
+        // This is no critical section, because a pipe may block for as long as its reader likes.
+        let stream = File::options().write(true).open(path);
+        stream.and_then(|mut stream| stream.write_all(bytes))
     } else if holds(path, bytes) {
         Ok(())
     } else if inputs.into_iter().any(|input| is_same_file(input, path)) {
@@ -31,11 +36,9 @@ pub fn write<'a>(
     } else if is_handle_of(Handle::stdout(), path) {
         // Opened anew, the file would have two positions, and two writers would overwrite each other.
         io::stdout().write_all(bytes)
-    } else if holds(path, b"") {
-        write_in_place(path, bytes)
     } else if !is_taken(path) {
         create(path, bytes, &CriticalSection::enter())
-    } else if force {
+    } else if force || holds(path, b"") {
         replace(path, bytes, &CriticalSection::enter())
     } else {
         return refuse("is there already; add --force to replace it, or choose another name");
@@ -43,41 +46,39 @@ pub fn write<'a>(
     written.map_err(|error| cant_write(path, &error))
 }
 
-/// Creates the file `path`, whole or not at all, and fails if the name is taken. The critical section
-/// makes a signal wait until the file is whole.
-///
-/// The file is written under its own name. Renaming a temporary file without replacing another would
-/// need a call that shared folders and exFAT lack.
-pub fn create(path: &Path, bytes: &[u8], _: &CriticalSection) -> io::Result<()> {
-    let written = File::create_new(path)?.write_all(bytes);
-    if written.is_err() {
-        // The failure to write is the one to report, whatever comes of this.
-        let _ = fs::remove_file(path);
-    }
-    written
+/// Creates the file `path`, whole or not at all, and fails if the name is taken.
+pub fn create(path: &Path, bytes: &[u8], section: &CriticalSection) -> io::Result<()> {
+    write_whole(path, File::options().create_new(true), bytes, section)
 }
 
-/// Replaces the file that `path` leads to, so that a link stays a link. The old file stays whole until
-/// the new one is, and passes its permissions on.
-fn replace(path: &Path, bytes: &[u8], _: &CriticalSection) -> io::Result<()> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.into());
-    let folder = target.parent().unwrap_or(&target);
-    // `File::create_new` gives the usual permissions, where a temporary file would be private.
-    let mut temporary = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    let file = temporary.as_file_mut();
-    // A file system that has no permissions shows the same for every file, and may refuse to set any.
-    if let Ok(old) = fs::metadata(&target)
-        && old.permissions() != file.metadata()?.permissions()
-    {
-        file.set_permissions(old.permissions())?;
-    }
-    file.write_all(bytes)?;
-    // This closes the file first, because a shared folder refuses to rename one that is open.
-    Ok(temporary.into_temp_path().persist(&target)?)
+/// Replaces the contents of the file that `path` leads to.
+fn replace(path: &Path, bytes: &[u8], section: &CriticalSection) -> io::Result<()> {
+    let mut options = File::options();
+    write_whole(path, options.create(true).truncate(true), bytes, section)
 }
 
-fn write_in_place(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    File::options().write(true).open(path)?.write_all(bytes)
+/// Opens `path` and writes it. If the write fails, a new file is removed and an old one is emptied,
+/// so that a part is never taken for the whole. The critical section makes a signal wait.
+fn write_whole(
+    path: &Path,
+    options: &mut OpenOptions,
+    bytes: &[u8],
+    _: &CriticalSection,
+) -> io::Result<()> {
+    let is_new = !path.exists();
+    let mut file = options.write(true).open(path)?;
+    let Err(error) = file.write_all(bytes) else {
+        return Ok(());
+    };
+    // The failure to write is the one to report, whatever comes of this.
+    let _ = if is_new {
+        drop(file);
+        // If `path` is a link that led nowhere, the new file is at its other end.
+        fs::remove_file(path.canonicalize().as_deref().unwrap_or(path))
+    } else {
+        file.set_len(0)
+    };
+    Err(error)
 }
 
 /// The failure for a file or folder that could not be written.

@@ -1,7 +1,7 @@
 //! The command does no harm to the user's files, processes, terminal or memory.
 
 use std::fs::{self, File};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::Path;
 
 use marble_tests::boards::{EASY, TWO_TILTS};
@@ -163,59 +163,38 @@ fn ctrl_c_leaves_no_half_pair_of_test_data() {
 }
 
 #[test]
-fn a_write_that_fails_leaves_the_old_file_whole() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.txt"), EASY).unwrap();
-    fs::write(folder.path().join("a.svg"), "<svg/>").unwrap();
-    shell(
-        folder.path(),
-        "trap '' XFSZ; ulimit -f 1; $0 show --force --svg a.svg a.txt",
-    )
-    .assert_fails(2, "can't write a.svg");
-    assert_eq!(fs::read(folder.path().join("a.svg")).unwrap(), b"<svg/>");
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+fn a_write_that_fails_removes_a_new_file_and_empties_an_old_one() {
+    let emptied = [("a.svg", "")];
+    for (set_up, options, left) in [
+        ("true", "", &[][..]),
+        ("touch out/a.svg", "", &emptied),
+        ("echo old >out/a.svg", "--force", &emptied),
+    ] {
+        // Each file is reached through its name, and then through a link.
+        for (name, force) in [("out/a.svg", options), ("link", "--force")] {
+            let folder = tempfile::tempdir().unwrap();
+            fs::write(folder.path().join("a.txt"), EASY).unwrap();
+            let script = format!(
+                "mkdir out; ln -s out/a.svg link; {set_up}
+                 trap '' XFSZ; ulimit -f 1; $0 show {force} --svg {name} a.txt"
+            );
+            shell(folder.path(), &script).assert_fails(2, &format!("can't write {name}"));
+            assert_files(folder.path().join("out"), left);
+            assert!(folder.path().join("link").is_symlink());
+        }
+    }
 }
 
 #[test]
-fn a_write_that_fails_leaves_no_new_file() {
+fn a_file_that_is_replaced_stays_the_same_file() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("a.txt"), EASY).unwrap();
-    let script = "trap '' XFSZ; ulimit -f 1; $0 show --svg a.svg a.txt";
-    shell(folder.path(), script).assert_fails(2, "can't write a.svg");
-    assert_files(&folder, &[("a.txt", EASY)]);
-}
-
-#[test]
-fn a_file_that_is_replaced_keeps_its_permissions() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.txt"), EASY).unwrap();
-    let script = "echo old >a.svg; chmod 640 a.svg; $0 show --force --svg a.svg a.txt";
+    // The old text is longer than the new, so its end would show.
+    let script = "set -e; seq 9999 >a.svg; chmod 640 a.svg; ln a.svg hard
+        $0 show --force --svg a.svg a.txt; $0 show --svg new.svg a.txt; cmp hard new.svg";
     shell(folder.path(), script).success();
-    let picture = folder.path().join("a.svg");
-    assert!(fs::read_to_string(&picture).unwrap().contains("<svg"));
-    assert_eq!(
-        fs::metadata(picture).unwrap().permissions().mode() & 0o777,
-        0o640
-    );
-}
-
-/// A VirtualBox shared folder has no hard links, and no rename that refuses to replace a file.
-#[cfg(target_os = "linux")]
-#[test]
-#[ignore = "needs strace; run tests/run"]
-fn files_are_saved_where_only_a_plain_rename_works() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.txt"), EASY).unwrap();
-    let strace =
-        "strace -f -o /dev/null -e inject=renameat2:error=EINVAL -e inject=link,linkat:error=EPERM";
-    let script = format!(
-        "set -e; {strace} $0 show --svg new.svg a.txt; \
-         echo old >old.svg; {strace} $0 show --force --svg old.svg a.txt; cmp new.svg old.svg; \
-         {strace} $0 generate --out ."
-    );
-    shell(folder.path(), &script).success();
-    let names = Vec::from_iter(files_in(&folder).into_iter().map(|(name, _)| name));
-    assert_eq!(names, ["1.in", "1.out", "a.txt", "new.svg", "old.svg"]);
+    let picture = fs::metadata(folder.path().join("a.svg")).unwrap();
+    assert_eq!((picture.mode() & 0o777, picture.nlink()), (0o640, 2));
 }
 
 #[test]
