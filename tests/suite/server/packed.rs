@@ -33,6 +33,54 @@ fn the_pages_conversation_is_what_the_device_says() {
 }
 
 #[test]
+fn boards_are_spelled_as_release_0_3_spelled_them() {
+    let walled_in = format!("10 10/##########/#ROB######{}", "/##########".repeat(8));
+    let maze = "10 10/##########/#R#.#..#.#/#..##...##/##.....#.#/#.#.##...#/#...#.O.##/\
+                ###....#.#/#..#.#..B#/#.##...###/##########";
+    for (board, digits) in [
+        ("3 5/#####/#ROB#/#####", "CACBA"),
+        ("5 3/###/#B#/#O#/#R#/###", "QQAIA"),
+        ("4 5/#####/#R.O#/#B.##/#####", "KAICg"),
+        ("4 6/######/#.R#O#/#B.#.#/######", "LBIDEB"),
+        (maze, "_A3lKxYQag4QUYM"),
+        (&walled_in, "_ACB4_________P"),
+    ] {
+        assert_eq!(packed(&board.replace('/', "\n")), digits);
+        assert!(packed_request_is_sound(digits.as_bytes()));
+    }
+}
+
+#[test]
+fn what_release_0_3_refused_is_refused_for_the_same_reason() {
+    let refusals: [(&str, &[&str]); 3] = [
+        (
+            "its length does not fit its size",
+            &["", "C", "CAC", "CACB", "CACBAA", "_ACB4_________PA"],
+        ),
+        ("expected only A-Z a-z 0-9 - _", &["CACB=", "CAC+A"]),
+        (
+            "expected R, B and O on three floor cells, and no wall beyond the last cell",
+            &[
+                "AAAAA",
+                "CAABA",
+                "CADBA",
+                "CAIBA",
+                "CACBB",
+                "CACBI",
+                "_ACB4_________f",
+            ],
+        ),
+    ];
+    for (reason, texts) in refusals {
+        for text in texts {
+            let reply = Device::boot().reply_to(with_crc(&format!("@1 packed 13460 10 {text}")));
+            let expected = with_crc(&format!("=1 error bad packed board: {reason}"));
+            assert_eq!(reply, expected, "{text}");
+        }
+    }
+}
+
+#[test]
 fn boards_of_every_size_survive_the_round_trip() {
     let mut rng = Rng::with_seed(20);
     for size in boards::sizes() {
