@@ -2,12 +2,14 @@
 
 mod draft;
 mod edit;
+mod packed;
 
 use core::fmt::{self, Write};
 
 use crate::grid::{CELLS, CellIndex, SIDE};
 use crate::{Cell, Position, Tile};
 pub use edit::BoardError;
+pub use packed::{PackedBoard, packed_bit_len};
 
 /// A walled grid of up to 10x10 cells, with one hole and both marbles on it.
 ///

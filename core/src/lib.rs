@@ -22,6 +22,7 @@
 //! | to | use |
 //! |---|---|
 //! | keep levels in flash, checked at compile time | [`board!`], [`boards!`] |
+//! | store a board in 11 bytes | [`Board::pack`], [`PackedBoard`] |
 //! | read a board, whole or a byte at a time | [`Board::parse`], [`Parser`] |
 //! | build or edit one in code | [`Board::from_fn`], [`Board::with_tile`] |
 //! | draw it | [`Board::tile`] |
@@ -50,7 +51,7 @@ mod tile;
 mod tilt;
 
 pub use answer::Answer;
-pub use board::{Board, BoardError};
+pub use board::{Board, BoardError, PackedBoard};
 pub use direction::Direction;
 pub use parser::{Location, ParseError, Parser};
 pub use position::Position;
@@ -63,6 +64,7 @@ pub use tilt::Outcome;
 /// need.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::board::packed_bit_len;
     pub use crate::decimal::Decimal;
     pub use crate::parser::{Message, OneLine, count_boards, parse_boards};
     pub use crate::solver::Part;

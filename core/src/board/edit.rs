@@ -114,45 +114,6 @@ impl Board {
         }
     }
 
-    /// Not part of the API: how the firmware builds a board from a packed request, in under a
-    /// third of the time that [`Self::from_fn`] would take.
-    ///
-    /// `walls` has a bit for each cell inside the border, row by row from the lowest bit. The
-    /// `pieces` are the red marble, the blue one and the hole.
-    #[doc(hidden)]
-    #[must_use]
-    #[inline(never)] // Inlined, it would leave the board to be copied twice, a byte at a time.
-    pub fn __from_walls(
-        rows: u8,
-        columns: u8,
-        mut walls: u64,
-        pieces: [Position; 3],
-    ) -> Option<Self> {
-        if !Self::is_side(rows) || !Self::is_side(columns) {
-            return None;
-        }
-        let mut board = Self::BLANK;
-        board.set_size(rows, columns);
-        for row in board.cells.iter_mut().take(usize::from(rows) - 1).skip(1) {
-            let mut row_walls = walls as u32;
-            for cell in row.iter_mut().take(usize::from(columns) - 1).skip(1) {
-                *cell = if row_walls & 1 == 0 {
-                    Cell::Floor
-                } else {
-                    Cell::Wall
-                };
-                row_walls >>= 1;
-            }
-            walls >>= columns - 2;
-        }
-        let [red, blue, hole] = pieces;
-        if walls != 0 || board.cell(hole) != Cell::Floor {
-            return None;
-        }
-        board.place(hole, Tile::Hole).ok()?;
-        board.with_marbles(red, blue)
-    }
-
     /// The same board with `tile` at `position`. A marble or the hole moves there, and leaves
     /// floor behind.
     ///

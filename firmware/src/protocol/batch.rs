@@ -81,7 +81,7 @@ impl Batch {
         let length_before = self.words.len();
         let written = self.words.write_char(' ');
         if written
-            .and_then(|()| packed::write(board, &mut self.words))
+            .and_then(|()| packed::write(board.pack(), &mut self.words))
             .is_err()
         {
             self.words.truncate(length_before);

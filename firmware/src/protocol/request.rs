@@ -91,13 +91,11 @@ impl Received {
         if is_packed && words.clone().nth(1).is_some() {
             return Ok(Self::Batch(question, words.rest().len()));
         }
-        // Matching by reference avoids unaligned copies of the board, which are slow on a Cortex-M0.
         if is_packed {
-            return match &packed::read(words.rest()) {
-                Ok(board) => Ok(Self::Board(question, *board)),
-                Err(reason) => Err(RequestError::BadPackedBoard(reason)),
-            };
+            let board = packed::read(words.rest()).map_err(RequestError::BadPackedBoard)?;
+            return Ok(Self::Board(question, board.unpack()));
         }
+        // Matching by reference avoids unaligned copies of the board, which are slow on a Cortex-M0.
         match &Board::parse_line(words.rest()) {
             Ok(board) => Ok(Self::Board(question, *board)),
             Err(ParseError::TrailingText { .. }) => Err(RequestError::TrailingText),

@@ -11,7 +11,7 @@ use core::fmt::{self, Write};
 
 use heapless::Vec;
 use marble_core::__private::Decimal;
-use marble_core::{Answer, Board, Bookmark, Limit, Path, Question, Solver};
+use marble_core::{Answer, Board, Bookmark, Limit, PackedBoard, Path, Question, Solver};
 
 use super::command::NAME_AND_VERSION;
 use super::editor::Edit;
@@ -158,16 +158,22 @@ impl<'a> Output<'a> {
     }
 
     /// Adds the answer for one of those boards, or `error` in place of an invalid one.
-    pub(super) fn add_answer(&mut self, question: Question, board: Option<&Board>, is_last: bool) {
+    pub(super) fn add_answer(
+        &mut self,
+        question: Question,
+        board: Option<&PackedBoard>,
+        is_last: bool,
+    ) {
         self.ending = if is_last {
             Ending::Line
         } else {
             Ending::Separator
         };
-        self.rest = match board {
-            Some(board) => Rest::Answer(*board, question),
-            None => Rest::Text(Reply::ERROR.as_bytes()),
-        };
+        // One assignment from a `match` would copy the board once more.
+        match board {
+            Some(board) => self.rest = Rest::Answer(board.unpack(), question),
+            None => self.rest = Rest::Text(Reply::ERROR.as_bytes()),
+        }
     }
 
     pub(super) fn is_echo_on(&self) -> bool {

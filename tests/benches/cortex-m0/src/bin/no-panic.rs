@@ -12,13 +12,14 @@ use core::hash::{Hash, Hasher};
 use core::hint::black_box;
 
 use marble_core::{
-    Answer, Board, BoardError, Bookmark, Cell, Direction, Limit, Location, Outcome, ParseError,
-    Parser, Piece, Position, Problem, Question, Solver, Tile,
+    Answer, Board, BoardError, Bookmark, Cell, Direction, Limit, Location, Outcome, PackedBoard,
+    ParseError, Parser, Piece, Position, Problem, Question, Solver, Tile,
 };
 
 #[unsafe(no_mangle)]
 extern "C" fn _start() {
     board(any());
+    packed_board(any());
     parser(any());
     solver(any(), any());
     question(*any(), any(), any());
@@ -66,10 +67,16 @@ fn board(board: &Board) {
     black_box((board.tile(*any()), board.with_tile(*any(), *any()).ok()));
     black_box(Board::from_fn(*any(), *any(), |_| *any()).ok());
     black_box(board.roll_ends(*any()));
-    black_box(Board::__from_walls(*any(), *any(), *any(), *any()));
+    black_box(board.pack());
     for cell in board.cells() {
         black_box(cell);
     }
+}
+
+fn packed_board(packed: &PackedBoard) {
+    black_box((packed.unpack(), packed.to_bytes(), packed == any()));
+    black_box(PackedBoard::from_bytes(*any()));
+    packed.hash(&mut Sink);
 }
 
 fn parser(parser: &mut Parser) {
