@@ -49,6 +49,30 @@ impl<'a> Iterator for Words<'a> {
     }
 }
 
+/// Reads what `str::parse` would. That needs a check for UTF-8 first, which costs flash and time.
 fn parse_number(word: &[u8]) -> Option<u32> {
-    str::from_utf8(word).ok()?.parse().ok()
+    let ([b'+', digits @ ..] | digits) = word;
+    let mut number = 0;
+    for &digit in digits {
+        // On a Cortex-M0, `checked_mul` would call the routine that multiplies 64 bits.
+        if number > u32::MAX / 10 {
+            return None;
+        }
+        number = (number * 10).checked_add(char::from(digit).to_digit(10)?)?;
+    }
+    (!digits.is_empty()).then_some(number)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_what_the_standard_library_takes_for_one() {
+        let words = "0 7 007 +7 ++7 + -0 7x /7 :7 \u{667} 429496729 4294967295 4294967296 \
+                     4294967300 42949672950 00000000004294967295";
+        for word in words.split(' ').chain([""]) {
+            assert_eq!(parse_number(word.as_bytes()), word.parse().ok(), "{word}");
+        }
+    }
 }
