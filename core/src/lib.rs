@@ -21,9 +21,10 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | keep levels in flash, checked at compile time | [`board!`], [`boards!`] |
+//! | keep levels in flash, checked at compile time | [`board!`], [`boards!`], [`packed_boards!`] |
 //! | store a board in 11 bytes | [`Board::pack`], [`PackedBoard`] |
 //! | read a board, whole or a byte at a time | [`Board::parse`], [`Parser`] |
+//! | read a level pack at run time | [`Board::parse_all`] |
 //! | build or edit one in code | [`Board::from_fn`], [`Board::with_tile`] |
 //! | draw it | [`Board::tile`] |
 //! | play it | [`Board::tilt`] |
@@ -53,7 +54,7 @@ mod tilt;
 pub use answer::Answer;
 pub use board::{Board, BoardError, PackedBoard};
 pub use direction::Direction;
-pub use parser::{Location, ParseError, Parser};
+pub use parser::{Boards, Location, ParseError, Parser};
 pub use position::Position;
 pub use problem::{Problem, Question};
 pub use solver::{Bookmark, Limit, Path, Solver};
@@ -66,6 +67,6 @@ pub use tilt::Outcome;
 pub mod __private {
     pub use crate::board::packed_bit_len;
     pub use crate::decimal::Decimal;
-    pub use crate::parser::{Message, OneLine, count_boards, parse_boards};
+    pub use crate::parser::{Message, OneLine, ParsedPack, most_boards, pack_boards};
     pub use crate::solver::Part;
 }

@@ -1,10 +1,11 @@
 //! Turns text into a [`Board`].
 //!
 //! The grammar is in `state_machine`. [`Parser`] feeds it bytes as they arrive. `whole_text`,
-//! `one_line` and `pack_macros` feed it text that is all in memory.
+//! `one_line` and `level_pack` feed it text that is all in memory.
 
 mod error;
 mod fast_path;
+mod level_pack;
 mod message;
 mod one_line;
 mod pack_macros;
@@ -13,9 +14,10 @@ mod whole_text;
 
 use crate::Board;
 pub use error::{Location, ParseError};
+pub use level_pack::Boards;
 pub use message::Message;
 pub use one_line::OneLine;
-pub use pack_macros::{count_boards, parse_boards};
+pub use pack_macros::{ParsedPack, most_boards, pack_boards};
 use state_machine::StateMachine;
 
 /// Reads a board from bytes as they arrive, with no line buffer.

@@ -45,12 +45,13 @@ impl Board {
             columns: self.columns - 2,
         };
         // Each field pushes the earlier ones up, so they are added from the last to the first.
-        let (mut bits, mut row) = (0u128, inside.rows);
+        let (mut bits, mut row) = (0u128, MOST_INSIDE);
         while row > 0 {
-            let mut column = inside.columns;
+            let mut column = MOST_INSIDE;
             while column > 0 {
-                let is_wall = matches!(self.cell(Position::new(row, column)), Cell::Wall);
-                bits = bits << 1 | is_wall as u128;
+                if row <= inside.rows as usize && column <= inside.columns as usize {
+                    bits = bits << 1 | matches!(self.cells[row][column], Cell::Wall) as u128;
+                }
                 column -= 1;
             }
             row -= 1;

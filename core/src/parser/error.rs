@@ -120,6 +120,13 @@ pub enum ParseError {
         /// Where that text starts.
         at: Location,
     },
+    /// A level pack has a row outside its boards. A size line is missing or gives too few rows, or
+    /// else a title [looks like a row](Board::parse_all).
+    #[non_exhaustive]
+    StrayRow {
+        /// Where that line starts.
+        at: Location,
+    },
 }
 
 impl ParseError {
@@ -136,7 +143,8 @@ impl ParseError {
             | Self::OpenBorder { at }
             | Self::DuplicatePiece { at, .. }
             | Self::MissingPiece { at, .. }
-            | Self::TrailingText { at } => at,
+            | Self::TrailingText { at }
+            | Self::StrayRow { at } => at,
         }
     }
 
@@ -192,6 +200,9 @@ impl ParseError {
             }
             Self::MissingPiece { piece, .. } => out.text("the board has no ").text(piece.name()),
             Self::TrailingText { .. } => out.text("expected nothing after the last row"),
+            Self::StrayRow { .. } => {
+                out.text("expected a size line, found a row (a line with two #)")
+            }
         };
     }
 }
@@ -214,11 +225,11 @@ mod tests {
     #[test]
     fn the_longest_message_is_whole_in_a_build_and_in_a_run() {
         let (line, column) = (u32::MAX, u32::MAX);
-        let error = ParseError::ExpectedSize {
+        let error = ParseError::StrayRow {
             at: Location { line, column },
         };
         let expected = "line 4294967295, column 4294967295: \
-                        expected the size line: rows and columns, like 5 7";
+                        expected a size line, found a row (a line with two #)";
         assert_eq!(error.__message().as_str(), expected);
         assert_eq!(error.to_string(), expected);
     }

@@ -8,7 +8,7 @@ use core::fmt::{self, Write};
 
 use crate::decimal::Digits;
 
-/// The longest parse error, with the largest location, takes 86 bytes.
+/// The longest parse error, with the largest location, takes 89 bytes.
 const CAPACITY: usize = 96;
 
 /// ASCII text of a fixed capacity. Whatever does not fit is dropped.

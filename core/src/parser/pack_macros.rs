@@ -1,15 +1,22 @@
-//! Parses a text of several boards at compile time, for [`boards!`](crate::boards!).
+//! Reads a level pack at compile time: [`boards!`](crate::boards!) and
+//! [`packed_boards!`](crate::packed_boards!).
 //!
-//! An array's length has to be known before it is filled, so the text is read twice. These
-//! functions fail the build by panicking, and are never called at run time.
+//! An array's length has to be known before it is filled, and the compiler takes seconds to read a
+//! large pack. So the text is read only once, into an array that is too long, and the boards are then
+//! copied to one that fits. Only that array is linked into the program.
+//!
+//! These functions fail the build by panicking, and are never called at run time.
 
-use super::message::Message;
-use crate::{Board, Parser};
+use crate::{Board, PackedBoard};
+
+/// No board is written in fewer bytes than this one.
+const SHORTEST_TEXT: &str = "3 5\n#####\n#ROB#\n#####";
 
 /// A `&'static [Board]` from a constant string of one or more boards, checked at compile time.
 ///
-/// The boards follow one another, with or without blank lines between them, as `marble generate`
-/// writes them. For a file, write `boards!(include_str!("levels.txt"))`.
+/// The string is a level pack, with any titles that [`Board::parse_all`] allows. For a file, write
+/// `boards!(include_str!("levels.txt"))`. A board takes 108 bytes of flash this way, and 11 with
+/// [`packed_boards!`](crate::packed_boards!).
 ///
 /// ```
 /// use marble_core::{Board, boards};
@@ -20,8 +27,7 @@ use crate::{Board, Parser};
 /// assert_eq!(LEVELS[1].columns(), 6);
 /// ```
 ///
-/// A mistake fails the build. The message counts lines from the board's size line, as in
-/// `board 2, line 3, column 4: the board has a second red marble (R)`:
+/// A mistake fails the build, here with `line 8, column 4: the board has a second red marble (R)`:
 ///
 /// ```compile_fail,E0080
 /// use marble_core::{Board, boards};
@@ -33,51 +39,90 @@ macro_rules! boards {
     ($text:expr $(,)?) => {{
         // The compiler would take a few hundred boards for an endless loop.
         #[allow(long_running_const_eval)]
-        const __BOARDS: &[$crate::Board] =
-            &$crate::__private::parse_boards::<{ $crate::__private::count_boards($text) }>($text);
+        const __PARSED: &$crate::__private::ParsedPack<{ $crate::__private::most_boards($text) }> =
+            &$crate::__private::ParsedPack::new($text);
+        const __BOARDS: &[$crate::Board] = &__PARSED.to_array::<{ __PARSED.count }>();
         __BOARDS
     }};
 }
 
-/// The number of boards in `text`. An empty text is a mistake.
-#[must_use]
-pub const fn count_boards(text: &str) -> usize {
-    let (mut unread, mut count) = (text.as_bytes(), 0);
-    while count == 0 || !unread.trim_ascii_start().is_empty() {
-        count += 1;
-        expect_board(&mut unread, count);
-    }
-    count
+/// A `&'static [PackedBoard]` from the same text as [`boards!`](crate::boards!) takes, and checked
+/// in the same way. A level takes 11 bytes of flash.
+///
+/// ```
+/// use marble_core::{PackedBoard, packed_boards};
+///
+/// static LEVELS: &[PackedBoard] = packed_boards!("Level #1\n3 5\n#####\n#ROB#\n#####");
+///
+/// assert_eq!(size_of_val(LEVELS), 11);
+/// assert_eq!(LEVELS[0].unpack().columns(), 5);
+/// ```
+///
+/// A board that lacks its size line fails the build:
+///
+/// ```compile_fail,E0080
+/// use marble_core::{PackedBoard, packed_boards};
+///
+/// static LEVELS: &[PackedBoard] = packed_boards!("Level #1\n#####\n#ROB#\n#####");
+/// ```
+#[macro_export]
+macro_rules! packed_boards {
+    ($text:expr $(,)?) => {{
+        const __UNPACKED: &[$crate::Board] = $crate::boards!($text);
+        #[allow(long_running_const_eval)]
+        const __PACKED: &[$crate::PackedBoard] =
+            &$crate::__private::pack_boards::<{ __UNPACKED.len() }>(__UNPACKED);
+        __PACKED
+    }};
 }
 
-/// The first `N` boards of `text`.
+/// The most boards that a text as long as this one can hold.
 #[must_use]
-pub const fn parse_boards<const N: usize>(text: &str) -> [Board; N] {
-    let (mut unread, mut boards, mut index) = (text.as_bytes(), [Board::BLANK; N], 0);
+pub const fn most_boards(text: &str) -> usize {
+    text.len() / SHORTEST_TEXT.len()
+}
+
+/// The boards of a pack, in an array that has `ROOM` for at least as many.
+#[derive(Debug)]
+pub struct ParsedPack<const ROOM: usize> {
+    boards: [Board; ROOM],
+    /// How many boards the pack has. The rest of the array is blank.
+    pub count: usize,
+}
+
+impl<const ROOM: usize> ParsedPack<ROOM> {
+    /// Reads the boards of `text`. A text with none is a mistake.
+    #[must_use]
+    pub const fn new(text: &str) -> Self {
+        let mut unread = Board::parse_all(text.as_bytes());
+        let (mut boards, mut count) = ([Board::BLANK; ROOM], 0);
+        while let Some(result) = unread.next_board() {
+            boards[count] = match result {
+                Ok(board) => board,
+                Err(error) => panic!("{}", error.__message().as_str()),
+            };
+            count += 1;
+        }
+        assert!(count > 0, "the text holds no board");
+        Self { boards, count }
+    }
+
+    /// The boards, of which there are `N`.
+    #[must_use]
+    pub const fn to_array<const N: usize>(&self) -> [Board; N] {
+        *self.boards.first_chunk().expect("N is the count")
+    }
+}
+
+/// Packs each of the `boards`, of which there are `N`, and at least one.
+#[must_use]
+pub const fn pack_boards<const N: usize>(boards: &[Board]) -> [PackedBoard; N] {
+    let (mut packed, mut index) = ([boards[0].pack(); N], 1);
     while index < N {
-        boards[index] = expect_board(&mut unread, index + 1);
+        packed[index] = boards[index].pack();
         index += 1;
     }
-    boards
-}
-
-/// Takes the board with this `number` from the start of `text`.
-const fn expect_board(text: &mut &[u8], number: usize) -> Board {
-    *text = text.trim_ascii_start();
-    let mut parser = Parser::new();
-    let parsed = match parser.feed_slice(text) {
-        Ok(Some(board)) => Ok(board),
-        Ok(None) => parser.finish(),
-        Err(error) => Err(error),
-    };
-    match parsed {
-        Ok(board) => board,
-        Err(error) => {
-            let mut message = Message::new();
-            message.text("board ").number(number as u32).text(", ");
-            panic!("{}", message.text(error.__message().as_str()).as_str())
-        }
-    }
+    packed
 }
 
 #[cfg(test)]
@@ -92,14 +137,20 @@ mod tests {
     }
 
     #[test]
-    #[should_panic = "board 2, line 3, column 4: the board has a second red marble (R)"]
-    fn a_mistake_names_its_board_and_its_place() {
-        _ = count_boards("3 5\n#####\n#ROB#\n#####\n\n3 5\n#####\n#ROR#\n#####");
+    fn there_is_room_for_a_pack_of_the_shortest_boards() {
+        assert_eq!(boards!(SHORTEST_TEXT).len(), 1);
+        assert_eq!(packed_boards!(SHORTEST_TEXT).len(), 1);
     }
 
     #[test]
-    #[should_panic = "board 1, line 1, column 1: expected the size line"]
-    fn an_empty_pack_is_a_mistake() {
-        _ = count_boards("\n");
+    #[should_panic = "line 8, column 4: the board has a second red marble (R)"]
+    fn a_mistake_names_its_place() {
+        _ = ParsedPack::<2>::new("3 5\n#####\n#ROB#\n#####\n\n3 5\n#####\n#ROR#\n#####");
+    }
+
+    #[test]
+    #[should_panic = "the text holds no board"]
+    fn a_pack_with_no_board_is_a_mistake() {
+        _ = ParsedPack::<2>::new("Level #1\n");
     }
 }

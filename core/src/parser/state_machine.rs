@@ -59,11 +59,16 @@ pub(super) struct StateMachine {
 
 impl StateMachine {
     pub(super) const fn new() -> Self {
+        Self::starting_at(Location { line: 1, column: 1 })
+    }
+
+    /// A state machine for a board that starts `at` this place in a longer text.
+    pub(super) const fn starting_at(at: Location) -> Self {
         Self {
             stage: Stage::Size(SizeLine::new()),
             after_cr: false,
             separator: b'\n',
-            at: Location { line: 1, column: 1 },
+            at,
         }
     }
 
@@ -72,6 +77,15 @@ impl StateMachine {
         Self {
             after_cr: self.after_cr,
             ..Self::new()
+        }
+    }
+
+    /// The text from the line below a complete board, and that line's number. `unread` is what
+    /// [`Self::read`] has left, which may start with the LF of a CRLF.
+    pub(super) const fn next_line<'a>(&self, unread: &'a [u8]) -> (&'a [u8], u32) {
+        match unread {
+            [b'\n', rest @ ..] if self.after_cr => (rest, self.at.line),
+            _ => (unread, self.at.line),
         }
     }
 
@@ -337,6 +351,12 @@ impl SizeLine {
             _ => Err(ParseError::TooLarge { at }),
         }
     }
+}
+
+/// Whether a `line`, given without its ending, is two numbers. They need not be a valid size.
+pub(super) const fn is_size_line(line: &[u8]) -> bool {
+    let mut size = SizeLine::new();
+    size.read(line, 1) == line.len() && size.numbers == 2
 }
 
 const fn is_space(byte: u8) -> bool {

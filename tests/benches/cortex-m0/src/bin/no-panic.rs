@@ -12,8 +12,8 @@ use core::hash::{Hash, Hasher};
 use core::hint::black_box;
 
 use marble_core::{
-    Answer, Board, BoardError, Bookmark, Cell, Direction, Limit, Location, Outcome, PackedBoard,
-    ParseError, Parser, Piece, Position, Problem, Question, Solver, Tile,
+    Answer, Board, BoardError, Boards, Bookmark, Cell, Direction, Limit, Location, Outcome,
+    PackedBoard, ParseError, Parser, Piece, Position, Problem, Question, Solver, Tile,
 };
 
 #[unsafe(no_mangle)]
@@ -61,6 +61,8 @@ fn board(board: &Board) {
         Board::parse_line(any::<&[u8]>()).ok(),
         any::<&str>().parse::<Board>().ok(),
     ));
+    black_box(&Board::parse_all(any::<&[u8]>()));
+    black_box((any::<Boards<'_>>().next(), &any::<Boards<'_>>().clone()));
     black_box((board.rows(), board.columns(), board.cell(*any())));
     black_box((board.red(), board.blue(), board.hole()));
     black_box((board.with_marbles(*any(), *any()), board.tilt(*any())));
