@@ -3,7 +3,7 @@
 
 use std::io::{self, Read};
 
-use marble_core::{Board, Direction, Limit, Parser, Solver};
+use marble_core::{Board, Direction, Limit, PackedBoard, Parser, Solver};
 use marble_firmware::LineFault;
 use marble_host::__private::{BoardReader, Entry};
 
@@ -82,6 +82,35 @@ pub fn parser_is_sound(text: &[u8]) {
             );
         }
     }
+}
+
+/// Asserts that reading `text` as a level pack ends, that its errors come in the order of their
+/// places, and that a good board below `text` is still read.
+pub fn level_pack_recovers(text: &[u8]) {
+    let pack = [text, b"\n", EASY.as_bytes()].concat();
+    let lines = pack.split(|byte| b"\r\n".contains(byte)).count();
+    let results = Vec::from_iter(Board::parse_all(&pack).take(lines));
+    let shown = text.escape_ascii();
+    assert!(results.len() < lines, "{shown}");
+    assert_eq!(results.last(), Some(&EASY.parse()), "{shown}");
+
+    let places = results.iter().filter_map(|it| Some(it.err()?.location()));
+    assert!(places.is_sorted(), "{shown}");
+    if let Ok(board) = Board::parse(text) {
+        assert_eq!(results[..results.len() - 1], [Ok(board)], "{shown}");
+    }
+}
+
+/// Asserts that `bytes` are accepted only if they are the packed form of a valid board, and returns
+/// whether they are.
+pub fn stored_bytes_are_sound(bytes: [u8; PackedBoard::LEN]) -> bool {
+    let Some(board) = PackedBoard::from_bytes(bytes).map(|packed| packed.unpack()) else {
+        return false;
+    };
+    assert!(is_valid(&board.to_string()), "{bytes:02x?}");
+    assert_eq!(board.to_string().parse(), Ok(board), "{bytes:02x?}");
+    assert_eq!(board.pack().to_bytes(), bytes);
+    true
 }
 
 /// Sends `text` as the board of a `packed` request. Asserts that a valid packed board gets the

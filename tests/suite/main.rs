@@ -16,6 +16,7 @@ mod flashing;
 mod host_import_order;
 mod images;
 mod inbox;
+mod level_packs;
 mod line_timing;
 mod noisy_line;
 mod parser;
