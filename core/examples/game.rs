@@ -5,11 +5,12 @@
 
 #![no_std]
 
-use marble_core::{Board, Direction, Limit, Outcome, Position, Solver, Tile, boards};
+use marble_core::{
+    Board, Direction, Limit, Outcome, PackedBoard, Position, Solver, Tile, packed_boards,
+};
 
-/// The file is the output of `marble generate --tilts 2-5 --size 6x6 --seed 1`. It is checked at
-/// compile time, and stays in flash.
-static LEVELS: &[Board] = boards!(include_str!("levels.txt"));
+/// The pack is checked at compile time. Each level takes 11 bytes of flash, and its title none.
+static LEVELS: &[PackedBoard] = packed_boards!(include_str!("levels.txt"));
 
 /// How a tilt has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,12 +41,13 @@ impl Game {
     /// A game at the start of its first level.
     #[must_use]
     pub const fn new() -> Self {
+        let board = LEVELS[0].unpack();
         Self {
             level: 0,
-            board: LEVELS[0],
+            board,
             rolling: None,
-            red: LEVELS[0].red(),
-            blue: LEVELS[0].blue(),
+            red: board.red(),
+            blue: board.blue(),
             solver: Solver::new(),
         }
     }
@@ -89,9 +91,9 @@ impl Game {
             Outcome::Rolled(board) => (board, Event::Stopped),
             Outcome::Won { .. } => {
                 self.level = (self.level + 1) % LEVELS.len();
-                (LEVELS[self.level], Event::Won)
+                (LEVELS[self.level].unpack(), Event::Won)
             }
-            Outcome::Lost { .. } => (LEVELS[self.level], Event::Lost),
+            Outcome::Lost { .. } => (LEVELS[self.level].unpack(), Event::Lost),
         };
         (self.board, self.rolling) = (board, None);
         (self.red, self.blue) = (board.red(), board.blue());
@@ -150,6 +152,6 @@ mod tests {
             assert_eq!(&screen[1], expected);
         }
         assert_eq!(game.tick(), Some(Event::Lost));
-        assert_eq!(game.board, LEVELS[0]);
+        assert_eq!(game.board, LEVELS[0].unpack());
     }
 }
