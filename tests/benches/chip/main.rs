@@ -6,6 +6,7 @@
 mod bench_image;
 mod bound;
 mod microbit;
+mod packing;
 mod shipped;
 mod static_images;
 mod steps;
@@ -145,16 +146,13 @@ fn main() -> ExitCode {
     let (flash, ram) = firmware.collect::<Vec<_>>()[0];
 
     let core = Image::read(&microbit::build("footprint", &[])).unwrap();
-    let size = |section| {
-        core.section(section)
-            .map_or(0, |range| range.end - range.start)
-    };
     assert_eq!(
-        size(".bss"),
-        u64::from(solver_size),
+        microbit::section_size(&core, ".bss"),
+        solver_size,
         "a static Solver belongs in .bss"
     );
 
+    let packing = packing::figures();
     let steps = steps::figures(bounds.instructions);
     let shipped = shipped::figures(&Image::for_dev_board(&DEV_BOARDS[0], None).unwrap());
 
@@ -191,12 +189,12 @@ fn main() -> ExitCode {
     );
     budgets.show(
         "flash of parser, search and path",
-        size(".text") + size(".rodata") + size(".data"),
+        microbit::code_size(&core),
         6 * 1024,
     );
     budgets.show("flash of microbit-v1", flash, 26 * 1024);
     budgets.show("RAM of microbit-v1", ram, 8 * 1024);
-    for (what, value, most) in steps.into_iter().chain(shipped) {
+    for (what, value, most) in [packing, steps, shipped].concat() {
         budgets.show(&what, value, most);
     }
     ExitCode::from(u8::from(budgets.is_any_over))

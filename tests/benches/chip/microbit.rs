@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
+use marble_host::__private::Image;
 use marble_tests::boards;
 
 const TARGET: &str = "thumbv6m-none-eabi";
@@ -41,6 +42,18 @@ pub fn build(name: &str, settings: &[&str]) -> PathBuf {
         "is the target there? `rustup target add {TARGET}`"
     );
     out.join(TARGET).join("release").join(name)
+}
+
+/// The bytes of a section of `image`, or 0 if it has no such section.
+pub fn section_size(image: &Image, name: &str) -> u32 {
+    let range = image.section(name).unwrap_or_default();
+    (range.end - range.start) as u32
+}
+
+/// The flash that an image's code and data take.
+pub fn code_size(image: &Image) -> u32 {
+    let sizes = [".text", ".rodata", ".data"].map(|name| section_size(image, name));
+    sizes.iter().sum()
 }
 
 pub struct Microbit {
