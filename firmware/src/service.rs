@@ -22,7 +22,7 @@ mod paste;
 use core::fmt;
 use core::ops::Range;
 
-use marble_core::{Problem, Question, Solver};
+use marble_core::{Board, Problem, Question, Solver};
 
 use crate::LineFault;
 use crate::log::log;
@@ -261,7 +261,15 @@ impl<'a> Service<'a> {
         let frame = Some(sequence);
         match &Received::parse(body, text.len()) {
             Ok(Received::Hello) => self.output.hello(frame, self.dev_board, self.window),
-            Ok(Received::Board(question, board)) => self.output.answer(frame, *question, board),
+            // Matching by reference avoids unaligned copies of the board, which are slow on a Cortex-M0.
+            Ok(Received::Solve(question, board)) => match &Board::parse_line(board) {
+                Ok(board) => self.output.answer(frame, *question, board),
+                Err(error) => self.output.error(frame, &RequestError::from(*error)),
+            },
+            Ok(Received::Packed(question, board)) => match &packed::read(board) {
+                Ok(board) => self.output.answer(frame, *question, &board.unpack()),
+                Err(why) => self.output.error(frame, &RequestError::BadPackedBoard(why)),
+            },
             Ok(Received::Batch(question, length)) => {
                 let end = line.text.trim_ascii_end().len() - TRAILER_LEN;
                 self.batch = Some((*question, end - length..end));
@@ -272,6 +280,7 @@ impl<'a> Service<'a> {
     }
 
     /// Reads the next board of a request with several, and adds its answer to the reply.
+    #[inline(never)] // Inlined, it would add to the stack that any other line takes.
     fn continue_batch(&mut self) {
         let Some((question, unread)) = &mut self.batch else {
             return;

@@ -5,7 +5,7 @@ use core::fmt::{self, Write};
 use marble_core::{Board, ParseError, Question};
 
 use super::batch::Batch;
-use super::{Checksum, Frame, Words, packed, write_head};
+use super::{Checksum, Frame, Words, write_head};
 
 const HELLO: &str = "hello";
 const SOLVE: &str = "solve";
@@ -24,10 +24,13 @@ pub enum Request {
     Solve(Question, Board),
 }
 
-/// A request as the device reads it.
-pub(crate) enum Received {
+/// A request as the device reads it. Its boards are left as text, so that none has to be copied.
+pub(crate) enum Received<'a> {
     Hello,
-    Board(Question, Board),
+    /// A `solve` request.
+    Solve(Question, &'a [u8]),
+    /// A `packed` request with one board.
+    Packed(Question, &'a [u8]),
     /// A `packed` request with several boards, which take this many bytes at the end of its words.
     Batch(Question, usize),
 }
@@ -46,6 +49,15 @@ pub(crate) enum RequestError {
     TooLong,
     /// Its board is in the packed form, and is not valid for this reason.
     BadPackedBoard(&'static str),
+}
+
+impl From<ParseError> for RequestError {
+    fn from(error: ParseError) -> Self {
+        match error {
+            ParseError::TrailingText { .. } => Self::TrailingText,
+            _ => Self::BadBoard(error),
+        }
+    }
 }
 
 impl fmt::Display for RequestError {
@@ -74,9 +86,9 @@ impl Request {
     pub(crate) const MAX_SENT: usize = Self::MAX_LEN + 3;
 }
 
-impl Received {
+impl<'a> Received<'a> {
     /// Reads the words of an undamaged frame, whose line is `line_len` bytes long.
-    pub(crate) fn parse(mut words: Words<'_>, line_len: usize) -> Result<Self, RequestError> {
+    pub(crate) fn parse(mut words: Words<'a>, line_len: usize) -> Result<Self, RequestError> {
         let is_packed = match words.next().unwrap_or_default() {
             _ if line_len > Request::MAX_LEN => return Err(RequestError::TooLong),
             verb if verb == Batch::VERB.as_bytes() => true,
@@ -88,19 +100,12 @@ impl Received {
             return Err(RequestError::BadQuestion);
         };
         let question = Question::new(problem).with_limit(limit);
-        if is_packed && words.clone().nth(1).is_some() {
-            return Ok(Self::Batch(question, words.rest().len()));
-        }
-        if is_packed {
-            let board = packed::read(words.rest()).map_err(RequestError::BadPackedBoard)?;
-            return Ok(Self::Board(question, board.unpack()));
-        }
-        // Matching by reference avoids unaligned copies of the board, which are slow on a Cortex-M0.
-        match &Board::parse_line(words.rest()) {
-            Ok(board) => Ok(Self::Board(question, *board)),
-            Err(ParseError::TrailingText { .. }) => Err(RequestError::TrailingText),
-            Err(error) => Err(RequestError::BadBoard(*error)),
-        }
+        let boards = words.rest();
+        Ok(match is_packed {
+            true if words.nth(1).is_some() => Self::Batch(question, boards.len()),
+            true => Self::Packed(question, boards),
+            false => Self::Solve(question, boards),
+        })
     }
 }
 
