@@ -1,11 +1,14 @@
 //! The command does no harm to the user's files, processes, terminal or memory.
 
+use std::env;
 use std::fs::{self, File};
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::Path;
 
+use marble_host::__private::DEV_BOARDS;
 use marble_tests::boards::{EASY, TWO_TILTS};
 
+use crate::support::images::{foreign_elf, foreign_flash, saved};
 use crate::support::marble::{
     MARBLE, Ran, Running, command, marble, program, run, signal, wait_until,
 };
@@ -141,6 +144,27 @@ fn ctrl_c_does_not_remove_a_save_to_the_input_file() {
     signal("INT", check.0.id());
     assert_eq!(check.finish().code, Some(130));
     assert_files(&folder, &[("a.txt", "new\n"), ("saved", "")]);
+}
+
+#[test]
+fn ctrl_c_while_the_emulator_starts_leaves_no_folder() {
+    let (tools, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    // This stands for a QEMU that is slow to start. It runs in the folder that holds the image.
+    let qemu = tools.path().join("qemu-system-arm");
+    let slow = "#!/bin/sh\n[ $1 = --version ] || { cp image.elf \"$0.elf\"; sleep 60; }\n";
+    fs::write(tools.path().join("slow"), slow).unwrap();
+    shell(tools.path(), "install slow qemu-system-arm").success();
+    let elf = saved(&foreign_elf(0, &foreign_flash(&DEV_BOARDS[0])));
+    let path = format!("{}:{}", tools.path().display(), env::var("PATH").unwrap());
+
+    let mut emulate = command(&["emulate", "--board", DEV_BOARDS[0].name, "--elf"]);
+    emulate.arg(elf.path());
+    let emulate = Running::start(emulate.env("PATH", path).env("TMPDIR", temporary.path()));
+    wait_until("QEMU has its image", || qemu.with_extension("elf").exists());
+    assert_eq!(fs::read_dir(&temporary).unwrap().count(), 1);
+    signal("INT", emulate.0.id());
+    assert_eq!(emulate.finish().code, Some(130));
+    assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
 }
 
 #[test]

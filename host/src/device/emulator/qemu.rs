@@ -10,7 +10,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -21,12 +21,16 @@ use super::debugger::{Debugger, drain_rtt};
 use super::pty::{Pty, paced};
 use crate::base::child::Child;
 use crate::base::failure::{Failure, Result};
+use crate::base::stop::{CleanUp, CriticalSection};
 use crate::base::terminal;
 use crate::device::dev_board::Qemu;
 use crate::device::image::Image;
 use crate::device::log_decoder::LogDecoder;
 
 const QEMU: &str = "qemu-system-arm";
+
+/// The name of the image's file, in the folder in which QEMU starts.
+const IMAGE_FILE: &str = "image.elf";
 
 /// The command that installs QEMU on this system.
 const INSTALL: &str = if cfg!(target_os = "macos") {
@@ -63,10 +67,9 @@ impl Emulator {
     pub fn start(qemu: &Qemu, image: &Image, shows_logs: bool) -> Result<Self> {
         let logs = shows_logs.then(|| LogDecoder::new(image)).transpose()?;
         // QEMU has loaded the image by the time that it runs, so the folder is removed when this
-        // function returns. Nothing is then left behind if `marble` is killed.
-        let folder = tempfile::tempdir().map_err(cant_start)?;
-        fs::write(folder.path().join("image.elf"), &image.elf).map_err(cant_start)?;
-        let mut machine = Machine::start(qemu, folder.path(), &["-kernel", "image.elf"])?;
+        // function returns. Nothing is left behind if `marble` is killed after that.
+        let (folder, _removal) = folder_with(image).map_err(cant_start)?;
+        let mut machine = Machine::start(qemu, &folder, &["-kernel", IMAGE_FILE])?;
         boot(&mut machine.debugger).map_err(|error| machine.failure(&error))?;
         Ok(Self { machine, logs })
     }
@@ -97,6 +100,15 @@ impl Emulator {
         }
         Ok(())
     }
+}
+
+/// Writes `image` to a temporary folder, and returns that folder with the clean-up that removes it.
+fn folder_with(image: &Image) -> io::Result<(PathBuf, CleanUp)> {
+    let mut section = CriticalSection::enter();
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().to_owned();
+    fs::write(path.join(IMAGE_FILE), &image.elf)?;
+    Ok((path, section.clean_up(move || drop(folder))))
 }
 
 /// Lets the chip run, and waits until the firmware has enabled an interrupt.

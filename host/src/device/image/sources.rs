@@ -11,6 +11,7 @@ use gix_sec::identity::is_path_owned_by_current_user;
 
 use crate::base::cache;
 use crate::base::failure::{Failure, Result};
+use crate::base::stop::CriticalSection;
 
 /// The name and the contents of each source file of the core and the firmware, as they were when
 /// this program was built. The build script makes the list.
@@ -109,9 +110,11 @@ fn unpack(cache: &Path) -> io::Result<PathBuf> {
     if folder.is_dir() {
         return Ok(folder);
     }
-    // The folder gets its name only when it is complete, so that neither an interrupted run nor a
-    // concurrent one can leave half of the sources there.
     fs::create_dir_all(cache)?;
+    // Ctrl-C waits until the staging folder has gone.
+    let _section = CriticalSection::enter();
+    // The folder gets its name only when it is complete, so that neither a run that is killed nor a
+    // concurrent one can leave half of the sources there.
     let staging = tempfile::tempdir_in(cache)?;
     for (name, contents) in CARRIED
         .iter()
