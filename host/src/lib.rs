@@ -20,6 +20,8 @@ use std::process::ExitCode;
 /// Runs the command that the process's arguments name.
 #[must_use]
 pub fn main() -> ExitCode {
+    #[cfg(unix)]
+    base::child::keep_exit_statuses();
     cli::run().map_or_else(|failure| failure.report().into(), |()| ExitCode::SUCCESS)
 }
 

@@ -66,6 +66,17 @@ impl Child {
     }
 }
 
+/// Makes sure that the exit status of a child can be had.
+///
+/// If the parent of `marble` ignores SIGCHLD, `marble` inherits that. The kernel then discards each
+/// child as it ends, and waiting for one fails.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+pub fn keep_exit_statuses() {
+    // SAFETY: `SIG_DFL` is not a function, so this installs no code that could run in a handler.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+}
+
 /// Has the kernel kill the child if its parent dies with no chance to clean up. Only Linux can.
 #[cfg(unix)]
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]

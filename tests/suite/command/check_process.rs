@@ -110,6 +110,24 @@ fn with_several_jobs_a_daemon_lives_exactly_as_long_as_its_own_run() {
 
 #[cfg(unix)]
 #[test]
+fn a_parent_that_ignores_sigchld_changes_no_report() {
+    use std::os::unix::process::CommandExt;
+
+    let mut ignoring = command(&["check", UNHURRIED, SOLVER, "13460", "child-blue-after-red"]);
+    let usual = run(&mut ignoring, "");
+    assert!(usual.out.starts_with("wrong answer"), "{usual:#?}");
+    // SAFETY: the closure only makes a system call, which is allowed between fork and exec.
+    unsafe {
+        ignoring.pre_exec(|| {
+            libc::signal(libc::SIGCHLD, libc::SIG_IGN);
+            Ok(())
+        });
+    }
+    assert_eq!(run(&mut ignoring, ""), usual);
+}
+
+#[cfg(unix)]
+#[test]
 fn a_fault_is_shown_and_saved_though_the_program_vanishes() {
     let folder = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink("/bin/sh", folder.path().join("mine")).unwrap();
