@@ -39,7 +39,7 @@ fn main() -> io::Result<()> {
         "spins" => spin(),
         "recurses" => recurse(32 * MB / 1024),
         #[cfg(unix)]
-        "recurses-in-a-thread" => recurse_in_a_default_thread(),
+        "recurses-in-threads" => recurse_in_default_threads(),
         "grows" => grow()?,
         "waits-then-grows" => {
             let alive = fs::File::create("alive")?;
@@ -145,9 +145,10 @@ fn recurse(levels: usize) {
     black_box(&mut frame);
 }
 
-/// Takes 6 MB of the stack that C and C++ give a thread. Rust's own threads choose their size.
+/// Starts four threads, each of which takes 6 MB of the stack that C and C++ give it. Rust's own
+/// threads choose their size.
 #[cfg(unix)]
-fn recurse_in_a_default_thread() {
+fn recurse_in_default_threads() {
     use std::{mem, ptr};
 
     extern "C" fn start(_: *mut libc::c_void) -> *mut libc::c_void {
@@ -155,14 +156,16 @@ fn recurse_in_a_default_thread() {
         ptr::null_mut()
     }
 
-    // SAFETY: the handle is filled in before it is joined, and null asks for the default settings.
+    // SAFETY: each handle is filled in before it is joined, and null asks for the default settings.
     unsafe {
-        let mut thread = mem::zeroed();
-        assert_eq!(
-            libc::pthread_create(&raw mut thread, ptr::null(), start, ptr::null_mut()),
-            0
-        );
-        libc::pthread_join(thread, ptr::null_mut());
+        let mut threads = [mem::zeroed(); 4];
+        for thread in &mut threads {
+            let error = libc::pthread_create(thread, ptr::null(), start, ptr::null_mut());
+            assert_eq!(error, 0);
+        }
+        for thread in threads {
+            libc::pthread_join(thread, ptr::null_mut());
+        }
     }
 }
 

@@ -26,7 +26,7 @@ const RSS_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
 /// How far a stack may grow. As on the judge, that is all the memory that the problems allow.
 ///
 /// The limit has to be a number. With none, glibc gives each new thread only 2 MB, where a shell's
-/// usual limit gives it 8. With one, a thread reserves that much address space, which does not count.
+/// usual limit gives it 8. With one, a thread reserves that much address space.
 const STACK: u64 = 512 * MB;
 
 /// The processes of one run. They have to be the only ones below this process.
@@ -48,12 +48,13 @@ impl Processes {
             current: Some(limit),
             maximum: Some(limit),
         };
+        let mut stack = process::getrlimit(Resource::Stack);
+        if !is_address_space_limited() {
+            stack = raised(stack);
+        }
         let settings = [
             (Resource::Cpu, exactly(u64::from(seconds) + 1)),
-            (
-                Resource::Stack,
-                stack_limit(process::getrlimit(Resource::Stack)),
-            ),
+            (Resource::Stack, stack),
             (Resource::Core, exactly(0)),
         ];
         #[allow(unsafe_code)]
@@ -117,9 +118,16 @@ impl Processes {
     }
 }
 
+/// Whether `ulimit -v` or `ulimit -d` is set. Both count the stack that each thread reserves, so
+/// with [`STACK`] a program could start only a few threads.
+fn is_address_space_limited() -> bool {
+    let limits = [Resource::As, Resource::Data].map(process::getrlimit);
+    limits.iter().any(|limit| limit.current.is_some())
+}
+
 /// The `inherited` limit on the stack, raised to [`STACK`] as far as the system allows. It is never
 /// lowered, and the program stays free to raise it further.
-fn stack_limit(inherited: Rlimit) -> Rlimit {
+fn raised(inherited: Rlimit) -> Rlimit {
     let wanted = STACK.min(inherited.maximum.unwrap_or(u64::MAX));
     Rlimit {
         // `None` stands for no limit, and stays as it is.
@@ -134,14 +142,14 @@ mod tests {
 
     #[test]
     fn the_limit_on_the_stack_is_only_ever_raised() {
-        for (current, maximum, raised) in [
+        for (current, maximum, expected) in [
             (Some(8 * MB), None, Some(512 * MB)),
             (Some(8 * MB), Some(64 * MB), Some(64 * MB)),
             (Some(900 * MB), None, Some(900 * MB)),
             (None, None, None),
         ] {
-            let limit = stack_limit(Rlimit { current, maximum });
-            assert_eq!((limit.current, limit.maximum), (raised, maximum));
+            let limit = raised(Rlimit { current, maximum });
+            assert_eq!((limit.current, limit.maximum), (expected, maximum));
         }
     }
 }

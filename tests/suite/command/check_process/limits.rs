@@ -123,15 +123,15 @@ fn the_stack_may_be_deeper_than_the_shell_allows() {
 /// glibc takes the size of a new thread's stack from the limit on the main one.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[test]
-fn a_thread_gets_no_less_stack_than_from_a_shell() {
+fn threads_that_work_from_a_shell_work_under_check() {
     use crate::support::marble::{MARBLE, program};
 
-    let script = r#"ulimit -S -s 8192; "$0" check -p 15644 "$1" 13460 recurses-in-a-thread"#;
-    let mut sh = program("sh");
-    assert_verdict(
-        &run(sh.args(["-c", script, MARBLE, SOLVER]), ""),
-        WITHIN_LIMITS,
-    );
+    for limit in ["true", "ulimit -v 2000000", "ulimit -d 2000000"] {
+        let check = r#""$0" check -p 15644 "$1" 13460 recurses-in-threads"#;
+        let script = format!("ulimit -S -s 8192; {limit}; {check}");
+        let ran = run(program("sh").args(["-c", &script, MARBLE, SOLVER]), "");
+        assert_verdict(&ran, WITHIN_LIMITS);
+    }
 }
 
 #[cfg(unix)]
