@@ -1,10 +1,11 @@
 //! Tells a solver's language from the command that runs it, since the judge gave slow languages more
 //! time and memory.
 
-use std::env;
-use std::ffi::OsString;
+use std::env::{self, consts::EXE_SUFFIX};
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
+use std::iter;
 use std::path::{Path, PathBuf};
 
 /// A language, with what Baekjoon allowed it for one board.
@@ -57,21 +58,27 @@ const SLOWER: &[Language] = &[
     },
 ];
 
+/// What a command for a shell is split at: first its quotes, which may hold the name of a file, and
+/// then its spaces and operators.
+const SEPARATORS: &[&[char]] = &[
+    &['\'', '"'],
+    &[' ', '\t', '\r', '\n', ';', '&', '|', '(', ')', '<', '>'],
+];
+
 /// Linux reads no more than this many bytes of a `#!` line.
 const LONGEST_SHEBANG: u64 = 256;
 
 impl Language {
     /// The language that any word of `command` shows, or the `#!` line of any script that it names.
     pub fn of(command: &[OsString]) -> &'static Self {
-        let mut words = Vec::new();
-        for argument in command {
-            // An argument may be a command for a shell, or else a path that holds spaces.
-            words.extend(split(&argument.to_string_lossy()));
-            words.push(PathBuf::from(argument));
-        }
+        let mut words = Vec::from_iter(command.iter().flat_map(|it| words_of(it, SEPARATORS)));
         let scripts = words.iter().filter_map(|word| find_file(word));
         let shebangs = Vec::from_iter(scripts.filter_map(|script| shebang(&script)));
-        words.extend(shebangs.iter().flat_map(|line| split(line)));
+        words.extend(
+            shebangs
+                .iter()
+                .flat_map(|it| words_of(it.as_ref(), SEPARATORS)),
+        );
 
         let is_shown = |language: &&Self| words.iter().any(|word| language.is_shown_by(word));
         SLOWER.iter().find(is_shown).unwrap_or(&COMPILED)
@@ -87,18 +94,29 @@ impl Language {
     }
 }
 
-/// The words of a command for a shell, without its quotes and operators.
-fn split(command: &str) -> Vec<PathBuf> {
-    let is_separator = |symbol: char| symbol.is_whitespace() || "'\";&|()<>".contains(symbol);
-    let words = command.split(is_separator).filter(|word| !word.is_empty());
-    words.map(PathBuf::from).collect()
+/// The words of `text` that may show a language.
+///
+/// The name of a file is one word, even with spaces in it, and the name of a folder is none. Other
+/// text may be a command for a shell, so it is split at each of the `separators` in turn.
+fn words_of(text: &OsStr, separators: &[&[char]]) -> Vec<PathBuf> {
+    let path = Path::new(text);
+    match separators {
+        _ if find_file(path).is_some() => vec![path.into()],
+        _ if path.is_dir() => Vec::new(),
+        [] => vec![path.into()],
+        [first, rest @ ..] => (text.to_string_lossy().split(*first))
+            .flat_map(|part| words_of(part.as_ref(), rest))
+            .collect(),
+    }
 }
 
-/// The plain file that `word` names, here or on the PATH.
+/// The plain file that `word` names, here or on the PATH. On Windows it may leave out `.exe`.
 fn find_file(word: &Path) -> Option<PathBuf> {
+    let mut executable = word.as_os_str().to_owned();
+    executable.push(EXE_SUFFIX);
     let search_path = env::var_os("PATH").unwrap_or_default();
-    let on_path = env::split_paths(&search_path).map(|folder| folder.join(word));
-    let mut places = [word.to_owned()].into_iter().chain(on_path);
+    let folders = iter::once(PathBuf::new()).chain(env::split_paths(&search_path));
+    let mut places = folders.flat_map(|folder| [folder.join(word), folder.join(&executable)]);
     places.find(|place| place.is_file())
 }
 
@@ -146,6 +164,30 @@ mod tests {
         ];
         for (command, limits) in table {
             assert_eq!(limits_of(command), limits, "{command:?}");
+        }
+    }
+
+    #[test]
+    fn a_folder_shows_no_language() {
+        let root = tempfile::tempdir().unwrap();
+        for name in ["Python course", "my java", "node"] {
+            let folder = root.path().join(name);
+            fs::create_dir(&folder).unwrap();
+            fs::write(folder.join(format!("a{EXE_SUFFIX}")), "").unwrap();
+            fs::write(folder.join("mine.py"), "").unwrap();
+            let [program, script] = ["a", "mine.py"].map(|file| folder.join(file));
+            let [folder, program, script] =
+                [&folder, &program, &script].map(|it| it.to_str().unwrap());
+
+            for command in [
+                &[program][..],
+                &["make", "-C", folder, "run"],
+                &["sh", "-c", &format!("'{program}' && cat output.txt")],
+                &["sh", "-c", &format!("cd \"{folder}\"; ./a")],
+            ] {
+                assert_eq!(limits_of(command), (2, 512), "{command:?}");
+            }
+            assert_eq!(limits_of(&[script]), (8, 1056));
         }
     }
 
