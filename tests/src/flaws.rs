@@ -256,6 +256,19 @@ impl Case {
         search(&maze, self.flaw, self.order, limit)
     }
 
+    /// What this program prints for `maze`.
+    pub fn output(self, maze: &Maze) -> String {
+        match (self.problem, self.solve(maze)) {
+            (Problem::Solvable, path) => format!("{}\n", u8::from(path.is_some())),
+            (_, None) => "-1\n".into(),
+            (Problem::ShortestPath, Some(path)) => {
+                let letters = String::from_iter(path.iter().map(|tilt| tilt.letter()));
+                format!("{}\n{letters}\n", path.len())
+            }
+            (_, Some(path)) => format!("{}\n", path.len()),
+        }
+    }
+
     /// Whether this program prints a wrong number for `maze`, whose shortest solution with no limit
     /// has `fewest` tilts.
     pub fn is_caught_by(self, maze: &Maze, fewest: Option<u16>) -> bool {

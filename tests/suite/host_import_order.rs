@@ -9,9 +9,10 @@ use marble_tests::boards::checkout;
 const PARTS: [&str; 6] = ["cli", "check", "device", "input", "puzzle", "base"];
 
 /// The modules of `check`, under the same rule.
-const CHECK: [&str; 15] = [
+const CHECK: [&str; 16] = [
     "summary",
     "report",
+    "reason",
     "shrink",
     "program",
     "watcher",

@@ -13,6 +13,8 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
+use marble_core::Problem;
+
 use super::judge::{Fault, Judge};
 use super::response::Verdict;
 use super::{language, suite};
@@ -66,65 +68,65 @@ pub(super) fn cant_start(name: &OsStr, error: &io::Error) -> Option<String> {
     })
 }
 
-/// The hints for the program that `command` runs, which has shown `fault`. To gather evidence,
-/// this may run the program on a few more boards.
+/// The hint for the program that `command` runs, which has shown `fault`. To gather evidence, this
+/// runs the program again, and on all the built-in boards if it seems to solve another problem.
 pub fn after_fault(
     command: &[OsString],
+    has_input_file: bool,
     judge: &mut Judge<'_>,
     fault: &Fault,
-) -> Result<Vec<String>> {
+) -> Result<Option<String>> {
     let Some(name) = command.first().map(Path::new) else {
-        return Ok(Vec::new());
+        return Ok(None);
     };
-    let response = &fault.response;
-    let is_silent = response.output.trim().is_empty();
-    if !judge.has_varied() {
-        let looked_for = missing_input_file(&response.stderr).map(|file| {
-            let name = quote(file);
-            format!("it looked for {file}; to put each board in that file, add --input-file {name}")
-        });
-        if let Some(hint) = looked_for.or_else(|| not_a_solver(name).filter(|_| is_silent)) {
-            return Ok(vec![hint]);
-        }
+    if let Some(hint) = if_input_is_ignored(name, has_input_file, fault)
+        && judge.is_input_ignored(fault)?
+    {
+        return Ok(Some(hint));
     }
-    // More runs would be slow, and would show no more than the limit that was passed.
-    if fault.verdict.is_over_a_limit() {
-        return Ok(Vec::new());
+    if let Some(file) = answer_file(judge, fault)? {
+        return Ok(Some(format!(
+            "it wrote its answer to {}, but only standard output is judged; print it there",
+            file.display()
+        )));
     }
-    // These boards have different answers, so they show whether the program solves another
-    // problem, and whether its output depends on its input at all.
-    for board in suite::distinguishing() {
-        if judge.problems_solved().is_empty() && judge.has_varied() {
-            break;
-        }
-        judge.try_board(&board)?;
-    }
-
-    let mut hints = Vec::new();
-    if let Some(problem) = judge.problems_solved().first() {
-        hints.push(format!(
-            "it is right for problem {problem} on the boards that tell the problems apart; \
+    Ok(other_problem(judge)?.map(|problem| {
+        format!(
+            "it is right for problem {problem} on all the built-in boards; \
              if that is the one it solves, use --problem {problem}"
+        )
+    }))
+}
+
+/// The hint that `fault` calls for, should it turn out that the program does not read its input.
+fn if_input_is_ignored(name: &Path, has_input_file: bool, fault: &Fault) -> Option<String> {
+    if let Some(file) = missing_input_file(&fault.response.stderr) {
+        let name = quote(file);
+        return Some(format!(
+            "it looked for {file}; to put each board in that file, add --input-file {name}"
         ));
     }
-    let has_answered = matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongPath(_));
-    if has_answered && !judge.has_varied() {
-        hints.push(
-            "it gave the same answer for every board; if it reads the board from a file, \
-             name that file, as in --input-file input.txt"
-                .into(),
-        );
+    if fault.response.is_silent() {
+        return not_a_solver(name);
     }
-    let answer_file = if is_silent && fault.verdict == Verdict::Unreadable {
-        answer_file(judge, fault)?
-    } else {
-        None
-    };
-    hints.extend(answer_file.map(|file| {
-        let file = file.display();
-        format!("it wrote its answer to {file}, but only standard output is judged; print it there")
-    }));
-    Ok(hints)
+    let has_answered = matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongPath(_));
+    (has_answered && !has_input_file).then(|| {
+        "it answered without reading its standard input; if it reads the board from a file, \
+         name that file, as in --input-file input.txt"
+            .into()
+    })
+}
+
+/// The problem whose check the program would pass. Nothing less will do, since a mistake that only
+/// a few boards show would otherwise go unseen. The first board that rules out every problem ends this.
+fn other_problem(judge: &mut Judge<'_>) -> Result<Option<Problem>> {
+    for board in suite::built_in() {
+        if judge.problems_solved().is_empty() {
+            break;
+        }
+        judge.try_board(board)?;
+    }
+    Ok(judge.problems_solved().first().copied())
 }
 
 /// The data file that an error message says is missing, as in Python's
@@ -149,11 +151,15 @@ fn missing_input_file(stderr: &str) -> Option<&str> {
         })
 }
 
-/// Runs the program once more, and finds the file in this folder to which it wrote an answer.
+/// If the program printed nothing, runs it once more, and finds the file in this folder to which it
+/// wrote an answer.
 fn answer_file(judge: &mut Judge<'_>, fault: &Fault) -> Result<Option<OsString>> {
+    if fault.verdict != Verdict::Unreadable || !fault.response.is_silent() {
+        return Ok(None);
+    }
     let before = small_files();
     thread::sleep(FILE_TIME_STEP);
-    judge.try_board(&fault.board)?;
+    judge.ask(&fault.board)?;
     let holds_an_answer = |name: &OsString| {
         let text = fs::read_to_string(name);
         text.is_ok_and(|text| answer::read(judge.question.problem, &text).is_ok())
@@ -174,7 +180,7 @@ fn small_files() -> BTreeSet<(OsString, SystemTime)> {
         .collect()
 }
 
-/// The hint for a program that started, but printed nothing for any board, if its name shows
+/// The hint for a program that started, but printed nothing, if its name shows
 /// that it is not the solver. For example, `marble check test` runs the system's `test`.
 fn not_a_solver(name: &Path) -> Option<String> {
     let stem = name.file_stem()?.to_str()?;

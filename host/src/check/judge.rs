@@ -35,6 +35,12 @@ pub trait SolverUnderTest {
     fn second_try(&mut self, _board: &Board, _verdict: &Verdict) -> Result<Option<Response>> {
         Ok(None)
     }
+
+    /// Tries `board` with a pipe as standard input, if the solver has a standard input. No other
+    /// board may be in flight.
+    fn try_through_pipe(&mut self, _board: &Board) -> Result<Option<Response>> {
+        Ok(None)
+    }
 }
 
 impl SolverUnderTest for Device {
@@ -68,6 +74,7 @@ pub struct Fault {
 
 /// Judges one solver on one question.
 pub struct Judge<'a> {
+    /// What the solver is asked about each board.
     pub question: Question,
     /// The longest time and the most memory of any response that was judged.
     pub peak: Usage,
@@ -77,11 +84,10 @@ pub struct Judge<'a> {
     /// The boards that have been submitted and not yet judged, oldest first.
     in_flight: VecDeque<Board>,
     problems_solved: Vec<Problem>,
-    first_response: Option<Response>,
-    has_varied: bool,
 }
 
 impl<'a> Judge<'a> {
+    /// A judge that has seen no response yet.
     pub fn new(question: Question, solver: &'a mut dyn SolverUnderTest) -> Self {
         Self {
             question,
@@ -90,19 +96,12 @@ impl<'a> Judge<'a> {
             solver,
             in_flight: VecDeque::new(),
             problems_solved: Problem::ALL.into(),
-            first_response: None,
-            has_varied: false,
         }
     }
 
-    /// The problems for which every response so far has been right.
+    /// The problems for which every response that was judged has been right.
     pub fn problems_solved(&self) -> &[Problem] {
         &self.problems_solved
-    }
-
-    /// Whether any response has been unlike the first, which shows that the solver sees its boards.
-    pub fn has_varied(&self) -> bool {
-        self.has_varied
     }
 
     /// How many boards have been submitted and not yet judged.
@@ -142,8 +141,6 @@ impl<'a> Judge<'a> {
             self.forgiven = verdict.is_none().then_some(first);
         }
         self.peak = self.peak.max(response.usage);
-        let first = self.first_response.get_or_insert_with(|| response.clone());
-        self.has_varied |= !response.is_like(first);
         self.problems_solved
             .retain(|&problem| judge_as(Question::new(problem), &response).1.is_none());
         Ok(verdict.map(|verdict| Fault {
@@ -157,10 +154,34 @@ impl<'a> Judge<'a> {
     /// Submits `board` and judges it at once. This is for use after a fault has been found, so any
     /// boards that are still in flight are given up.
     pub fn try_board(&mut self, board: &Board) -> Result<Option<Fault>> {
-        self.in_flight.clear();
-        self.solver.discard()?;
+        self.discard()?;
         self.submit(board);
         self.judge_oldest()
+    }
+
+    /// As [`try_board`](Self::try_board), but returns the response without judging it.
+    pub fn ask(&mut self, board: &Board) -> Result<Response> {
+        self.discard()?;
+        self.solver.submit(self.question, board);
+        self.solver.response()
+    }
+
+    /// Whether another run shows that the solver came to `fault` without reading standard input.
+    ///
+    /// A file that is left unread does not prove that, because a program may map it into memory, or
+    /// open it anew as `/dev/stdin`. So the program also has to leave a pipe full, and respond the same.
+    pub fn is_input_ignored(&mut self, fault: &Fault) -> Result<bool> {
+        if !fault.response.is_input_left {
+            return Ok(false);
+        }
+        self.discard()?;
+        let piped = self.solver.try_through_pipe(&fault.board)?;
+        Ok(piped.is_some_and(|piped| piped.is_input_left && piped.is_like(&fault.response)))
+    }
+
+    fn discard(&mut self) -> Result {
+        self.in_flight.clear();
+        self.solver.discard()
     }
 }
 

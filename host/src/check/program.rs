@@ -40,6 +40,8 @@ pub struct Runner {
     queue: VecDeque<(Board, Job)>,
     /// The watchers that have no run.
     idle: Vec<Watcher>,
+    /// Whether the runs that start now get their board through a pipe.
+    is_piped: bool,
 }
 
 enum Job {
@@ -56,6 +58,7 @@ impl Runner {
             program,
             queue: VecDeque::new(),
             idle: vec![Watcher::start()?],
+            is_piped: false,
         })
     }
 
@@ -110,6 +113,7 @@ impl Runner {
                         arguments: self.program.arguments.clone(),
                         limits: self.program.limits,
                         input: board.to_string(),
+                        is_piped: self.is_piped,
                     });
                     Job::Running(watcher)
                 }
@@ -151,6 +155,14 @@ impl SolverUnderTest for Runner {
             *job = Job::Waiting;
         }
         self.response().map(Some)
+    }
+
+    fn try_through_pipe(&mut self, board: &Board) -> Result<Option<Response>> {
+        self.queue.push_front((*board, Job::Waiting));
+        self.is_piped = true;
+        let response = self.response();
+        self.is_piped = false;
+        response.map(Some)
     }
 
     fn discard(&mut self) -> Result {

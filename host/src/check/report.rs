@@ -1,14 +1,12 @@
 //! Prints a fault, with what the solver's author needs in order to find the mistake.
 
-use std::collections::{HashSet, VecDeque};
 use std::io::{self, Write};
 
-use marble_core::{Board, Direction, Limit, Outcome, Question};
+use marble_core::Limit;
 use unicode_width::UnicodeWidthChar;
 
 use super::judge::Fault;
 use super::limits::Limits;
-use super::response::Verdict;
 use crate::base::terminal::count;
 use crate::puzzle::answer;
 use crate::puzzle::picture::text;
@@ -23,9 +21,9 @@ const CHARACTERS_AT_EACH_END: usize = 80;
 
 /// Writes the board, the expected and the actual answer, and a picture of the solution.
 pub fn write(
-    question: Question,
     limits: Limits,
     fault: &Fault,
+    why: Option<&str>,
     out: &mut impl Write,
 ) -> io::Result<()> {
     let Fault {
@@ -50,62 +48,16 @@ pub fn write(
         return Ok(());
     }
 
-    let solution = Replay::shortest(board, Limit::None);
-    if *verdict == Verdict::WrongAnswer {
-        for reason in reasons(question.limit, &solution) {
-            writeln!(out, "why:      {reason}")?;
-        }
+    if let Some(why) = why {
+        writeln!(out, "why:      {why}")?;
     }
+    let solution = Replay::shortest(board, Limit::None);
     if solution.len() == 0 {
         return writeln!(out, "solution: none, with any number of tilts");
     }
     let tilts = count(solution.len() as u64, "tilt");
     writeln!(out, "solution: {} ({tilts})\n", solution.letters())?;
     text::draw(&solution, text::width(), out)
-}
-
-/// Explains why the board has no better answer than the expected one. `solution` is its shortest
-/// solution with no limit, which has no tilts if there is none.
-fn reasons(limit: Limit, solution: &Replay) -> Vec<String> {
-    let mut reasons = Vec::new();
-    if let Limit::Tilts(limit) = limit
-        && solution.len() > limit.into()
-    {
-        reasons.push(format!(
-            "the shortest solution has {} tilts, which is over the limit of {limit}",
-            solution.len()
-        ));
-    }
-    match shortest_double_fall(&solution.board) {
-        Some(tilts) if !solution.is_won() || tilts.len() < solution.len() => {
-            reasons.push(format!(
-                "red falls after {tilts}, but blue falls too, which loses"
-            ));
-        }
-        None if !solution.is_won() => {
-            reasons.push("red can't reach the hole while blue is on the board".into());
-        }
-        _ => {}
-    }
-    reasons
-}
-
-/// The letters of the fewest tilts that make both marbles fall at once. Many solvers take that for
-/// a win.
-fn shortest_double_fall(start: &Board) -> Option<String> {
-    let mut seen = HashSet::from([*start]);
-    let mut queue = VecDeque::from([(*start, String::new())]);
-    while let Some((board, letters)) = queue.pop_front() {
-        for tilt in Direction::ALL {
-            let letters = format!("{letters}{}", tilt.letter());
-            match board.tilt(tilt) {
-                Outcome::Lost { red: None } => return Some(letters),
-                Outcome::Rolled(next) if seen.insert(next) => queue.push_back((next, letters)),
-                _ => {}
-            }
-        }
-    }
-    None
 }
 
 /// Writes the start and the end of a program's output, with `label` before the first line.

@@ -11,6 +11,8 @@ pub struct Response {
     pub output: String,
     /// The start and the end of what a program wrote to standard error.
     pub stderr: String,
+    /// Whether all of the board was still there to be read from standard input after the run.
+    pub is_input_left: bool,
     /// What a program used.
     pub usage: Usage,
     /// The verdict on a program that crashed or had to be killed, whatever its output says.
@@ -18,6 +20,11 @@ pub struct Response {
 }
 
 impl Response {
+    /// Whether the output is blank.
+    pub(super) fn is_silent(&self) -> bool {
+        self.output.trim().is_empty()
+    }
+
     /// Whether both have the same output and the same end. Standard error is left aside, because
     /// it may hold a time or a thread's id.
     pub(super) fn is_like(&self, other: &Self) -> bool {

@@ -1,9 +1,8 @@
 //! One run of a program: its input, its output, its limits and how it ends.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, Seek, Write};
-use std::process::{Command, ExitStatus};
+use std::io::{self, Read, Seek, Write};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -28,6 +27,8 @@ pub struct Request {
     pub limits: Usage,
     /// The text of the board.
     pub input: String,
+    /// Whether standard input is a pipe, and not the usual file.
+    pub is_piped: bool,
 }
 
 /// What watching a program has shown.
@@ -41,7 +42,7 @@ struct Watched {
 /// Runs a program to its end or to a limit, and kills all that it started. This waits only through
 /// `pause`, whose failure ends the run early.
 pub fn run(request: &Request, pause: impl Fn(Duration) -> io::Result<()>) -> io::Result<Response> {
-    let input = standard_input(&request.input)
+    let (input, mut rest_of_input) = standard_input(request)
         .map_err(|error| io::Error::other(format!("no temporary file for its input: {error}")))?;
     let (stdout, stdout_pipe) = Capture::new()?;
     let (stderr, stderr_pipe) = Capture::new()?;
@@ -59,9 +60,11 @@ pub fn run(request: &Request, pause: impl Fn(Duration) -> io::Result<()>) -> io:
     let mut output = stdout.finish();
     // Where endless output stops is chance, which must not show in the response.
     output.truncate(MAX_OUTPUT);
+    let mut rest = vec![0; request.input.len()];
     Ok(Response {
         output: String::from_utf8_lossy(&output).into_owned(),
         stderr: String::from_utf8_lossy(&stderr.finish()).into_owned(),
+        is_input_left: rest_of_input.read_exact(&mut rest).is_ok(),
         usage,
         abnormal_end: abnormal_end(watched.status, usage, request.limits, &stdout),
     })
@@ -126,13 +129,22 @@ fn abnormal_end(
     }
 }
 
-/// A regular file that holds `text`, as a judge and `< board.txt` give it. Fast input needs that,
+/// The program's standard input, and a second handle that reads what the program has left of it.
+///
+/// Usually it is a regular file, as a judge and `< board.txt` give it. Fast input needs that,
 /// because it asks for the file's size or maps the file into memory.
-fn standard_input(text: &str) -> io::Result<File> {
+fn standard_input(request: &Request) -> io::Result<(Stdio, Box<dyn Read>)> {
+    let text = request.input.as_bytes();
+    if request.is_piped {
+        // A board is far smaller than a pipe's buffer, so this does not block.
+        let (pipe, mut writer) = io::pipe()?;
+        writer.write_all(text)?;
+        return Ok((pipe.try_clone()?.into(), Box::new(pipe)));
+    }
     let mut file = tempfile::tempfile()?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(text)?;
     file.rewind()?;
-    Ok(file)
+    Ok((file.try_clone()?.into(), Box::new(file)))
 }
 
 #[cfg(test)]

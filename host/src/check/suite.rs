@@ -2,7 +2,9 @@
 //!
 //! The built-in ones are in three files, where each board's title says why it is there.
 
-use marble_core::{Board, Limit, Solver};
+use std::sync::LazyLock;
+
+use marble_core::Board;
 
 use crate::input::reader::{BoardReader, Entry};
 use crate::puzzle::generator::{self, Goal};
@@ -21,8 +23,10 @@ const SEARCHED: &str = include_str!("suite/searched.txt");
 const EXTREMES: &str = include_str!("suite/extremes.txt");
 
 /// The boards that every check tries, in their order.
-pub fn built_in() -> Vec<Board> {
-    [OPENING, SEARCHED, EXTREMES].map(boards_in).concat()
+pub fn built_in() -> &'static [Board] {
+    static BOARDS: LazyLock<Vec<Board>> =
+        LazyLock::new(|| [OPENING, SEARCHED, EXTREMES].map(boards_in).concat());
+    &BOARDS
 }
 
 /// The built-in boards that `choose-boards` does not choose, and takes as given.
@@ -37,20 +41,6 @@ fn boards_in(text: &str) -> Vec<Board> {
         _ => panic!("a built-in board is damaged"),
     });
     boards.collect()
-}
-
-/// A few built-in boards on which the four problems have different answers. The longest solution
-/// is among them, because only that tells a solver with no limit from one whose limit is too high.
-pub fn distinguishing() -> Vec<Board> {
-    let mut solver = Solver::new();
-    let with_tilts = |board| (solver.min_tilts(&board, Limit::None), board);
-    let boards = Vec::from_iter(built_in().into_iter().map(with_tilts));
-    let longest = boards.iter().filter_map(|&(tilts, _)| tilts).max();
-    [longest, Some(11), Some(10), Some(1), None]
-        .into_iter()
-        .filter_map(|wanted| boards.iter().find(|&&(tilts, _)| tilts == wanted))
-        .map(|&(_, board)| board)
-        .collect()
 }
 
 /// An endless run of boards that depends only on `seed`. A third of them need exactly 10 or 11
@@ -81,16 +71,11 @@ mod tests {
     #[test]
     fn each_built_in_board_is_there_once_and_has_a_title() {
         let boards = built_in();
-        assert_eq!(HashSet::<&Board>::from_iter(&boards).len(), boards.len());
+        assert_eq!(HashSet::<&Board>::from_iter(boards).len(), boards.len());
 
         let paragraphs = [OPENING, SEARCHED, EXTREMES].join("\n");
         let is_titled = |paragraph: &&str| paragraph.starts_with(char::is_alphabetic);
         let titles = paragraphs.split("\n\n").filter(is_titled).count();
         assert_eq!(titles, boards.len());
-    }
-
-    #[test]
-    fn the_built_in_boards_tell_the_problems_apart() {
-        assert_eq!(distinguishing().len(), 5);
     }
 }

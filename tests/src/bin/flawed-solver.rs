@@ -1,6 +1,7 @@
 //! A solver for `marble check` to judge: `flawed-solver PROBLEM FLAW [READING]`, with a board on
 //! standard input. Besides the flaws in the search, it can misbehave as a process. With
-//! `child-` before the flaw, it leaves everything to a child that has that flaw.
+//! `child-` before the flaw, it leaves everything to a child that has that flaw. With `never-wins`
+//! as its last argument, it also answers every board with -1.
 
 use std::hint::black_box;
 use std::io::{self, Read, Write};
@@ -70,12 +71,7 @@ fn main() -> io::Result<()> {
         "prints-a-bom" => print!("\u{feff}"),
         _ => {}
     }
-    let board = match flaw {
-        "reads-a-file" => {
-            fs::read_to_string("input.txt").inspect_err(|error| eprintln!("input.txt: {error}"))?
-        }
-        _ => read_standard_input(arguments.get(3).map(String::as_str))?,
-    };
+    let board = read_board(arguments.get(3).map(String::as_str))?;
     if flaw == "needs-to-be-alone" {
         need_to_be_alone(&board)?;
     }
@@ -89,24 +85,21 @@ fn main() -> io::Result<()> {
     }
 
     let board = Board::parse(board.as_bytes()).map_err(io::Error::other)?;
-    let path = Case::of_flawed_solver(problem, flaw).solve(&Maze::new(&board));
-    let path = path.map(|tilts| String::from_iter(tilts.iter().map(|tilt| tilt.letter())));
-    match (problem, path) {
-        _ if flaw == "says-nothing" => {}
-        _ if flaw == "writes-a-file" => fs::write("output.txt", "1\n")?,
-        ("13459", path) => println!("{}", u8::from(path.is_some())),
-        (_, None) => println!("-1"),
-        ("15644", Some(path)) if flaw == "backwards-path" => {
-            println!("{}\n{}", path.len(), String::from_iter(path.chars().rev()));
+    let output = Case::of_flawed_solver(problem, flaw).output(&Maze::new(&board));
+    match (flaw, output.split_once('\n')) {
+        ("says-nothing", _) => {}
+        ("writes-a-file", _) => fs::write("output.txt", "1\n")?,
+        _ if arguments.last().is_some_and(|it| it == "never-wins") => println!("-1"),
+        ("backwards-path", Some((tilts, path))) => {
+            println!("{tilts}\n{}", String::from_iter(path.chars().rev()));
         }
-        ("15644", Some(path)) => println!("{}\n{path}", path.len()),
-        (_, Some(path)) => println!("{}", path.len()),
+        _ => print!("{output}"),
     }
     Ok(())
 }
 
 /// Reads the board in one of the ways that are usual in contests.
-fn read_standard_input(way: Option<&str>) -> io::Result<String> {
+fn read_board(way: Option<&str>) -> io::Result<String> {
     let size = || {
         same_file::Handle::stdin()?
             .as_file()
@@ -115,6 +108,9 @@ fn read_standard_input(way: Option<&str>) -> io::Result<String> {
     };
     match way {
         Some("by-size") => io::read_to_string(io::stdin().take(size()?)),
+        Some("from-a-file") => {
+            fs::read_to_string("input.txt").inspect_err(|error| eprintln!("input.txt: {error}"))
+        }
         Some("reopened") => fs::read_to_string("/dev/stdin"),
         #[cfg(unix)]
         // SAFETY: the mapping is checked, and has `size` bytes that nothing changes.

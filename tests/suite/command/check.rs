@@ -216,16 +216,9 @@ fn misbehaviour_is_a_verdict() {
 
 #[test]
 fn a_program_that_leaves_a_helper_running_is_judged_by_its_answers() {
-    // It is asked another problem, so that a few boards are enough to show that it is right.
-    let ran = marble(&[
-        "check",
-        "--problem=15644",
-        SOLVER,
-        "13460",
-        "leaves-a-helper",
-    ]);
-    let is_right = ran.err.contains("it is right for problem 13460");
-    assert!(ran.out.starts_with("wrong path") && is_right, "{ran:#?}");
+    let ran = marble(&["check", SOLVER, "13460", "leaves-a-helper", "never-wins"]);
+    let is_judged = ran.out.starts_with("wrong answer") && ran.out.contains("actual:   -1\n");
+    assert!(is_judged, "{ran:#?}");
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! `marble check`, on the programs and commands that people really write.
 
+mod evidence;
+
 use std::fs;
 use std::path::Path;
 
-use crate::support::marble::{Ran, SOLVER, command, run};
+use crate::support::marble::{READINGS, Ran, SOLVER, command, run};
 
 fn check_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
     let arguments = [&["check"], arguments].concat();
@@ -43,17 +45,19 @@ fn assert_no_hint(ran: &Ran) {
 fn a_program_may_read_a_file_whose_name_is_free() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("input.txt");
-    let solver = [SOLVER, "13460", "reads-a-file"];
+    let solver = [SOLVER, "13460", "none", "from-a-file"];
     let with_file = [&["--input-file", "input.txt"], &solver[..]].concat();
     assert_hints(&check_in(&folder, &solver), "add --input-file input.txt");
     check_in(&folder, &with_file).success();
     check_in(&folder, &["--input-file", "input.txt", "./none"]).assert_fails(2, "can't run");
     assert_eq!(names_in(&folder), [""; 0]);
 
-    // The answer to the user's own board is also right for the first built-in one.
     let own = "3 6\r\n######\r\n#R.OB#\r\n######";
     fs::write(&file, own).unwrap();
-    assert_hints(&check_in(&folder, &solver), "same answer for every board");
+    assert_hints(
+        &check_in(&folder, &solver),
+        "without reading its standard input",
+    );
     fs::write(folder.path().join("input.txt.bak"), "").unwrap();
     check_in(&folder, &with_file).assert_fails(2, " input.txt input.txt.bak.bak\n");
     assert_eq!(fs::read_to_string(&file).unwrap(), own);
@@ -109,13 +113,29 @@ fn a_command_that_is_wrong_gets_a_hint() {
 
 #[test]
 fn a_solver_of_another_problem_is_told_which() {
-    let problems = ["13459", "13460", "15644", "15653"];
-    for solved in problems {
-        for asked in problems.into_iter().filter(|&asked| asked != solved) {
-            let ran = check_in(".", &["--problem", asked, SOLVER, solved, "none"]);
-            assert_hints(&ran, &format!("use --problem {solved}"));
-        }
+    let ran = check_in(".", &[SOLVER, "15653", "none"]);
+    assert_hints(&ran, "use --problem 15653");
+}
+
+#[test]
+fn a_solver_that_reads_its_board_in_any_way_is_not_told_to_name_a_file() {
+    // It gives every board the same answer, just as one that reads an old file does.
+    for reading in READINGS.iter().chain(&["plainly"]) {
+        assert_no_hint(&check_in(
+            ".",
+            &[SOLVER, "13460", "none", reading, "never-wins"],
+        ));
     }
+    let folder = tempfile::tempdir().unwrap();
+    let with_file = [
+        "--input-file=input.txt",
+        SOLVER,
+        "13460",
+        "none",
+        "from-a-file",
+        "never-wins",
+    ];
+    assert_no_hint(&check_in(&folder, &with_file));
 }
 
 #[test]
@@ -214,19 +234,18 @@ fn both_ends_of_each_stream_are_shown() {
 }
 
 #[test]
-fn the_report_says_why_its_answer_is_right() {
+fn the_report_names_a_rule_that_the_solver_overlooks() {
     for (flaw, why) in [
         (
             "eleventh-tilt",
             "has 11 tilts, which is over the limit of 10",
         ),
         ("blue-after-red", "red falls after R, but blue falls too"),
-        ("both-fall-stay-beside", "but blue falls too"),
     ] {
         let out = check(flaw).out;
         assert!(out.contains(why), "{out}");
     }
-    assert!(!check("stops-at-nine").out.contains("over the limit"));
+    assert!(!check("stops-at-nine").out.contains("why:"));
 }
 
 #[test]

@@ -6,13 +6,8 @@ use std::fs;
 
 use marble_tests::boards::{EASY, TWO_TILTS};
 
-use crate::support::marble::{Ran, SOLVER, UNHURRIED, built_in_boards, command, marble, run};
-
-/// The ways in which the solver can read its standard input on this system.
-const READINGS: &[&str] = if cfg!(unix) {
-    &["by-size", "mapped", "reopened"]
-} else {
-    &["by-size"]
+use crate::support::marble::{
+    READINGS, Ran, SOLVER, UNHURRIED, built_in_boards, command, marble, run,
 };
 
 fn check(options: &[&str], solver: &[&str]) -> Ran {

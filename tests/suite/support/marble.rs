@@ -14,6 +14,13 @@ pub const MARBLE: &str = env!("CARGO_BIN_EXE_marble-under-test");
 /// The path of a solver that has the flaw which its arguments name.
 pub const SOLVER: &str = env!("CARGO_BIN_EXE_flawed-solver");
 
+/// The ways in which [`SOLVER`] can read its standard input on this system, besides the plain one.
+pub const READINGS: &[&str] = if cfg!(unix) {
+    &["by-size", "mapped", "reopened"]
+} else {
+    &["by-size"]
+};
+
 /// Shrinking gets as long as `--timeout`. With this option it runs to its end, however busy the
 /// machine is.
 pub const UNHURRIED: &str = "--timeout=250";

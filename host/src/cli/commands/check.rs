@@ -17,8 +17,8 @@ use crate::base::terminal::{self, count};
 use crate::base::{save, time_limit};
 use crate::check::limits::{Limits, MB};
 use crate::check::{
-    Fault, InputFile, Judge, Language, Program, Runner, SolverUnderTest, Summary, hint, report,
-    shrink, suite,
+    Fault, InputFile, Judge, Language, Program, Runner, SolverUnderTest, Summary, hint, reason,
+    report, shrink, suite,
 };
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::input::files::{Inputs, Place, Visitor};
@@ -126,7 +126,7 @@ impl Check {
 
         let are_own_read = checker.submit_own()?;
         let generated = suite::generated(self.seed.unwrap_or(0)).take(generated_count);
-        for board in built_in.into_iter().chain(generated) {
+        for board in built_in.iter().copied().chain(generated) {
             checker.submit(&board)?;
         }
         checker.judge_all()?;
@@ -247,25 +247,30 @@ impl Checker<'_> {
         }
     }
 
-    /// Shrinks and prints `fault`, gives any hints, and saves its board. The verdict stands whatever
+    /// Shrinks and prints `fault`, gives any hint, and saves its board. The verdict stands whatever
     /// fails here, so no failure is passed on.
     fn report(&mut self, mut fault: Fault) {
         let summary = self.summary();
         self.bar.set_message("found a fault; shrinking its board");
         let shrunk = shrink(&mut self.judge, &mut fault, self.limits.allowed().time);
+        // A solver that can no longer be run has no more evidence to give.
+        let why = shrunk.is_ok().then(|| self.why(&fault)).flatten();
         self.bar.finish_and_clear();
         let _ = if self.options.json {
             summary.write_json(Some(&fault), &mut io::stdout())
         } else {
             let out = &mut anstream::stdout().lock();
-            report::write(self.judge.question, self.limits, &fault, out)
+            report::write(self.limits, &fault, why.as_deref(), out)
         };
-        match shrunk {
-            Ok(()) => self.give_hints(&fault),
-            Err(failure) => terminal::note(&format!(
+        let hint = shrunk.is_ok().then(|| self.hint(&fault)).flatten();
+        if let Some(hint) = &hint {
+            terminal::note(&format!("hint: {hint}"));
+        }
+        if let Err(failure) = shrunk {
+            terminal::note(&format!(
                 "shrinking was cut short, so there may be a smaller board: {}",
                 failure.into_message()
-            )),
+            ));
         }
         // This comes after the last run, so that the board can be saved as the `--input-file`.
         if let Err(failure) = self.save(&fault.board) {
@@ -273,15 +278,18 @@ impl Checker<'_> {
         }
     }
 
-    fn give_hints(&mut self, fault: &Fault) {
-        match hint::after_fault(&self.options.program, &mut self.judge, fault) {
-            Ok(hints) => {
-                for hint in hints {
-                    terminal::note(&format!("hint: {hint}"));
-                }
-            }
-            Err(failure) => _ = failure.report(),
-        }
+    fn why(&mut self, fault: &Fault) -> Option<String> {
+        self.bar.set_message("found a fault; looking for its cause");
+        let found = reason::find(&mut self.judge, fault);
+        found.map_err(|it| self.bar.suspend(|| it.report())).ok()?
+    }
+
+    fn hint(&mut self, fault: &Fault) -> Option<String> {
+        let (command, has_input_file) = (&self.options.program, self.options.input_file.is_some());
+        let spinner = terminal::spinner("running it on more boards, for a hint".into());
+        let found = hint::after_fault(command, has_input_file, &mut self.judge, fault);
+        drop(spinner);
+        found.map_err(Failure::report).ok()?
     }
 
     fn save(&self, board: &Board) -> Result {

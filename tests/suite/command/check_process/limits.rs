@@ -8,11 +8,13 @@ use std::process::Command;
 
 use crate::support::marble::{Ran, Running, SOLVER, UNHURRIED, command, run, wait_until};
 
-/// Starts a check in `folder`. It asks for a path, which the solver does not print, so a solver
-/// that keeps to its limits gets "wrong path" on the first board.
+/// Starts a check in `folder`. The solver finds no solution for any board, so one that keeps to
+/// its limits gets "wrong answer" on the first board.
 fn check_command(folder: impl AsRef<Path>, options: &[&str], flaw: &str) -> Command {
-    let mut check = command(&["check", "--problem=15644"]);
-    check.args(options).args([SOLVER, "13460", flaw]);
+    let mut check = command(&["check"]);
+    check
+        .args(options)
+        .args([SOLVER, "13460", flaw, "never-wins"]);
     check.current_dir(folder);
     check
 }
@@ -30,7 +32,7 @@ fn assert_verdict(ran: &Ran, verdict: &str) {
     assert_eq!((ran.code, is_drawn), (Some(1), verdict == WITHIN_LIMITS));
 }
 
-const WITHIN_LIMITS: &str = "wrong path (it is missing)";
+const WITHIN_LIMITS: &str = "wrong answer";
 const OVER_250_MB: &str = "out of memory (more than the --memory of 250 MB)";
 
 /// Whether a solver that `waits-then-grows` in `folder` is running, and so holds its lock.
@@ -113,7 +115,7 @@ fn a_pass_gives_the_longest_time_and_the_most_memory() {
 fn the_stack_may_be_deeper_than_the_shell_allows() {
     use crate::support::marble::{MARBLE, program};
 
-    let script = r#"ulimit -S -s 8192; ! "$1" 13460 recurses 2>&- && "$0" check -p 15644 "$1" 13460 recurses"#;
+    let script = r#"ulimit -S -s 8192; ! "$1" 13460 recurses 2>&- && "$0" check "$1" 13460 recurses never-wins"#;
     let folder = tempfile::tempdir().unwrap();
     let mut sh = program("sh");
     sh.args(["-c", script, MARBLE, SOLVER]).current_dir(&folder);
@@ -127,7 +129,7 @@ fn threads_that_work_from_a_shell_work_under_check() {
     use crate::support::marble::{MARBLE, program};
 
     for limit in ["true", "ulimit -v 2000000", "ulimit -d 2000000"] {
-        let check = r#""$0" check -p 15644 "$1" 13460 recurses-in-threads"#;
+        let check = r#""$0" check "$1" 13460 recurses-in-threads never-wins"#;
         let script = format!("ulimit -S -s 8192; {limit}; {check}");
         let ran = run(program("sh").args(["-c", &script, MARBLE, SOLVER]), "");
         assert_verdict(&ran, WITHIN_LIMITS);
