@@ -33,4 +33,4 @@ pub use language::Language;
 pub use program::{Program, Runner};
 pub use response::Response;
 pub use shrink::shrink;
-pub use summary::Summary;
+pub use summary::{Advice, Summary};

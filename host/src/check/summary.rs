@@ -20,9 +20,18 @@ pub struct Summary {
     pub limits: Limits,
 }
 
+/// What further runs have shown about the cause of a fault.
+#[derive(Default)]
+pub struct Advice {
+    /// The rule that the solver overlooks.
+    pub why: Option<String>,
+    /// A cause outside its search.
+    pub hint: Option<String>,
+}
+
 /// The object that `--json` prints. The manual describes its keys.
 #[derive(Serialize)]
-struct Json {
+struct Json<'a> {
     verdict: &'static str,
     detail: Option<String>,
     problem: u16,
@@ -32,6 +41,8 @@ struct Json {
     board: Option<String>,
     expected: Option<String>,
     actual: Option<String>,
+    why: &'a [String],
+    hints: &'a [String],
 }
 
 impl Summary {
@@ -58,7 +69,13 @@ impl Summary {
     }
 
     /// Writes one line of JSON, for a check that has found `fault` or has passed.
-    pub fn write_json(&self, fault: Option<&Fault>, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_json(
+        &self,
+        fault: Option<&Fault>,
+        advice: &Advice,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        let hint = advice.hint.as_deref().map(terminal::printable);
         let json = Json {
             verdict: fault.map_or("passed", |fault| fault.verdict.name()),
             detail: fault.and_then(|fault| fault.verdict.detail(self.limits)),
@@ -69,6 +86,8 @@ impl Summary {
             board: fault.map(|fault| fault.board.to_string()),
             expected: fault.map(|fault| answer::text(fault.expected.clone(), "\n")),
             actual: fault.map(|fault| printable_lines(&fault.response.output)),
+            why: advice.why.as_slice(),
+            hints: hint.as_slice(),
         };
         writeln!(out, "{}", serde_json::to_string(&json)?)
     }

@@ -139,7 +139,7 @@ fn json_gives_a_pass() {
     let (code, object) = check_as_json("15644", "none");
     let expected = json!({
         "verdict": "passed", "detail": null, "problem": 15644, "boards": built_in_boards().len(),
-        "board": null, "expected": null, "actual": null,
+        "board": null, "expected": null, "actual": null, "why": [], "hints": [],
     });
     assert_eq!((code, without_usage(object)), (Some(0), expected));
 }
@@ -150,6 +150,7 @@ fn json_gives_a_fault_with_its_board_and_both_answers() {
     let expected = json!({
         "verdict": "wrong answer", "detail": null, "problem": 15644, "boards": 2,
         "board": "3 5\n#####\n#BRO#\n#####\n", "expected": "-1", "actual": "1\nR",
+        "why": ["red falls after R, but blue falls too, which loses"], "hints": [],
     });
     assert_eq!((code, without_usage(object)), (Some(1), expected));
 
@@ -157,6 +158,28 @@ fn json_gives_a_fault_with_its_board_and_both_answers() {
     assert!(crash["verdict"] == "crash" && crash["detail"].as_str().unwrap().ends_with("101"));
     let (_, garbage) = check_as_json("13460", "prints-garbage");
     assert_eq!(garbage["actual"], "\u{fffd}\u{fffd}[2J?");
+}
+
+#[test]
+fn json_gives_the_hint_that_standard_error_has() {
+    let ran = marble(&["check", "--json", SOLVER, "13460", "none", "from-a-file"]);
+    let object: Value = serde_json::from_str(&ran.out).unwrap();
+    let hint = ran.err.strip_prefix("hint: ").unwrap().trim_end();
+    assert_eq!(object["hints"], json!([hint]));
+}
+
+#[test]
+fn the_manual_has_every_key_of_the_json() {
+    let manual = fs::read_to_string(boards::checkout().join("docs/commands.md")).unwrap();
+    let table = manual.lines().skip_while(|&line| line != "| key | holds |");
+    let rows = table.skip(2).take_while(|line| !line.is_empty());
+    let keys = rows.flat_map(|row| row.split('|').nth(1).unwrap().split(','));
+    let mut keys = Vec::from_iter(keys.map(|key| key.trim_matches([' ', '`'])));
+    let (_, object) = check_as_json("13460", "crashes");
+    let mut printed = Vec::from_iter(object.as_object().unwrap().keys());
+    keys.sort();
+    printed.sort();
+    assert_eq!(printed, keys);
 }
 
 #[test]

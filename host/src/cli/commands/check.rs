@@ -17,8 +17,8 @@ use crate::base::terminal::{self, count};
 use crate::base::{save, time_limit};
 use crate::check::limits::{Limits, MB};
 use crate::check::{
-    Fault, InputFile, Judge, Language, Program, Runner, SolverUnderTest, Summary, hint, reason,
-    report, shrink, suite,
+    Advice, Fault, InputFile, Judge, Language, Program, Runner, SolverUnderTest, Summary, hint,
+    reason, report, shrink, suite,
 };
 use crate::cli::options::{DeviceOptions, ProblemOption, parse_seconds};
 use crate::input::files::{Inputs, Place, Visitor};
@@ -141,7 +141,7 @@ impl Check {
             )));
         }
         let written = if self.json {
-            summary.write_json(None, &mut io::stdout())
+            summary.write_json(None, &Advice::default(), &mut io::stdout())
         } else {
             summary.write_pass(&mut io::stdout())
         };
@@ -256,14 +256,17 @@ impl Checker<'_> {
         // A solver that can no longer be run has no more evidence to give.
         let why = shrunk.is_ok().then(|| self.why(&fault)).flatten();
         self.bar.finish_and_clear();
-        let _ = if self.options.json {
-            summary.write_json(Some(&fault), &mut io::stdout())
-        } else {
+        // A hint may take long to find, so the report does not wait for it.
+        if !self.options.json {
             let out = &mut anstream::stdout().lock();
-            report::write(self.limits, &fault, why.as_deref(), out)
-        };
+            let _ = report::write(self.limits, &fault, why.as_deref(), out);
+        }
         let hint = shrunk.is_ok().then(|| self.hint(&fault)).flatten();
-        if let Some(hint) = &hint {
+        let advice = Advice { why, hint };
+        if self.options.json {
+            let _ = summary.write_json(Some(&fault), &advice, &mut io::stdout());
+        }
+        if let Some(hint) = advice.hint {
             terminal::note(&format!("hint: {hint}"));
         }
         if let Err(failure) = shrunk {
