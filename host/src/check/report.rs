@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use marble_core::Limit;
-use unicode_width::UnicodeWidthChar;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::judge::Fault;
 use super::limits::Limits;
@@ -19,8 +19,52 @@ const LINES_AT_EACH_END: usize = 8;
 /// How many characters are shown from each end of a long line.
 const CHARACTERS_AT_EACH_END: usize = 80;
 
-/// Writes the board, the expected and the actual answer, and a picture of the solution.
+/// How many lines of the screen are kept free below the picture, for what follows it: the line that
+/// names `show`, a hint or the name of a saved board, and the prompt.
+const LINES_BELOW_PICTURE: usize = 4;
+
+/// Writes the board, the expected and the actual answer, and as much of a picture of the solution as
+/// leaves the board on the screen.
 pub fn write(
+    limits: Limits,
+    fault: &Fault,
+    why: Option<&str>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut head = Vec::new();
+    write_answers(limits, fault, why, &mut head)?;
+    // The right tilts don't explain why a program was slow or large.
+    if fault.verdict.is_over_a_limit() {
+        return out.write_all(&head);
+    }
+    let solution = Replay::shortest(&fault.board, Limit::None);
+    if solution.len() == 0 {
+        writeln!(head, "solution: none, with any number of tilts")?;
+        return out.write_all(&head);
+    }
+    let tilts = count(solution.len() as u64, "tilt");
+    writeln!(head, "solution: {} ({tilts})\n", solution.letters())?;
+    out.write_all(&head)?;
+
+    let width = text::width();
+    let used = screen_lines(&String::from_utf8_lossy(&head), width) + LINES_BELOW_PICTURE;
+    if !text::draw_within(&solution, width, text::height().saturating_sub(used), out)? {
+        writeln!(
+            out,
+            "to see every tilt, add --save FILE, and then run: marble show FILE"
+        )?;
+    }
+    Ok(())
+}
+
+/// How many lines `text` fills on a screen that wraps at `width`.
+fn screen_lines(text: &str, width: usize) -> usize {
+    let wrapped = |line: &str| line.width().div_ceil(width.max(1)).max(1);
+    text.lines().map(wrapped).sum()
+}
+
+/// Writes the verdict, the board, both answers, and `why` they differ.
+fn write_answers(
     limits: Limits,
     fault: &Fault,
     why: Option<&str>,
@@ -43,21 +87,7 @@ pub fn write(
         output => excerpt("actual:", output, out)?,
     }
     excerpt("stderr:", &response.stderr, out)?;
-    // The right tilts don't explain why a program was slow or large.
-    if verdict.is_over_a_limit() {
-        return Ok(());
-    }
-
-    if let Some(why) = why {
-        writeln!(out, "why:      {why}")?;
-    }
-    let solution = Replay::shortest(board, Limit::None);
-    if solution.len() == 0 {
-        return writeln!(out, "solution: none, with any number of tilts");
-    }
-    let tilts = count(solution.len() as u64, "tilt");
-    writeln!(out, "solution: {} ({tilts})\n", solution.letters())?;
-    text::draw(&solution, text::width(), out)
+    why.map_or(Ok(()), |why| writeln!(out, "why:      {why}"))
 }
 
 /// Writes the start and the end of a program's output, with `label` before the first line.

@@ -5,7 +5,7 @@ mod evidence;
 use std::fs;
 use std::path::Path;
 
-use crate::support::marble::{READINGS, Ran, SOLVER, command, run};
+use crate::support::marble::{READINGS, Ran, SOLVER, UNHURRIED, command, run};
 
 fn check_in(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
     let arguments = [&["check"], arguments].concat();
@@ -246,6 +246,30 @@ fn the_report_names_a_rule_that_the_solver_overlooks() {
         assert!(out.contains(why), "{out}");
     }
     assert!(!check("stops-at-nine").out.contains("why:"));
+}
+
+#[test]
+fn a_long_solution_leaves_the_board_on_the_screen() {
+    let report = |lines: usize| {
+        let mut check = command(&["check", "-p15653", UNHURRIED, SOLVER, "15653"]);
+        check
+            .arg("stops-at-hundred")
+            .env("LINES", lines.to_string());
+        run(&mut check, "").out
+    };
+    for (lines, is_start_drawn) in [(24, false), (50, true)] {
+        let out = report(lines);
+        let is_cut = out.lines().count() < lines && out.ends_with("marble show FILE\n");
+        assert!(
+            is_cut && out.contains("\nstart ") == is_start_drawn,
+            "{out}"
+        );
+    }
+    let whole = report(999);
+    assert!(
+        whole.contains("101 ") && !whole.contains("marble show"),
+        "{whole}"
+    );
 }
 
 #[test]

@@ -85,6 +85,7 @@ pub fn program(name: &str) -> Command {
         // On a slow machine, any check would otherwise get the advice for a long one.
         .env("SHORTEN_LIMIT", "long-check=1000000")
         .env_remove("COLUMNS")
+        .env_remove("LINES")
         .env_remove("CLICOLOR_FORCE")
         .env_remove("NO_COLOR");
     command

@@ -1,9 +1,11 @@
 //! Draws a replay as text, with its boards side by side. Colour is used, but never needed.
 
+use std::env;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use marble_core::{Cell, Position, Tile};
+use terminal_size::terminal_size_of;
 
 use crate::puzzle::replay::{Moment, Replay};
 
@@ -17,17 +19,33 @@ const WALL: Style = AnsiColor::BrightBlack.on_default();
 
 /// The width to wrap to: `COLUMNS`, or else the terminal's, or else 80.
 pub fn width() -> usize {
-    let asked = std::env::var("COLUMNS")
-        .ok()
-        .and_then(|columns| columns.parse().ok());
-    let measured =
-        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-    asked.or_else(measured).unwrap_or(80)
+    let measured = || terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    variable("COLUMNS").or_else(measured).unwrap_or(80)
+}
+
+/// How many lines make a screenful: `LINES`, or else the terminal's height, or else 40.
+pub fn height() -> usize {
+    let measured = || terminal_size_of(io::stdout()).map(|(_, height)| height.0.into());
+    variable("LINES").or_else(measured).unwrap_or(40)
+}
+
+fn variable(name: &str) -> Option<usize> {
+    env::var(name).ok()?.parse().ok()
 }
 
 /// Draws the board at every moment. Boards stand side by side, in bands that fit in `width`, and a
 /// blank line follows each band.
 pub fn draw(replay: &Replay, width: usize, out: &mut impl Write) -> io::Result<()> {
+    draw_within(replay, width, usize::MAX, out).map(drop)
+}
+
+/// As [`draw`], but draws only the bands that fit in `height` lines. Returns whether all of them did.
+pub fn draw_within(
+    replay: &Replay,
+    width: usize,
+    height: usize,
+    out: &mut impl Write,
+) -> io::Result<bool> {
     let board = &replay.board;
     let captions = replay
         .moments
@@ -45,7 +63,10 @@ pub fn draw(replay: &Replay, width: usize, out: &mut impl Write) -> io::Result<(
         .fold(board_width, usize::max)
         + GUTTER;
 
-    for band in frames.chunks((width.saturating_add(GUTTER) / pitch).max(1)) {
+    let mut bands = frames.chunks((width.saturating_add(GUTTER) / pitch).max(1));
+    // A band has a line of captions above its rows, and a blank line below them.
+    let band_height = usize::from(board.rows()) + 2;
+    for band in bands.by_ref().take(height / band_height) {
         let captions: String = band
             .iter()
             .map(|(caption, _)| format!("{caption:pitch$}"))
@@ -66,7 +87,7 @@ pub fn draw(replay: &Replay, width: usize, out: &mut impl Write) -> io::Result<(
         }
         writeln!(out)?;
     }
-    Ok(())
+    Ok(bands.next().is_none())
 }
 
 /// One cell with its colour. The hole takes the colour of a marble that has fallen into it.
