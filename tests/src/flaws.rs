@@ -104,6 +104,13 @@ pub const UNLIMITED: &[(&str, Flaw)] = &[
     ("stops-at-hundred", Flaw::Limit(100)),
 ];
 
+/// The built-in boards catch a [`Queue::Beam`] of each width up to this, in a search of ten tilts.
+/// No board has been found that shows the next width in every order of tilts.
+const WIDEST_BEAM: usize = 113;
+
+/// The same, in a search with no limit.
+const WIDEST_UNLIMITED_BEAM: usize = 144;
+
 const RED: Colour = Colour::Red;
 const BLUE: Colour = Colour::Blue;
 
@@ -140,6 +147,7 @@ impl Flaw {
         flaws.extend(Key::all().into_iter().map(Self::Key));
         flaws.extend(Key::all_strides().into_iter().map(Self::PathKey));
         flaws.extend(Queue::ALL.map(Self::Queue));
+        flaws.extend((1..=WIDEST_UNLIMITED_BEAM).map(|width| Self::Queue(Queue::Beam(width))));
         flaws.extend(Undo::all().into_iter().map(Self::Undo));
         for (_, flaw) in COMMON.iter().chain(CAPACITY).chain(UNLIMITED) {
             if !flaws.contains(flaw) {
@@ -149,11 +157,12 @@ impl Flaw {
         flaws
     }
 
-    /// Whether this flaw can ever change the answer to `problem`.
+    /// Whether this flaw is known to change the answer to `problem`.
     fn can_show_in(self, problem: Problem) -> bool {
         match self {
             // Once red has fallen alone the answer is yes, whatever happens to the grid.
             Self::Undo(undo) if undo.fallen == Fallen::Red => problem != Problem::Solvable,
+            Self::Queue(Queue::Beam(width)) if width > WIDEST_BEAM => problem == Problem::Unlimited,
             _ if UNLIMITED.iter().any(|flaw| flaw.1 == self) => problem == Problem::Unlimited,
             _ => true,
         }

@@ -31,8 +31,12 @@ fn assert_every_flaw_is_caught(problem: Problem) {
     // A search with no limit is slow on a board with much floor, so those are tried last.
     boards.sort_by_key(|board| board.matches('.').count());
     let mazes = mazes(&boards);
+    let mut latest = &mazes[0];
     for case in Case::all(&[problem]) {
-        assert!(is_caught(case, &mazes), "{case:?}");
+        // A board that has caught one case often catches the next, which is much like it.
+        let mut boards = [latest].into_iter().chain(&mazes);
+        let catcher = boards.find(|(maze, fewest)| case.is_caught_by(maze, *fewest));
+        latest = catcher.unwrap_or_else(|| panic!("no board catches {case:?}"));
     }
 }
 
@@ -126,7 +130,7 @@ fn the_set_stays_cheap_for_a_solver_that_tries_every_sequence() {
     const BUDGET: u64 = 300_000_000;
 
     let boards = built_in_boards();
-    assert!(boards.len() <= 400);
+    assert!(boards.len() <= 320);
     let tilts: u64 = boards.iter().map(|it| tilts_of_brute_force(it)).sum();
     assert!(tilts <= BUDGET, "{tilts}");
 }

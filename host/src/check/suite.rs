@@ -18,8 +18,8 @@ const OPENING: &str = include_str!("suite/opening.txt");
 /// first. The program `choose-boards` in `tests` writes this file.
 const SEARCHED: &str = include_str!("suite/searched.txt");
 
-/// Boards at the edges of what is valid, which overflow arrays, queues and counters that are too
-/// small.
+/// Boards at the edges of what is valid, which overflow arrays, queues, beams and counters that are
+/// too small.
 const EXTREMES: &str = include_str!("suite/extremes.txt");
 
 /// The boards that every check tries, in their order.

@@ -32,6 +32,8 @@ pub enum Queue {
     DropsAfter(usize),
     /// The queue is a ring of this size. When it is full, its two indices meet, and it looks empty.
     Ring(usize),
+    /// Of each level, only this many states are kept: those whose red is nearest the hole.
+    Beam(usize),
 }
 
 impl Queue {
@@ -185,6 +187,9 @@ impl Search<'_> {
 
     /// The index of the next node whose tilts are to be tried.
     fn take(&mut self) -> Option<usize> {
+        if let Flaw::Queue(Queue::Beam(width)) = self.flaw {
+            self.narrow_new_level(width);
+        }
         if self.flaw == Flaw::Queue(Queue::IsStack) {
             return self.queue.pop_back();
         }
@@ -200,6 +205,20 @@ impl Search<'_> {
                 self.seen.set(marked, true);
                 return Some(index);
             }
+        }
+    }
+
+    /// If the queue holds one level and nothing else, keeps the `width` most promising of its nodes.
+    fn narrow_new_level(&mut self, width: usize) {
+        let level_of = |index: &usize| self.nodes[*index].tilts;
+        let is_one_level = self.queue.front().map(level_of) == self.queue.back().map(level_of);
+        if is_one_level && self.queue.len() > width {
+            let hole = self.maze.hole;
+            self.queue.make_contiguous().sort_by_key(|&index| {
+                let red = self.nodes[index].state.red;
+                red.row.abs_diff(hole.row) + red.column.abs_diff(hole.column)
+            });
+            self.queue.truncate(width);
         }
     }
 

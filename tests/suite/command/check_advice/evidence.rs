@@ -9,7 +9,7 @@ use marble_core::{Board, Problem, Question};
 use marble_host::__private::{
     Failure, Judge, Response, SolverUnderTest, built_in, hint, reason, shrink,
 };
-use marble_tests::flaws::{Case, Flaw, Maze, orders};
+use marble_tests::flaws::{Case, Flaw, Maze, Queue, orders};
 use marble_tests::reference::Puzzle;
 
 /// A flawed solver, with the boards that it has yet to answer.
@@ -85,7 +85,9 @@ fn is_true(why: &str, case: Case, board: &Board) -> bool {
 fn each_flaw(problem: Problem) -> Vec<Case> {
     let cases = Case::all(&[problem]);
     let by_flaw = cases.chunks(orders().len()).enumerate();
-    Vec::from_iter(by_flaw.map(|(number, cases)| cases[number % cases.len()]))
+    let cases = by_flaw.map(|(number, cases)| cases[number % cases.len()]);
+    // Wide beams are all alike, and fail only on boards that are slow to shrink.
+    Vec::from_iter(cases.filter(|case| !matches!(case.flaw, Flaw::Queue(Queue::Beam(21..)))))
 }
 
 /// Each flawed solver of `problem` is checked for that problem, and for one of the others.
