@@ -30,7 +30,7 @@ pub fn main() -> ExitCode {
 pub mod __private {
     pub use crate::base::failure::Failure;
     pub use crate::base::time_limit::shorten_time_limit;
-    pub use crate::check::suite::{built_in, picked_boards};
+    pub use crate::check::suite::built_in;
     pub use crate::check::{Judge, Response, SolverUnderTest, hint, reason, shrink};
     pub use crate::device::chooser::{Chooser, Route};
     pub use crate::device::computer::{Computer, DriveFile, ThisComputer};

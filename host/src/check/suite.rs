@@ -15,7 +15,8 @@ use crate::puzzle::variation::Size;
 const OPENING: &str = include_str!("suite/opening.txt");
 
 /// Boards that were searched for against the flawed solvers of `tests/src/flaws.rs`, the strongest
-/// first. The program `choose-boards` in `tests` writes this file.
+/// first. Most flaws have several, because a real solver differs from the models and may get past
+/// one. The program `choose-boards` in `tests` adds to this file.
 const SEARCHED: &str = include_str!("suite/searched.txt");
 
 /// Boards at the edges of what is valid, which overflow arrays, queues, beams and counters that are
@@ -27,11 +28,6 @@ pub fn built_in() -> &'static [Board] {
     static BOARDS: LazyLock<Vec<Board>> =
         LazyLock::new(|| [OPENING, SEARCHED, EXTREMES].map(boards_in).concat());
     &BOARDS
-}
-
-/// The built-in boards that `choose-boards` does not choose, and takes as given.
-pub fn picked_boards() -> Vec<Board> {
-    [OPENING, EXTREMES].map(boards_in).concat()
 }
 
 fn boards_in(text: &str) -> Vec<Board> {

@@ -1,44 +1,30 @@
-//! Chooses the built-in boards of `marble check`, and writes `host/src/check/suite/searched.txt`.
+//! Adds boards to `host/src/check/suite/searched.txt`, until the built-in boards of `marble check`
+//! catch every `Case`. A case is one flaw in one order of tilts for one problem.
 //!
-//! It counts how many boards so far catch each `Case`, which is one flaw in one order of tilts for
-//! one problem. Each round draws some of the cases that have been caught least often, and searches
-//! for a board that catches as many of those as it can. So the first boards are the strongest.
+//! Each round draws some of the cases that no board catches, and searches for a board that catches
+//! as many of those as it can.
 //!
-//! It goes on after every case has been caught once. A real solver differs from the models in its
-//! details, and so it may get past one board that catches its flaw, but it seldom gets past several.
+//! No board is changed or removed. So a solver that the set has once caught stays caught, and what
+//! `docs/figures.md` says that the set misses stays an upper bound.
 //!
-//! It is seeded, so the same flaws always give the same boards.
+//! It is seeded, so the same flaws and boards always give the same new boards.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::File;
+use std::io::Write;
 use std::process::ExitCode;
 
 use fastrand::Rng;
 use marble_core::{Board, Limit, Problem, Solver};
-use marble_host::__private::picked_boards;
+use marble_host::__private::built_in;
 use marble_host::__private::variation::{self, Size};
 use marble_tests::boards::checkout;
 use marble_tests::flaws::{Case, Maze};
 
 const SEED: u64 = 1;
 
-/// How many boards to choose. More would cost a solver that tries every sequence of tilts too much
-/// time, which a test in `suite/built_in.rs` watches.
-const BOARDS: usize = 280;
-
-/// A board that catches a wrong count also catches it where the path is asked for, so problem
-/// 15644 needs no search of its own.
-const PROBLEMS: [Problem; 3] = [Problem::Solvable, Problem::FewestTilts, Problem::Unlimited];
-
-/// A case that this many boards catch is left aside, which saves most of the time.
-const ENOUGH_CATCHES: usize = 12;
-
 /// How many cases one round aims at.
 const CASES_PER_ROUND: usize = 60;
-
-/// Once every case has been caught, a round draws its cases from this many of the least caught. With
-/// fewer, most boards would be spent on a few cases that hardly any board shows.
-const WEAKEST_CASES: usize = 4000;
 
 /// How many changed boards one round tries.
 const STEPS_PER_ROUND: usize = 2500;
@@ -53,24 +39,6 @@ const SIDES: [u8; 10] = [5, 6, 7, 8, 8, 9, 9, 10, 10, 10];
 
 /// A change that catches this many cases fewer is kept with probability 1/e.
 const TEMPERATURE: f64 = 0.3;
-
-/// A case, and how many of the boards so far catch it.
-#[derive(Clone, Copy)]
-struct Tally {
-    case: Case,
-    catches: usize,
-}
-
-impl Tally {
-    /// Whether the search can leave this case aside. With no limit one catch is enough: such a case
-    /// is slow to try, and the boards that catch its flaw within the limit catch it as well.
-    fn is_settled(&self) -> bool {
-        match self.case.problem {
-            Problem::Unlimited => self.catches > 0,
-            _ => self.catches >= ENOUGH_CATCHES,
-        }
-    }
-}
 
 /// A board, ready to be tried on many cases.
 struct Candidate {
@@ -100,61 +68,36 @@ impl Candidate {
         let distance = self.fewest_tilts.map_or(10, |tilts| tilts.abs_diff(10));
         caught as f64 + 1.0 - f64::from(distance) / 10.0
     }
-
-    /// Adds this board's catches to `tallies`.
-    fn count_in(&self, tallies: &mut Vec<Tally>) {
-        for tally in tallies.iter_mut() {
-            tally.catches += usize::from(self.catches(tally.case));
-        }
-        tallies.retain(|tally| !tally.is_settled());
-    }
 }
 
 fn main() -> ExitCode {
-    let mut rng = Rng::with_seed(SEED);
-    let cases = Case::all(&PROBLEMS).into_iter();
-    let mut tallies = Vec::from_iter(cases.map(|case| Tally { case, catches: 0 }));
-    let mut boards = picked_boards();
-    for &board in &boards {
-        Candidate::new(board).count_in(&mut tallies);
+    let mut uncaught = Case::all(Problem::ALL);
+    for candidate in built_in().iter().copied().map(Candidate::new) {
+        uncaught.retain(|&case| !candidate.catches(case));
     }
 
-    let mut entries = Vec::new();
+    let path = checkout().join("host/src/check/suite/searched.txt");
+    let mut file = File::options()
+        .append(true)
+        .open(path)
+        .expect("the checkout is writable");
+    let mut rng = Rng::with_seed(SEED);
     let mut fruitless_rounds = 0;
-    while entries.len() < BOARDS && fruitless_rounds < MAX_FRUITLESS_ROUNDS {
-        let targets = draw_targets(&mut tallies, &mut rng);
-        let cases = Vec::from_iter(targets.iter().map(|tally| tally.case));
-        let candidate = search(&cases, &mut rng);
-        let caught = targets.iter().filter(|tally| candidate.catches(tally.case));
-        let weakest = caught.min_by_key(|tally| tally.catches);
-        let Some(weakest) = weakest.filter(|_| !boards.contains(&candidate.board)) else {
+    while !uncaught.is_empty() && fruitless_rounds < MAX_FRUITLESS_ROUNDS {
+        let targets = rng.choose_multiple(uncaught.iter().copied(), CASES_PER_ROUND);
+        let candidate = search(&targets, &mut rng);
+        let Some(&caught) = targets.iter().find(|&&case| candidate.catches(case)) else {
             fruitless_rounds += 1;
             continue;
         };
         fruitless_rounds = 0;
 
-        let title = title(weakest);
-        eprintln!("{} of {BOARDS}: {title}", entries.len() + 1);
-        entries.push(format!("{title}\n{}", candidate.board));
-        candidate.count_in(&mut tallies);
-        boards.push(candidate.board);
+        let title = title(caught);
+        eprintln!("added: {title}");
+        write!(file, "\n{title}\n{}", candidate.board).expect("the checkout is writable");
+        uncaught.retain(|&case| !candidate.catches(case));
     }
-
-    let path = checkout().join("host/src/check/suite/searched.txt");
-    fs::write(path, entries.join("\n")).expect("the checkout is writable");
-    report_uncaught(&tallies)
-}
-
-/// Draws the cases for one round. Those that no board catches yet come before all others.
-fn draw_targets(tallies: &mut [Tally], rng: &mut Rng) -> Vec<Tally> {
-    // The sort is stable, so the shuffle decides among cases that are caught equally often.
-    rng.shuffle(tallies);
-    tallies.sort_by_key(|tally| tally.catches);
-    let pool_size = match tallies.partition_point(|tally| tally.catches == 0) {
-        0 => WEAKEST_CASES,
-        uncaught => uncaught,
-    };
-    rng.choose_multiple(tallies.iter().copied().take(pool_size), CASES_PER_ROUND)
+    report_uncaught(&uncaught)
 }
 
 /// The best board for `cases` that simulated annealing finds, from a random board of a random size.
@@ -182,25 +125,21 @@ fn search(cases: &[Case], rng: &mut Rng) -> Candidate {
     Candidate::new(best_board)
 }
 
-/// Says why a board is in the set: it adds one more catch to `tally`.
-fn title(tally: &Tally) -> String {
-    let case = tally.case;
-    let what = format!(
-        "{:?} in the order {} for problem {}",
+/// Says why a board is in the set.
+fn title(case: Case) -> String {
+    format!(
+        "The first to catch {:?} in the order {} for problem {}",
         case.flaw,
         String::from_iter(case.order.map(|tilt| tilt.letter())),
         case.problem
-    );
-    match tally.catches {
-        0 => format!("The first to catch {what}"),
-        earlier => format!("Catch number {} of {what}", earlier + 1),
-    }
+    )
 }
 
 /// Lists the flaws that no board catches in some case, and fails if there are any.
-fn report_uncaught(tallies: &[Tally]) -> ExitCode {
-    let uncaught = tallies.iter().filter(|tally| tally.catches == 0);
-    let flaws = uncaught.map(|tally| format!("{:?} for {}", tally.case.flaw, tally.case.problem));
+fn report_uncaught(cases: &[Case]) -> ExitCode {
+    let flaws = cases
+        .iter()
+        .map(|case| format!("{:?} for {}", case.flaw, case.problem));
     let flaws = BTreeSet::from_iter(flaws);
     for flaw in &flaws {
         eprintln!("no board catches {flaw} in every order; can it change an answer?");
