@@ -16,10 +16,13 @@ mod breadth_first;
 mod depth_first;
 mod key;
 mod maze;
+mod path;
 mod rules;
 mod typo;
 
-use marble_core::{Direction, Limit, Problem};
+use marble_core::{Board, Direction, Limit, Problem, Solver};
+
+use crate::reference::Puzzle;
 
 pub use branch::Branch;
 pub use breadth_first::Queue;
@@ -27,6 +30,7 @@ pub use depth_first::{Fallen, Undo};
 pub use key::Key;
 use maze::State;
 pub use maze::{Axis, Colour, Maze};
+pub use path::Path;
 pub use rules::{Parting, Rule};
 pub use typo::{Site, Typo};
 
@@ -61,6 +65,8 @@ pub enum Flaw {
     Queue(Queue),
     /// It does not put its shared grid back as it was before a tilt.
     Undo(Undo),
+    /// It counts the tilts rightly, but gives a wrong path.
+    Path(Path),
 }
 
 /// The mistakes that people make most, by the names that `flawed-solver` takes.
@@ -104,6 +110,19 @@ pub const UNLIMITED: &[(&str, Flaw)] = &[
     ("stops-at-hundred", Flaw::Limit(100)),
 ];
 
+/// The common mistakes that only problem 15644 shows.
+pub const PATHS: &[(&str, Flaw)] = &[
+    ("backwards-path", Flaw::Path(Path::Reversed)),
+    ("parent-overwritten", Flaw::Path(Path::ParentOverwritten)),
+    (
+        "left-for-right",
+        Flaw::Path(Path::Letter {
+            tilt: Direction::Right,
+            printed: Direction::Left,
+        }),
+    ),
+];
+
 /// The built-in boards catch a [`Queue::Beam`] of each width up to this, in a search of ten tilts.
 /// No board has been found that shows the next width in every order of tilts.
 const WIDEST_BEAM: usize = 113;
@@ -122,9 +141,9 @@ const fn parts_wrongly(tilt: Direction) -> Flaw {
 }
 
 impl Flaw {
-    /// The flaw that has this name in [`COMMON`], [`CAPACITY`] or [`UNLIMITED`].
+    /// The flaw that has this name in [`COMMON`], [`CAPACITY`], [`UNLIMITED`] or [`PATHS`].
     pub fn named(name: &str) -> Option<Self> {
-        let mut flaws = COMMON.iter().chain(CAPACITY).chain(UNLIMITED);
+        let mut flaws = COMMON.iter().chain(CAPACITY).chain(UNLIMITED).chain(PATHS);
         flaws.find(|flaw| flaw.0 == name).map(|flaw| flaw.1)
     }
 
@@ -149,6 +168,7 @@ impl Flaw {
         flaws.extend(Queue::ALL.map(Self::Queue));
         flaws.extend((1..=WIDEST_UNLIMITED_BEAM).map(|width| Self::Queue(Queue::Beam(width))));
         flaws.extend(Undo::all().into_iter().map(Self::Undo));
+        flaws.extend(Path::all().into_iter().map(Self::Path));
         for (_, flaw) in COMMON.iter().chain(CAPACITY).chain(UNLIMITED) {
             if !flaws.contains(flaw) {
                 flaws.push(*flaw);
@@ -163,6 +183,7 @@ impl Flaw {
             // Once red has fallen alone the answer is yes, whatever happens to the grid.
             Self::Undo(undo) if undo.fallen == Fallen::Red => problem != Problem::Solvable,
             Self::Queue(Queue::Beam(width)) if width > WIDEST_BEAM => problem == Problem::Unlimited,
+            Self::Path(_) => problem == Problem::ShortestPath,
             _ if UNLIMITED.iter().any(|flaw| flaw.1 == self) => problem == Problem::Unlimited,
             _ => true,
         }
@@ -262,7 +283,11 @@ impl Case {
             Flaw::Square(axis) => maze.cut_to_square(axis),
             _ => *maze,
         };
-        search(&maze, self.flaw, self.order, limit)
+        let path = search(&maze, self.flaw, self.order, limit)?;
+        Some(match self.flaw {
+            Flaw::Path(mistake) => mistake.printed(path),
+            _ => path,
+        })
     }
 
     /// What this program prints for `maze`.
@@ -270,24 +295,50 @@ impl Case {
         match (self.problem, self.solve(maze)) {
             (Problem::Solvable, path) => format!("{}\n", u8::from(path.is_some())),
             (_, None) => "-1\n".into(),
-            (Problem::ShortestPath, Some(path)) => {
-                let letters = String::from_iter(path.iter().map(|tilt| tilt.letter()));
-                format!("{}\n{letters}\n", path.len())
-            }
+            (Problem::ShortestPath, Some(path)) => format!("{}\n{}\n", path.len(), letters(&path)),
             (_, Some(path)) => format!("{}\n", path.len()),
         }
     }
 
-    /// Whether this program prints a wrong number for `maze`, whose shortest solution with no limit
-    /// has `fewest` tilts.
-    pub fn is_caught_by(self, maze: &Maze, fewest: Option<u16>) -> bool {
-        let expected = fewest.filter(|&tilts| allows(self.problem.limit(), tilts.into()));
-        let actual = self.solve(maze).map(|path| path.len() as u16);
+    /// Whether this program prints a wrong answer for the board of `trial`.
+    pub fn is_caught_by(self, trial: &Trial) -> bool {
+        let expected =
+            (trial.fewest_tilts).filter(|&tilts| allows(self.problem.limit(), tilts.into()));
+        let Some(path) = self.solve(&trial.maze) else {
+            return expected.is_some();
+        };
+        let is_count_wrong = expected != Some(path.len() as u16);
         match self.problem {
-            Problem::Solvable => actual.is_some() != expected.is_some(),
-            _ => actual != expected,
+            Problem::Solvable => expected.is_none(),
+            Problem::ShortestPath => is_count_wrong || !trial.puzzle.is_won_by(&letters(&path)),
+            _ => is_count_wrong,
         }
     }
+}
+
+/// A board, ready to be tried on many cases.
+pub struct Trial {
+    maze: Maze,
+    /// The reference solver's copy, on which a path is replayed.
+    puzzle: Puzzle,
+    /// The length of the shortest solution with no limit.
+    pub fewest_tilts: Option<u16>,
+}
+
+impl Trial {
+    /// Solves `board`, so that each case need not.
+    pub fn new(board: &Board) -> Self {
+        Self {
+            maze: Maze::new(board),
+            puzzle: Puzzle::new(&board.to_string()),
+            fewest_tilts: Solver::new().min_tilts(board, Limit::None),
+        }
+    }
+}
+
+/// The letter of each of `tilts`.
+pub fn letters(tilts: &[Direction]) -> String {
+    tilts.iter().map(|tilt| tilt.letter()).collect()
 }
 
 /// Whether a solution of this many `tilts` is within `limit`.

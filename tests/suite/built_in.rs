@@ -6,36 +6,30 @@ use std::collections::HashMap;
 
 use marble_core::{Board, Problem};
 use marble_tests::boards;
-use marble_tests::flaws::{CAPACITY, COMMON, Case, Flaw, Maze, Order, orders};
+use marble_tests::flaws::{CAPACITY, COMMON, Case, Flaw, Order, Trial, orders};
 use marble_tests::reference::{Puzzle, TILTS};
 
 use crate::support::marble::built_in_boards;
 
-/// Each board as the flawed solvers take it, with its fewest tilts.
-fn mazes(boards: &[String]) -> Vec<(Maze, Option<u16>)> {
-    let maze = |text: &String| {
-        let board = Board::parse(text.as_bytes()).unwrap();
-        (Maze::new(&board), Puzzle::new(text).fewest_tilts(None))
-    };
-    boards.iter().map(maze).collect()
+fn trials(boards: &[String]) -> Vec<Trial> {
+    let trial = |text: &String| Trial::new(&Board::parse(text.as_bytes()).unwrap());
+    boards.iter().map(trial).collect()
 }
 
-fn is_caught(case: Case, mazes: &[(Maze, Option<u16>)]) -> bool {
-    mazes
-        .iter()
-        .any(|(maze, fewest)| case.is_caught_by(maze, *fewest))
+fn is_caught(case: Case, trials: &[Trial]) -> bool {
+    trials.iter().any(|trial| case.is_caught_by(trial))
 }
 
 fn assert_every_flaw_is_caught(problem: Problem) {
     let mut boards = built_in_boards();
     // A search with no limit is slow on a board with much floor, so those are tried last.
     boards.sort_by_key(|board| board.matches('.').count());
-    let mazes = mazes(&boards);
-    let mut latest = &mazes[0];
+    let trials = trials(&boards);
+    let mut latest = &trials[0];
     for case in Case::all(&[problem]) {
         // A board that has caught one case often catches the next, which is much like it.
-        let mut boards = [latest].into_iter().chain(&mazes);
-        let catcher = boards.find(|(maze, fewest)| case.is_caught_by(maze, *fewest));
+        let mut boards = [latest].into_iter().chain(&trials);
+        let catcher = boards.find(|trial| case.is_caught_by(trial));
         latest = catcher.unwrap_or_else(|| panic!("no board catches {case:?}"));
     }
 }
@@ -65,16 +59,16 @@ fn every_flaw_is_caught_for_15653() {
 fn both_models_are_right_without_a_flaw() {
     let mut boards = built_in_boards();
     boards.extend(boards::set("limit").into_iter().map(|(board, _)| board));
-    let mazes = mazes(&boards);
+    let trials = trials(&boards);
     for flaw in [Flaw::None, Flaw::NoneDepthFirst] {
         for order in orders() {
-            for problem in [Problem::FewestTilts, Problem::Unlimited] {
+            for problem in [Problem::ShortestPath, Problem::Unlimited] {
                 let case = Case {
                     flaw,
                     order,
                     problem,
                 };
-                assert!(!is_caught(case, &mazes), "{case:?}");
+                assert!(!is_caught(case, &trials), "{case:?}");
             }
         }
     }
@@ -83,7 +77,7 @@ fn both_models_are_right_without_a_flaw() {
 /// A slow solver takes a long time for each board, so their order matters.
 #[test]
 fn the_first_eight_boards_catch_every_common_mistake() {
-    let mazes = mazes(&built_in_boards()[..8]);
+    let trials = trials(&built_in_boards()[..8]);
     for &(name, flaw) in COMMON.iter().chain(CAPACITY) {
         for letters in ["DURL", "LRUD", "UDLR", "URDL", "RLDU"] {
             let is_that_order = |order: &Order| {
@@ -97,7 +91,7 @@ fn the_first_eight_boards_catch_every_common_mistake() {
                 order: orders().into_iter().find(is_that_order).unwrap(),
                 problem: Problem::FewestTilts,
             };
-            assert!(is_caught(case, &mazes), "{name}, trying {letters}");
+            assert!(is_caught(case, &trials), "{name}, trying {letters}");
         }
     }
 }

@@ -15,11 +15,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use fastrand::Rng;
-use marble_core::{Board, Limit, Problem, Solver};
+use marble_core::{Board, Problem};
 use marble_host::__private::built_in;
 use marble_host::__private::variation::{self, Size};
 use marble_tests::boards::checkout;
-use marble_tests::flaws::{Case, Maze};
+use marble_tests::flaws::{Case, Trial, letters};
 
 const SEED: u64 = 1;
 
@@ -40,40 +40,23 @@ const SIDES: [u8; 10] = [5, 6, 7, 8, 8, 9, 9, 10, 10, 10];
 /// A change that catches this many cases fewer is kept with probability 1/e.
 const TEMPERATURE: f64 = 0.3;
 
-/// A board, ready to be tried on many cases.
-struct Candidate {
-    board: Board,
-    maze: Maze,
-    fewest_tilts: Option<u16>,
-}
-
-impl Candidate {
-    fn new(board: Board) -> Self {
-        Self {
-            board,
-            maze: Maze::new(&board),
-            fewest_tilts: Solver::new().min_tilts(&board, Limit::None),
-        }
-    }
-
-    fn catches(&self, case: Case) -> bool {
-        case.is_caught_by(&self.maze, self.fewest_tilts)
-    }
-
-    /// A point for each of `cases` that the board catches, and up to one more for a solution of
-    /// about ten tilts. That leads a search which has caught nothing yet towards the boards on which
-    /// one lost state can turn a yes into a no.
-    fn score(&self, cases: &[Case]) -> f64 {
-        let caught = cases.iter().filter(|&&case| self.catches(case)).count();
-        let distance = self.fewest_tilts.map_or(10, |tilts| tilts.abs_diff(10));
-        caught as f64 + 1.0 - f64::from(distance) / 10.0
-    }
+/// A point for each of `cases` that `board` catches, and up to one more for a solution of about ten
+/// tilts. That leads a search which has caught nothing yet towards the boards on which one lost state
+/// can turn a yes into a no.
+fn score_of(board: &Board, cases: &[Case]) -> f64 {
+    let trial = Trial::new(board);
+    let caught = cases
+        .iter()
+        .filter(|case| case.is_caught_by(&trial))
+        .count();
+    let distance = trial.fewest_tilts.map_or(10, |tilts| tilts.abs_diff(10));
+    caught as f64 + 1.0 - f64::from(distance) / 10.0
 }
 
 fn main() -> ExitCode {
     let mut uncaught = Case::all(Problem::ALL);
-    for candidate in built_in().iter().copied().map(Candidate::new) {
-        uncaught.retain(|&case| !candidate.catches(case));
+    for trial in built_in().iter().map(Trial::new) {
+        uncaught.retain(|case| !case.is_caught_by(&trial));
     }
 
     let path = checkout().join("host/src/check/suite/searched.txt");
@@ -85,8 +68,9 @@ fn main() -> ExitCode {
     let mut fruitless_rounds = 0;
     while !uncaught.is_empty() && fruitless_rounds < MAX_FRUITLESS_ROUNDS {
         let targets = rng.choose_multiple(uncaught.iter().copied(), CASES_PER_ROUND);
-        let candidate = search(&targets, &mut rng);
-        let Some(&caught) = targets.iter().find(|&&case| candidate.catches(case)) else {
+        let board = search(&targets, &mut rng);
+        let trial = Trial::new(&board);
+        let Some(&caught) = targets.iter().find(|case| case.is_caught_by(&trial)) else {
             fruitless_rounds += 1;
             continue;
         };
@@ -94,18 +78,18 @@ fn main() -> ExitCode {
 
         let title = title(caught);
         eprintln!("added: {title}");
-        write!(file, "\n{title}\n{}", candidate.board).expect("the checkout is writable");
-        uncaught.retain(|&case| !candidate.catches(case));
+        write!(file, "\n{title}\n{board}").expect("the checkout is writable");
+        uncaught.retain(|case| !case.is_caught_by(&trial));
     }
     report_uncaught(&uncaught)
 }
 
 /// The best board for `cases` that simulated annealing finds, from a random board of a random size.
-fn search(cases: &[Case], rng: &mut Rng) -> Candidate {
+fn search(cases: &[Case], rng: &mut Rng) -> Board {
     let mut side = || SIDES[rng.usize(..SIDES.len())];
     let size = Size::new(side(), side()).expect("a valid size");
     let mut board = variation::random(size, rng);
-    let mut score = Candidate::new(board).score(cases);
+    let mut score = score_of(&board, cases);
     let (mut best_board, mut best_score) = (board, score);
 
     // A round with few cases takes more steps, in the same time.
@@ -114,7 +98,7 @@ fn search(cases: &[Case], rng: &mut Rng) -> Candidate {
         if changed == board {
             continue;
         }
-        let changed_score = Candidate::new(changed).score(cases);
+        let changed_score = score_of(&changed, cases);
         if rng.f64() < ((changed_score - score) / TEMPERATURE).exp() {
             (board, score) = (changed, changed_score);
         }
@@ -122,7 +106,7 @@ fn search(cases: &[Case], rng: &mut Rng) -> Candidate {
             (best_board, best_score) = (board, score);
         }
     }
-    Candidate::new(best_board)
+    best_board
 }
 
 /// Says why a board is in the set.
@@ -130,7 +114,7 @@ fn title(case: Case) -> String {
     format!(
         "The first to catch {:?} in the order {} for problem {}",
         case.flaw,
-        String::from_iter(case.order.map(|tilt| tilt.letter())),
+        letters(&case.order),
         case.problem
     )
 }

@@ -86,13 +86,10 @@ fn main() -> io::Result<()> {
 
     let board = Board::parse(board.as_bytes()).map_err(io::Error::other)?;
     let output = Case::of_flawed_solver(problem, flaw).output(&Maze::new(&board));
-    match (flaw, output.split_once('\n')) {
-        ("says-nothing", _) => {}
-        ("writes-a-file", _) => fs::write("output.txt", "1\n")?,
+    match flaw {
+        "says-nothing" => {}
+        "writes-a-file" => fs::write("output.txt", "1\n")?,
         _ if arguments.last().is_some_and(|it| it == "never-wins") => println!("-1"),
-        ("backwards-path", Some((tilts, path))) => {
-            println!("{tilts}\n{}", String::from_iter(path.chars().rev()));
-        }
         _ => print!("{output}"),
     }
     Ok(())

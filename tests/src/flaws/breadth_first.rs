@@ -9,7 +9,7 @@ use super::key::Table;
 use super::maze::{Colour, Maze, State};
 use super::rules::{self, Outcome, Rule};
 use super::typo::{self, Site};
-use super::{Flaw, Order, allows};
+use super::{Flaw, Order, Path, allows};
 
 /// A mistake in which states are queued, or in how they are taken out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -160,6 +160,11 @@ impl Search<'_> {
     fn queue_if_new(&mut self, flaw: Flaw, mut node: Node, before: State) {
         let read = |site| typo::read(flaw, site, self.maze, node.state, before);
         let [looked_up, marked, queued] = [Site::LookUp, Site::Mark, Site::Queue].map(read);
+        if flaw == Flaw::Path(Path::ParentOverwritten)
+            && let Some(earlier) = self.nodes.iter_mut().find(|it| it.state == node.state)
+        {
+            earlier.arrival = node.arrival;
+        }
         if !self.uses_table_when_taking() {
             if self.seen.has(looked_up) {
                 return;
@@ -243,10 +248,17 @@ impl Search<'_> {
     /// the solver has counted it.
     fn path(&self, mut tilts: usize, mut arrival: Option<(usize, Direction)>) -> Vec<Direction> {
         let mut path = Vec::new();
-        while let Some((index, tilt)) = arrival {
+        while let Some((index, tilt)) = arrival
+            && tilts > 0
+        {
             let before = self.nodes[index];
-            path.extend(iter::repeat_n(tilt, tilts - before.tilts));
-            tilts = before.tilts;
+            // A parent that was overwritten need not be from an earlier level.
+            let times = match self.flaw {
+                Flaw::Path(Path::ParentOverwritten) => 1,
+                _ => tilts - before.tilts,
+            };
+            path.extend(iter::repeat_n(tilt, times));
+            tilts -= times;
             arrival = before.arrival;
         }
         path.reverse();

@@ -2,10 +2,9 @@
 
 use std::fs;
 
-use marble_core::{Board, Direction};
+use marble_core::Board;
 use marble_tests::boards;
-use marble_tests::flaws::{CAPACITY, COMMON, Case, Maze, UNLIMITED};
-use marble_tests::reference::Puzzle;
+use marble_tests::flaws::{CAPACITY, COMMON, Case, PATHS, Trial, UNLIMITED};
 use serde_json::{Value, json};
 
 use crate::support::marble::{Ran, SOLVER, UNHURRIED, built_in_boards, command, marble, run};
@@ -50,17 +49,9 @@ fn assert_catches_every_flaw(problem: &str) {
         for part in [&board, "expected: ", "actual:   ", "solution: "] {
             assert!(ran.out.contains(part), "{flaw}: {ran:#?}");
         }
-        let puzzle = Puzzle::new(&board);
+        let trial = Trial::new(&Board::parse(board.as_bytes()).unwrap());
         let case = Case::of_flawed_solver(problem, flaw);
-        let maze = Maze::new(&Board::parse(board.as_bytes()).unwrap());
-        let letters = |path: Vec<Direction>| String::from_iter(path.iter().map(|it| it.letter()));
-        let has_wrong_path = case
-            .solve(&maze)
-            .is_some_and(|path| !puzzle.is_won_by(&letters(path)));
-        assert!(
-            case.is_caught_by(&maze, puzzle.fewest_tilts(None)) || has_wrong_path,
-            "{flaw}: {board}"
-        );
+        assert!(case.is_caught_by(&trial), "{flaw}: {board}");
         // With no limit, a limit of eleven shows only on a board that needs twelve tilts or more.
         let needs_room = !COMMON.contains(named) || (problem, flaw) == ("15653", "eleventh-tilt");
         let is_small = board.matches('.').count() <= 20;
@@ -184,11 +175,11 @@ fn the_manual_has_every_key_of_the_json() {
 
 #[test]
 fn a_path_is_replayed() {
-    let ran = check("15644", "backwards-path", &[]);
-    assert!(
-        ran.code == Some(1) && ran.out.starts_with("wrong path"),
-        "{ran:#?}"
-    );
+    for (flaw, _) in PATHS {
+        let ran = check("15644", flaw, &[]);
+        let is_caught = ran.code == Some(1) && ran.out.starts_with("wrong path");
+        assert!(is_caught, "{flaw}: {ran:#?}");
+    }
 }
 
 #[test]

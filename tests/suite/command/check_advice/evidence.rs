@@ -9,7 +9,7 @@ use marble_core::{Board, Problem, Question};
 use marble_host::__private::{
     Failure, Judge, Response, SolverUnderTest, built_in, hint, reason, shrink,
 };
-use marble_tests::flaws::{Case, Flaw, Maze, Queue, orders};
+use marble_tests::flaws::{Case, Flaw, Maze, Queue, letters, orders};
 use marble_tests::reference::Puzzle;
 
 /// A flawed solver, with the boards that it has yet to answer.
@@ -66,7 +66,7 @@ fn is_true(why: &str, case: Case, board: &Board) -> bool {
     let Some(path) = case.solve(&Maze::new(board)) else {
         return false;
     };
-    let letters = String::from_iter(path.iter().map(|tilt| tilt.letter()));
+    let letters = letters(&path);
     let puzzle = Puzzle::new(&board.to_string());
     if why.contains("over the limit") {
         return letters.len() > 10 && puzzle.is_won_by(&letters);
