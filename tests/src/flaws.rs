@@ -253,14 +253,13 @@ impl Case {
         cases
     }
 
-    /// The program that `flawed-solver PROBLEM FLAW` runs. It is right unless the flaw has a
-    /// [name](Flaw::named).
-    pub fn of_flawed_solver(problem: &str, flaw: &str) -> Self {
+    /// The program that `flawed-solver` runs for the number `problem` and the name of `flaw`.
+    pub fn of_flawed_solver(problem: &str, flaw: Flaw) -> Self {
         use Direction::{Down, Left, Right, Up};
 
         let problem = problem.parse().ok().and_then(Problem::from_number);
         Self {
-            flaw: Flaw::named(flaw).unwrap_or(Flaw::None),
+            flaw,
             // This is not the core's order, so the solver often finds a different shortest path.
             order: [Down, Up, Right, Left],
             problem: problem.expect("the number of a problem"),

@@ -1,32 +1,75 @@
-//! A solver for `marble check` to judge: `flawed-solver PROBLEM FLAW [READING]`, with a board on
-//! standard input. Besides the flaws in the search, it can misbehave as a process. With
-//! `child-` before the flaw, it leaves everything to a child that has that flaw. With `never-wins`
-//! as its last argument, it also answers every board with -1.
+//! A solver for `marble check` to judge: `flawed-solver PROBLEM WORD...`, with a board on standard
+//! input.
+//!
+//! A word is the name of a flaw in the search, a way to read the board or to answer, or a way to
+//! misbehave as a process. `none` changes nothing. With `child-` before the first word, everything
+//! is left to a child. Any other word is refused, so that a typing mistake can't pass for a right
+//! solver. Words after `--` are ignored.
 
 use std::hint::black_box;
 use std::io::{self, Read, Write};
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 use std::{env, fs, process, thread};
 
 use marble_core::Board;
 use marble_tests::boards::EASY;
-use marble_tests::flaws::{Case, Maze};
+use marble_tests::flaws::{Case, Flaw, Maze};
 
 const MB: usize = 1 << 20;
 
 /// No flaw goes on for longer than this, in case `marble` fails to end it.
 const FOR_EVER: Duration = Duration::from_secs(60);
 
+/// The exit status for a word that means nothing. No flaw ends with it.
+const UNKNOWN_WORD: i32 = 64;
+
 fn main() -> io::Result<()> {
-    let arguments: Vec<_> = env::args().collect();
-    let (problem, flaw) = (arguments[1].as_str(), arguments[2].as_str());
-    let child = |flaw| Command::new(&arguments[0]).args([problem, flaw]).spawn();
-    if let Some(flaw) = flaw.strip_prefix("child-") {
-        return child(flaw)?.wait().map(drop);
+    let arguments = Vec::from_iter(env::args().take_while(|argument| argument != "--"));
+    let (program, problem) = (&arguments[0], &arguments[1]);
+    let child = |flaw: &str| Command::new(program).args([problem, flaw]).spawn();
+    if let Some(flaw) = arguments[2].strip_prefix("child-") {
+        let status = child(flaw)?.wait()?;
+        process::exit(status.code().unwrap_or(1));
     }
+
+    let mut case = Case::of_flawed_solver(problem, Flaw::None);
+    let (mut reading, mut answering) = (None, None);
+    for word in arguments[2..].iter().map(String::as_str) {
+        match (word, Flaw::named(word)) {
+            (_, Some(flaw)) => case.flaw = flaw,
+            ("none", _) => {}
+            ("by-size" | "mapped" | "reopened" | "from-a-file", _) => reading = Some(word),
+            ("says-nothing" | "writes-a-file" | "never-wins", _) => answering = Some(word),
+            ("needs-to-be-alone" | "logs-boards", _) => answering = Some(word),
+            _ => misbehave(word, child)?,
+        }
+    }
+
+    let board = read_board(reading)?;
+    match answering {
+        Some("says-nothing") => return Ok(()),
+        Some("writes-a-file") => return fs::write("output.txt", "1\n"),
+        Some("never-wins") => return writeln!(io::stdout(), "-1"),
+        Some("needs-to-be-alone") => need_to_be_alone(&board)?,
+        Some("logs-boards") => {
+            let mut log = fs::File::options()
+                .append(true)
+                .create(true)
+                .open("boards.txt")?;
+            writeln!(log, "{board}")?;
+        }
+        _ => {}
+    }
+    let board = Board::parse(board.as_bytes()).map_err(io::Error::other)?;
+    print!("{}", case.output(&Maze::new(&board)));
+    Ok(())
+}
+
+/// Does what `word` says, before the board is read. `child` starts this program with another word.
+fn misbehave(word: &str, child: impl Fn(&str) -> io::Result<Child>) -> io::Result<()> {
     let is_first_run = || fs::File::create_new("ran").is_ok();
-    match flaw {
+    match word {
         "crashes" => {
             eprintln!("index out of \x1b[31mrange");
             process::exit(101);
@@ -52,14 +95,15 @@ fn main() -> io::Result<()> {
         "holds-150-mb" => _ = hold(vec![1; 150 * MB]),
         "holds-150-mb-twice" => {
             let _held = hold(vec![1; 150 * MB]);
-            return child("holds-150-mb")?.wait().map(drop);
+            child("holds-150-mb")?.wait()?;
+            process::exit(0);
         }
         "holds-150-mb-once" if is_first_run() => _ = hold(vec![1; 150 * MB]),
         "prints-for-ever" => loop {
             io::stdout().write_all(b"1\n")?;
         },
-        "prints-70000-bytes" => return io::stdout().write_all(&[b'x'; 70_000]),
-        "prints-garbage" => return io::stdout().write_all(b"\xff\x1b[2J?"),
+        "prints-70000-bytes" => print_only(&[b'x'; 70_000])?,
+        "prints-garbage" => print_only(b"\xff\x1b[2J?")?,
         "throws" => {
             eprintln!("Exception: the message");
             let frames = (0..50_000).map(|frame| format!("\tat frame {frame}\n"));
@@ -69,28 +113,11 @@ fn main() -> io::Result<()> {
         "prints-debug-lines" => (0..100).for_each(|line| println!("debug {line}")),
         "leaves-a-helper" => _ = child("hangs")?,
         "prints-a-bom" => print!("\u{feff}"),
-        _ => {}
-    }
-    let board = read_board(arguments.get(3).map(String::as_str))?;
-    if flaw == "needs-to-be-alone" {
-        need_to_be_alone(&board)?;
-    }
-
-    if flaw == "logs-boards" {
-        let mut log = fs::File::options()
-            .append(true)
-            .create(true)
-            .open("boards.txt")?;
-        writeln!(log, "{board}")?;
-    }
-
-    let board = Board::parse(board.as_bytes()).map_err(io::Error::other)?;
-    let output = Case::of_flawed_solver(problem, flaw).output(&Maze::new(&board));
-    match flaw {
-        "says-nothing" => {}
-        "writes-a-file" => fs::write("output.txt", "1\n")?,
-        _ if arguments.last().is_some_and(|it| it == "never-wins") => println!("-1"),
-        _ => print!("{output}"),
+        "stalls-once" | "naps-for-3-s-once" | "holds-150-mb-once" => {}
+        _ => {
+            eprintln!("flawed-solver does not know {word:?}");
+            process::exit(UNKNOWN_WORD);
+        }
     }
     Ok(())
 }
@@ -121,6 +148,13 @@ fn read_board(way: Option<&str>) -> io::Result<String> {
         },
         _ => io::read_to_string(io::stdin()),
     }
+}
+
+/// Prints `bytes` in place of an answer, and exits.
+fn print_only(bytes: &[u8]) -> io::Result<()> {
+    io::stdout().write_all(bytes)?;
+    io::stdout().flush()?;
+    process::exit(0)
 }
 
 fn spin() {

@@ -7,7 +7,9 @@ use marble_tests::boards;
 use marble_tests::flaws::{CAPACITY, COMMON, Case, PATHS, Trial, UNLIMITED};
 use serde_json::{Value, json};
 
-use crate::support::marble::{Ran, SOLVER, UNHURRIED, built_in_boards, command, marble, run};
+use crate::support::marble::{
+    Ran, SOLVER, UNHURRIED, built_in_boards, command, marble, program, run,
+};
 
 fn check(problem: &str, flaw: &str, options: &[&str]) -> Ran {
     marble(
@@ -31,6 +33,15 @@ fn a_right_program_passes_every_problem() {
     }
 }
 
+/// Otherwise a test that expects a pass could prove nothing.
+#[test]
+fn the_flawed_solver_refuses_a_mistyped_word() {
+    for words in [&["nnoe"][..], &["none", "by-szie"], &["child-nnoe"]] {
+        let ran = run(program(SOLVER).arg("13460").args(words), boards::EASY);
+        ran.assert_fails(64, "does not know");
+    }
+}
+
 /// The command must catch each named flaw, and the saved board must be small and show it.
 fn assert_catches_every_flaw(problem: &str) {
     let folder = tempfile::tempdir().unwrap();
@@ -50,7 +61,7 @@ fn assert_catches_every_flaw(problem: &str) {
             assert!(ran.out.contains(part), "{flaw}: {ran:#?}");
         }
         let trial = Trial::new(&Board::parse(board.as_bytes()).unwrap());
-        let case = Case::of_flawed_solver(problem, flaw);
+        let case = Case::of_flawed_solver(problem, named.1);
         assert!(case.is_caught_by(&trial), "{flaw}: {board}");
         // With no limit, a limit of eleven shows only on a board that needs twelve tilts or more.
         let needs_room = !COMMON.contains(named) || (problem, flaw) == ("15653", "eleventh-tilt");
@@ -239,7 +250,8 @@ fn a_program_that_leaves_a_helper_running_is_judged_by_its_answers() {
 fn arguments_never_pass_through_a_shell() {
     marble(&["check", "--", "echo 1; true"]).assert_fails(2, "can't run echo 1; true");
     let ran = check("13460", "$(exit 1); `none` > *", &[]);
-    assert!(ran.success().starts_with("passed"));
+    let is_passed_on = ran.out.contains("does not know \"$(exit 1); `none` > *\"");
+    assert!(is_passed_on, "{ran:#?}");
 }
 
 #[cfg(target_os = "linux")]

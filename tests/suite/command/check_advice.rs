@@ -120,11 +120,8 @@ fn a_solver_of_another_problem_is_told_which() {
 #[test]
 fn a_solver_that_reads_its_board_in_any_way_is_not_told_to_name_a_file() {
     // It gives every board the same answer, just as one that reads an old file does.
-    for reading in READINGS.iter().chain(&["plainly"]) {
-        assert_no_hint(&check_in(
-            ".",
-            &[SOLVER, "13460", "none", reading, "never-wins"],
-        ));
+    for reading in READINGS.iter().chain(&["none"]) {
+        assert_no_hint(&check_in(".", &[SOLVER, "13460", reading, "never-wins"]));
     }
     let folder = tempfile::tempdir().unwrap();
     let with_file = [

@@ -55,7 +55,7 @@ fn the_judges_limits_hold_by_default() {
 
 #[test]
 fn a_language_that_the_command_names_anywhere_gets_its_own_limits() {
-    let mut check = command(&["check", SOLVER, "13460", "none", "mine.py"]);
+    let mut check = command(&["check", "--", SOLVER, "13460", "none", "--", "mine.py"]);
     let out = run(&mut check, "").success();
     assert!(
         out.contains(" of the 8 s allowed") && out.ends_with(" of the 1056 MB\n"),
