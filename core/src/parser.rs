@@ -12,7 +12,7 @@ mod pack_macros;
 mod state_machine;
 mod whole_text;
 
-use crate::Board;
+use crate::{Board, Piece};
 pub use error::{Location, ParseError};
 pub use level_pack::Boards;
 pub use message::Message;
@@ -112,6 +112,12 @@ impl Parser {
         } else {
             None
         }
+    }
+
+    /// Whether the board in progress has had this `piece` yet.
+    #[must_use]
+    pub const fn has_read(&self, piece: Piece) -> bool {
+        self.draft.is_placed(piece)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use marble_core::__private::OneLine;
-use marble_core::{Board, Location, Parser};
+use marble_core::{Board, Location, Parser, Piece};
 use marble_tests::boards::{self, EASY};
 use marble_tests::invariants::parser_is_sound;
 
@@ -168,6 +168,22 @@ fn the_size_is_known_from_the_end_of_its_line_to_the_end_of_the_board() {
     ] {
         parser.feed_slice(&mut text.as_bytes()).unwrap();
         assert_eq!(parser.size(), size, "after {text:?}");
+    }
+}
+
+#[test]
+fn a_piece_is_known_from_its_cell_to_the_end_of_the_board() {
+    let mut parser = Parser::new();
+    for (text, pieces) in [
+        ("3 5\n#####\n#", [false, false, false]),
+        ("B", [false, true, false]),
+        ("0", [false, true, true]),
+        ("R#\n#####", [true, true, true]),
+        ("\n", [false, false, false]),
+    ] {
+        parser.feed_slice(&mut text.as_bytes()).unwrap();
+        let read = [Piece::Red, Piece::Blue, Piece::Hole].map(|piece| parser.has_read(piece));
+        assert_eq!(read, pieces, "after {text:?}");
     }
 }
 

@@ -69,12 +69,21 @@ impl Board {
         forget(&mut self.hole, row);
     }
 
+    pub(crate) const fn is_placed(&self, piece: Piece) -> bool {
+        let home = match piece {
+            Piece::Red => self.red,
+            Piece::Blue => self.blue,
+            Piece::Hole => self.hole,
+        };
+        home.row != UNPLACED.row
+    }
+
     pub(crate) const fn missing_piece(&self) -> Option<Piece> {
-        if self.red.row == UNPLACED.row {
+        if !self.is_placed(Piece::Red) {
             Some(Piece::Red)
-        } else if self.blue.row == UNPLACED.row {
+        } else if !self.is_placed(Piece::Blue) {
             Some(Piece::Blue)
-        } else if self.hole.row == UNPLACED.row {
+        } else if !self.is_placed(Piece::Hole) {
             Some(Piece::Hole)
         } else {
             None

@@ -92,6 +92,7 @@ fn parser(parser: &mut Parser) {
         parser.feed(*any()).ok(),
         parser.feed_slice(any()).ok(),
         parser.size(),
+        parser.has_read(*any()),
         parser.finish().ok(),
     ));
 }
