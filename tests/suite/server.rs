@@ -6,7 +6,7 @@ mod packed;
 mod step;
 
 use fastrand::Rng;
-use marble_core::{Board, Solver};
+use marble_core::{Board, ParseError, Solver};
 use marble_firmware::protocol::{Frame, Reply};
 use marble_firmware::{LineFault, Service};
 use marble_tests::VERSION;
@@ -63,23 +63,39 @@ fn an_error_counts_lines_from_the_size_line() {
     );
 }
 
+/// `board` with one slip: a damaged cell, a swapped size, or a wrong number in its size.
+fn with_slip(board: &str, rng: &mut Rng) -> Vec<u8> {
+    let (size, rows) = board.split_once('\n').unwrap();
+    let (mut size, mut rows) = (Vec::from_iter(size.split(' ')), Vec::from(rows));
+    let wrong_number = rng.u8(..13).to_string();
+    match rng.u8(..4) {
+        0 => size.reverse(),
+        1 => size[rng.usize(..2)] = &wrong_number,
+        _ => {
+            let cells = Vec::from_iter((0..rows.len()).filter(|&at| rows[at] != b'\n'));
+            rows[cells[rng.usize(..cells.len())]] =
+                [rng.u8(b' '..0x7f), rng.u8(0x80..)][rng.usize(..2)];
+        }
+    }
+    [size.join(" ").as_bytes(), b"\n", &rows].concat()
+}
+
 #[test]
-fn any_one_damaged_cell_gives_one_line() {
+fn any_one_slip_gives_one_line() {
     let mut rng = Rng::with_seed(5);
-    for _ in 0..5000 {
-        let mut text = boards::any(&mut rng).into_bytes();
-        let cells: Vec<_> = (5..text.len())
-            .filter(|&at| b"#.RBO".contains(&text[at]))
-            .collect();
-        text[cells[rng.usize(..cells.len())]] =
-            [rng.u8(b' '..0x7f), rng.u8(0x80..)][rng.usize(..2)];
-        let is_good = Board::parse(&text).is_ok();
+    for _ in 0..10_000 {
+        let text = with_slip(&boards::any(&mut rng), &mut rng);
+        let expected: &[_] = match Board::parse(&text) {
+            Ok(_) => &["answer", "answer"],
+            // The size has too few rows, but those make a board. It is answered before the others come.
+            Err(ParseError::TrailingText { .. }) => &["answer", "error", "answer"],
+            Err(_) => &["error", "answer"],
+        };
         let replies = Device::boot().reply_to([&text, EASY.as_bytes()].concat());
-        let lines = outline(&replies);
-        assert!(
-            matches!(lines[..], [first, "1"] if (first != "error") == is_good),
-            "{replies}"
-        );
+        let lines = outline(&replies).into_iter();
+        let kinds = lines.map(|line| line.parse::<i32>().map_or(line, |_| "answer"));
+        assert_eq!(Vec::from_iter(kinds), expected, "{}", text.escape_ascii());
+        assert!(replies.ends_with("\n1\r\n"), "{replies}");
     }
 }
 

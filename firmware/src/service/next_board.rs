@@ -14,14 +14,19 @@
 //! If one of those two walls is lost or damaged, it takes two pieces, since one piece twice may be the
 //! very slip that the first board has.
 
-use marble_core::Board;
+use marble_core::{Board, Parser, Piece};
 
 use super::line::WALL;
 
 /// The fewest cells that a row has.
 const MIN_WIDTH: usize = Board::MIN_SIDE as usize;
 
-/// What the rows of the current board have shown so far. A set of pieces has one bit for each.
+// A set of pieces has one bit for each.
+const RED: u8 = 0b001;
+const BLUE: u8 = 0b010;
+const HOLE: u8 = 0b100;
+
+/// What the rows of the current board have shown so far.
 pub(super) struct NextBoard {
     /// The pieces above the latest wall.
     pieces_above: u8,
@@ -42,11 +47,13 @@ impl NextBoard {
         }
     }
 
-    /// For a board whose first rows were good. Those rows were not looked at here, since that would
-    /// slow every paste down, so all three pieces are taken to have come.
-    pub(super) const fn after_unseen_rows() -> Self {
+    /// For a board whose rows so far have gone to `parser`. They were not looked at here, since that
+    /// would slow every paste down, so the parser says which pieces they held.
+    #[inline(always)] // Every pasted row goes through here.
+    pub(super) fn after_rows_in(parser: &Parser) -> Self {
+        let bit = |piece, bit| if parser.has_read(piece) { bit } else { 0 };
         Self {
-            pieces_below: 0b111,
+            pieces_below: bit(Piece::Red, RED) | bit(Piece::Blue, BLUE) | bit(Piece::Hole, HOLE),
             ..Self::new()
         }
     }
@@ -86,15 +93,15 @@ impl NextBoard {
         for cell in cells {
             // A `0` is not taken for the hole, because it may be the 0 of a size.
             self.pieces_below |= match cell {
-                b'R' | b'r' => 0b001,
-                b'B' | b'b' => 0b010,
-                b'O' | b'o' => 0b100,
+                b'R' | b'r' => RED,
+                b'B' | b'b' => BLUE,
+                b'O' | b'o' => HOLE,
                 _ => 0,
             };
         }
         let has_begun = match self.pieces_above & self.pieces_below {
             0 => false,
-            0b001 | 0b010 | 0b100 => self.is_wall_on_wall,
+            RED | BLUE | HOLE => self.is_wall_on_wall,
             _ => true,
         };
         if has_begun {

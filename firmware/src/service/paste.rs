@@ -118,7 +118,7 @@ impl Paste {
         let is_skipped = self.is_row_due() && !self.is_reading();
         self.count_row();
         if self.is_reading() {
-            self.start_skipping();
+            self.start_skipping(NextBoard::after_rows_in(&self.parser));
         }
         !is_skipped
     }
@@ -132,13 +132,9 @@ impl Paste {
         self.next_board = NextBoard::new();
     }
 
-    /// Skips the rest of the current board, which has had its error.
-    fn start_skipping(&mut self) {
-        self.next_board = if self.is_reading() {
-            NextBoard::after_unseen_rows()
-        } else {
-            NextBoard::new()
-        };
+    /// Skips the rest of the current board, which has had its error. `next_board` knows its rows so far.
+    fn start_skipping(&mut self, next_board: NextBoard) {
+        self.next_board = next_board;
         self.state = State::Skipping;
     }
 
@@ -162,26 +158,31 @@ impl Paste {
         }
         match line.text.trim_ascii() {
             text @ [b'0'..=b'9', ..] if OneLine::split(text).has_rows() => {
-                self.advance(line, &Board::parse_line(text).map(Some))
+                self.advance(line, &Board::parse_line(text).map(Some), NextBoard::new())
             }
             _ => self.parse(line),
         }
     }
 
     fn parse(&mut self, line: Line<'_>) -> Result<Option<Board>, PasteError> {
+        // The parser forgets the board at an error, so it has to be asked about the pieces first.
+        let earlier_rows = NextBoard::after_rows_in(&self.parser);
         // The parser stops early only at an error, and the rest of the line is then of no use.
-        let parsed = self.parser.feed_slice(&mut { line.text });
-        self.advance(line, &parsed)
+        match &self.parser.feed_slice(&mut { line.text }) {
+            Ok(None) if self.is_reading() => Ok(None),
+            parsed => self.advance(line, parsed, earlier_rows),
+        }
     }
 
-    /// Moves to the state that follows from what the parser made of a line.
+    /// Moves to the state that follows from what the parser made of a line. `earlier_rows` is what
+    /// the board showed before that line.
     fn advance(
         &mut self,
         line: Line<'_>,
         parsed: &Result<Option<Board>, ParseError>,
+        earlier_rows: NextBoard,
     ) -> Result<Option<Board>, PasteError> {
         match parsed {
-            Ok(None) if self.is_reading() => {}
             Ok(None) => {
                 self.state = State::Reading;
                 self.rows_due = self.parser.size().map_or(0, |(rows, _)| rows);
@@ -193,7 +194,7 @@ impl Paste {
             // The line has had its error, for the input that it lost.
             Err(_) if line.is_remainder => {}
             Err(error) => {
-                self.start_skipping();
+                self.start_skipping(earlier_rows);
                 // This line is the bad board's own, and may be its bottom wall.
                 self.next_board.begins_with(line.text);
                 return Err(PasteError::BadBoard(*error));
