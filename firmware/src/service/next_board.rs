@@ -35,6 +35,8 @@ pub(super) struct NextBoard {
     /// Whether the latest wall stood directly below another.
     is_wall_on_wall: bool,
     is_last_row_wall: bool,
+    /// Whether the latest line showed that another board has begun.
+    has_begun: bool,
 }
 
 impl NextBoard {
@@ -44,6 +46,7 @@ impl NextBoard {
             pieces_below: 0,
             is_wall_on_wall: false,
             is_last_row_wall: false,
+            has_begun: false,
         }
     }
 
@@ -58,26 +61,28 @@ impl NextBoard {
         }
     }
 
-    /// Takes a line that holds a row, or several. Returns whether it shows that another board has
-    /// begun, which is then the current one.
+    /// Whether the latest line showed that another board has begun. That board is then the current one.
+    pub(super) fn has_begun(&self) -> bool {
+        self.has_begun
+    }
+
+    /// Takes a line that holds a row, or several.
     #[inline(never)] // It has two callers, and only a bad board needs it.
-    pub(super) fn begins_with(&mut self, line: &[u8]) -> bool {
+    pub(super) fn push_line(&mut self, line: &[u8]) {
+        self.has_begun = false;
         let is_separator = |byte: &u8| *byte == b'/' || byte.is_ascii_whitespace();
         // A wall may have spaces between its cells.
         if line.iter().all(|byte| *byte == WALL || is_separator(byte)) {
-            self.note_wall();
-            return false;
+            return self.note_wall();
         }
-        let mut has_begun = false;
         for word in line.split(is_separator).filter(|word| !word.is_empty()) {
             if word.len() >= MIN_WIDTH && word.iter().all(|&byte| byte == WALL) {
                 self.note_wall();
             } else if word.len() == 1 || word.contains(&WALL) {
                 // Only a lone cell or a word with a wall is part of a row. The `r` of a remark is no piece.
-                has_begun |= self.note_cells(word);
+                self.note_cells(word);
             }
         }
-        has_begun
     }
 
     fn note_wall(&mut self) {
@@ -87,8 +92,7 @@ impl NextBoard {
         self.is_last_row_wall = true;
     }
 
-    /// Returns whether these `cells` repeat enough pieces to show another board.
-    fn note_cells(&mut self, cells: &[u8]) -> bool {
+    fn note_cells(&mut self, cells: &[u8]) {
         self.is_last_row_wall = false;
         for cell in cells {
             // A `0` is not taken for the hole, because it may be the 0 of a size.
@@ -99,14 +103,14 @@ impl NextBoard {
                 _ => 0,
             };
         }
-        let has_begun = match self.pieces_above & self.pieces_below {
+        let shows_another_board = match self.pieces_above & self.pieces_below {
             0 => false,
             RED | BLUE | HOLE => self.is_wall_on_wall,
             _ => true,
         };
-        if has_begun {
+        if shows_another_board {
             self.pieces_above = 0;
+            self.has_begun = true;
         }
-        has_begun
     }
 }

@@ -87,8 +87,8 @@ impl Paste {
             (State::Reading, _) => return self.parse(line),
             (_, Kind::Size) | (State::Idle, Kind::Row) => true,
             (State::Skipping, Kind::Row) => {
-                let is_next_board = self.next_board.begins_with(line.text);
-                is_next_board && !is_row_due
+                self.next_board.push_line(line.text);
+                self.next_board.has_begun() && !is_row_due
             }
             (_, Kind::Unknown) if !is_row_due && !line.is_remainder => {
                 return Err(PasteError::UnknownLine);
@@ -196,7 +196,7 @@ impl Paste {
             Err(error) => {
                 self.start_skipping(earlier_rows);
                 // This line is the bad board's own, and may be its bottom wall.
-                self.next_board.begins_with(line.text);
+                self.next_board.push_line(line.text);
                 return Err(PasteError::BadBoard(*error));
             }
         }
