@@ -28,6 +28,22 @@ const TEXT_PART: usize = CAPACITY / 2;
 /// that echoes too would keep the same few bytes going round for ever.
 const ECHO_CREDIT: u16 = 4096;
 
+/// The start of an error that is no frame.
+const PLAIN_ERROR: &str = "error: ";
+
+/// The start of a reply that is a frame.
+struct Head {
+    sequence: u32,
+    verb: &'static str,
+}
+
+impl Head {
+    /// Only a reply to a request is a frame, and only that has a `sequence` number.
+    fn of(sequence: Option<u32>, verb: &'static str) -> Option<Self> {
+        sequence.map(|sequence| Self { sequence, verb })
+    }
+}
+
 /// What is still to be put into the buffer.
 enum Rest<'a> {
     Nothing,
@@ -104,57 +120,74 @@ impl<'a> Output<'a> {
 
     /// Replies with lines of plain text.
     pub(super) fn text(&mut self, text: &'a str) {
-        self.rest = Rest::Text(text.as_bytes());
-        self.reply(None, "", |_| Ok(()));
+        self.reply(None, |_| Ok(()), Rest::Text(text.as_bytes()), Ending::Line);
     }
 
     /// Replies with the problem and the limit that a command has set.
     pub(super) fn question(&mut self, question: Question) {
         // The types' own `Display` would link in the code that pads numbers.
         let problem = Decimal(question.problem.number().into());
-        self.reply(None, "", |out| match question.limit {
+        let settings = |out: &mut dyn Write| match question.limit {
             Limit::Tilts(tilts) => write!(
                 out,
                 "ok: problem {problem}, limit {}",
                 Decimal(tilts.into())
             ),
             Limit::None => write!(out, "ok: problem {problem}, limit none"),
-        });
+        };
+        self.reply(None, settings, Rest::Nothing, Ending::Line);
     }
 
     /// Replies to a `hello` request, or without a `sequence` number to the `version` command.
     pub(super) fn hello(&mut self, sequence: Option<u32>, dev_board: &'a str, window: u8) {
-        self.rest = Rest::Name(dev_board.as_bytes(), sequence.and(Some(window)));
-        self.reply(sequence, Reply::HELLO, |out| {
-            out.write_str(NAME_AND_VERSION)
-        });
+        let head = Head::of(sequence, Reply::HELLO);
+        let name = Rest::Name(dev_board.as_bytes(), sequence.and(Some(window)));
+        self.reply(
+            head,
+            |out| out.write_str(NAME_AND_VERSION),
+            name,
+            Ending::Line,
+        );
     }
 
     /// Replies with a plain line that gives the `reason` for an error.
     pub(super) fn error_text(&mut self, reason: &'a str) {
-        self.rest = Rest::Text(reason.as_bytes());
-        self.error(None, &format_args!(""));
+        let reason = Rest::Text(reason.as_bytes());
+        self.reply(None, |out| out.write_str(PLAIN_ERROR), reason, Ending::Line);
     }
 
     /// Replies with an error. Pass no `&str` here: its `Display` brings 650 bytes of code for padding.
     pub(super) fn error(&mut self, sequence: Option<u32>, reason: &dyn fmt::Display) {
-        self.reply(sequence, Reply::ERROR, |out| match sequence {
-            Some(_) => write!(out, "{reason}"),
-            None => write!(out, "error: {reason}"),
-        });
+        let text = |out: &mut dyn Write| {
+            if sequence.is_none() {
+                out.write_str(PLAIN_ERROR)?;
+            }
+            write!(out, "{reason}")
+        };
+        self.reply(
+            Head::of(sequence, Reply::ERROR),
+            text,
+            Rest::Nothing,
+            Ending::Line,
+        );
     }
 
     /// Replies with the answer to `question`. The search waits for [`Self::pending`], so that one
     /// step need not both parse a line and search.
     pub(super) fn answer(&mut self, sequence: Option<u32>, question: Question, board: &Board) {
-        self.rest = Rest::Answer(*board, question);
-        self.reply(sequence, Reply::ANSWER, |_| Ok(()));
+        let head = Head::of(sequence, Reply::ANSWER);
+        self.reply(
+            head,
+            |_| Ok(()),
+            Rest::Answer(*board, question),
+            Ending::Line,
+        );
     }
 
     /// Starts the reply to a request with several boards.
     pub(super) fn open_answers(&mut self, sequence: u32) {
-        self.ending = Ending::Open;
-        self.reply(Some(sequence), Reply::ANSWER, |_| Ok(()));
+        let head = Head::of(Some(sequence), Reply::ANSWER);
+        self.reply(head, |_| Ok(()), Rest::Nothing, Ending::Open);
     }
 
     /// Adds the answer for one of those boards, or `error` in place of an invalid one.
@@ -198,25 +231,34 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Writes the first part of a reply, whose [`Rest`] has been set. With a `sequence` number
-    /// the reply is a frame, and starts with `verb`.
+    /// Starts a reply. Its `head`, if it is a frame, and its `text` go into the buffer at once. The
+    /// `rest` follows in parts, and then the `ending`.
+    #[inline(always)] // As a call, it would copy the board in `rest` once more.
     fn reply(
         &mut self,
-        sequence: Option<u32>,
-        verb: &str,
-        write_text: impl FnOnce(&mut dyn Write) -> fmt::Result,
+        head: Option<Head>,
+        text: impl FnOnce(&mut dyn Write) -> fmt::Result,
+        rest: Rest<'a>,
+        ending: Ending,
     ) {
+        self.rest = rest;
+        self.ending = ending;
+        self.open(head);
+        self.format(text);
+        self.end_part();
+    }
+
+    /// Does what every reply starts with, and writes the `head` of one that is a frame.
+    fn open(&mut self, head: Option<Head>) {
         // Every reply renews the echo's credit, if echo is on.
         self.set_echo(self.is_echo_on());
-        self.checksum = sequence.map(|_| Checksum::new());
-        self.format(|out| {
-            if let Some(sequence) = sequence {
+        self.checksum = head.as_ref().map(|_| Checksum::new());
+        if let Some(Head { sequence, verb }) = head {
+            self.format(|out| {
                 protocol::write_head(out, Reply::SIGN, sequence, verb)?;
-                out.write_str(" ")?;
-            }
-            write_text(out)
-        });
-        self.end_part();
+                out.write_str(" ")
+            });
+        }
     }
 
     /// Moves the next part from the rest into the buffer, which is empty.
