@@ -48,7 +48,7 @@ impl fmt::Display for Limit {
 
 /// Finds shortest solutions. It is only working memory: nothing carries over from board to board.
 ///
-/// Together with the stack that a call uses, it takes about 2.6 KiB. [`Solver::new`] is `const`
+/// Together with the stack that a call uses, it takes about 2,650 bytes. [`Solver::new`] is `const`
 /// and all zeros, so a solver in a `static` costs no flash.
 ///
 /// ```
