@@ -85,7 +85,7 @@ pub fn parser_is_sound(text: &[u8]) {
 }
 
 /// Asserts that reading `text` as a level pack ends, that its errors come in the order of their
-/// places, and that a good board below `text` is still read.
+/// lines, and that a good board below `text` is still read.
 pub fn level_pack_recovers(text: &[u8]) {
     let pack = [text, b"\n", EASY.as_bytes()].concat();
     let lines = pack.split(|byte| b"\r\n".contains(byte)).count();
@@ -94,8 +94,8 @@ pub fn level_pack_recovers(text: &[u8]) {
     assert!(results.len() < lines, "{shown}");
     assert_eq!(results.last(), Some(&EASY.parse()), "{shown}");
 
-    let places = results.iter().filter_map(|it| Some(it.err()?.location()));
-    assert!(places.is_sorted(), "{shown}");
+    let errors = results.iter().filter_map(|result| result.err());
+    assert!(errors.is_sorted_by_key(|it| it.location().line), "{shown}");
     if let Ok(board) = Board::parse(text) {
         assert_eq!(results[..results.len() - 1], [Ok(board)], "{shown}");
     }

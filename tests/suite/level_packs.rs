@@ -27,6 +27,19 @@ fn example_lines(meaning: &str) -> impl Iterator<Item = &'static str> {
     row.expect(meaning).split('`').skip(1).step_by(2)
 }
 
+/// The lines of `board`, with spaces and spellings that change nothing, each followed by `ending`.
+fn respelled(board: &str, ending: &str, rng: &mut Rng) -> String {
+    let respell = |line: &str| match rng.u8(..8) {
+        0 => line.to_lowercase().replace('o', "0"),
+        1 => line.replace('#', " #\t"),
+        2 => format!(" {line} "),
+        3 => line.replace(' ', "\t00"),
+        _ => line.into(),
+    };
+    let lines = board.lines().map(respell);
+    lines.map(|line| line + ending).collect()
+}
+
 /// A title that is put together from words, numbers and marks. It may be too awkward to be one.
 fn awkward_title(rng: &mut Rng) -> String {
     const PARTS: &str = "Level par Room Bob or 레벨 Уровень 第3关 é 🙂 0 1 3 4 5 7 10 11 05 2024 \
@@ -40,7 +53,8 @@ fn awkward_title(rng: &mut Rng) -> String {
     title
 }
 
-/// Whether the `titles` between two boards are one of the page's two exceptions.
+/// Whether the `titles` between two boards are of a kind for which the page says that `marble solve` may
+/// print an error.
 fn may_look_like_a_damaged_board(titles: &[String]) -> bool {
     let has_heading = titles.iter().any(|title| title.starts_with("### "));
     let with_walls = titles.iter().filter(|title| title.contains('#'));
@@ -205,13 +219,8 @@ fn a_pack_without_titles_may_be_spaced_as_release_0_3_allowed() {
                 pack.extend(rng.choice([' ', '\t', '\r', '\n', '\x0c']));
             }
             for line in board.lines() {
-                pack += &match rng.u8(..8) {
-                    0 => line.to_lowercase().replace('o', "0"),
-                    1 => line.replace('#', " #\t"),
-                    2 => format!(" {line} \n"),
-                    _ => line.into(),
-                };
-                pack += rng.choice(LINE_ENDINGS).unwrap();
+                let ending = rng.choice(["\n", "\r\n", "\r", "\n \n"]).unwrap();
+                pack += &respelled(line, ending, &mut rng);
             }
         }
         assert_eq!(results(&pack), boards, "{pack:?}");
@@ -232,6 +241,16 @@ fn a_slip_in_a_pack_loses_no_board_in_silence_and_spares_the_other_boards() {
 }
 
 #[test]
+fn any_jumble_of_a_packs_parts_is_read_to_its_end() {
+    let parts = "3 5\n|0 0|4|#####\n|#ROB#|#|## |.| |\n|\n|\r|\x0c|\u{feff}|x";
+    let (parts, mut rng) = (Vec::from_iter(parts.split('|')), Rng::with_seed(54));
+    for _ in 0..20_000 {
+        let text = String::from_iter((0..rng.u8(..16)).map(|_| *rng.choice(&parts).unwrap()));
+        level_pack_recovers(text.as_bytes());
+    }
+}
+
+#[test]
 fn the_command_finds_the_same_boards_in_a_pack_that_the_core_accepts() {
     let (mut rng, mut without_exception) = (Rng::with_seed(52), 0);
     for _ in 0..5_000 {
@@ -243,14 +262,10 @@ fn the_command_finds_the_same_boards_in_a_pack_that_the_core_accepts() {
             for title in titles {
                 pack += &(title + ["\n", "\n\n"][rng.usize(..2)]);
             }
-            pack += &match rng.u8(..4) {
-                0 => board.replace('#', " # ").to_lowercase(),
-                1 => board.replace('\n', "\n\n"),
-                _ => board.into(),
-            };
+            pack += ["", "", "", "\u{feff}"][rng.usize(..4)];
+            pack += &respelled(board, ["\n", "\n\n"][rng.usize(..2)], &mut rng);
         }
-        let mark = ["", "\u{feff}"][rng.usize(..2)];
-        let pack = mark.to_owned() + &pack.replace('\n', rng.choice(LINE_ENDINGS).unwrap());
+        let pack = pack.replace('\n', rng.choice(LINE_ENDINGS).unwrap());
         if Board::parse_all(pack.as_bytes()).all(|it| it.is_ok()) {
             without_exception += u32::from(!has_exception);
             assert_eq!(results(&pack), boards, "{pack:?}");
