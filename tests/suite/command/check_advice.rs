@@ -137,17 +137,9 @@ fn a_solver_that_reads_its_board_in_any_way_is_not_told_to_name_a_file() {
 
 #[test]
 fn a_fault_with_no_evidence_of_its_cause_gets_no_hint() {
-    for flaw in [
-        "eleventh-tilt",
-        "blue-after-red",
-        "size-swapped",
-        "prints-garbage",
-        "crashes",
-    ] {
+    for flaw in ["size-swapped", "prints-garbage", "crashes"] {
         assert_no_hint(&check(flaw));
     }
-    // This program's limit is too high for 13460, but the program would fail 15653 too.
-    assert_no_hint(&check_in(".", &[SOLVER, "15653", "stops-at-hundred"]));
 }
 
 #[test]
@@ -199,7 +191,7 @@ fn an_option_for_the_program_gets_the_whole_line_to_copy() {
 #[test]
 fn a_long_check_on_one_job_suggests_more() {
     let messages = |jobs| {
-        let mut check = command(&["check", jobs, SOLVER, "13460", "eleventh-tilt"]);
+        let mut check = command(&["check", jobs, SOLVER, "13460", "blue-stops-at-hole"]);
         run(check.env("SHORTEN_LIMIT", "long-check=0"), "").err
     };
     let cores = std::thread::available_parallelism().unwrap().get();

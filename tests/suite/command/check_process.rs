@@ -27,10 +27,10 @@ fn a_right_program_with_fast_input_passes() {
 
 #[test]
 fn a_wrong_program_with_fast_input_gets_the_report_that_any_other_does() {
-    let usual = check(&[UNHURRIED], &["blue-after-red"]);
+    let usual = check(&[UNHURRIED], &["blue-stops-at-hole"]);
     assert!(usual.out.starts_with("wrong answer"), "{usual:#?}");
     for reading in READINGS {
-        let fast = check(&[UNHURRIED], &["blue-after-red", reading]);
+        let fast = check(&[UNHURRIED], &["blue-stops-at-hole", reading]);
         assert_eq!(fast, usual);
     }
 }
