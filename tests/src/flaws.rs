@@ -20,7 +20,7 @@ mod path;
 mod rules;
 mod typo;
 
-use marble_core::{Board, Direction, Limit, Problem, Solver};
+use marble_core::{Board, Cell, Direction, Limit, Problem, Solver};
 
 use crate::reference::Puzzle;
 
@@ -333,6 +333,23 @@ impl Trial {
             fewest_tilts: Solver::new().min_tilts(board, Limit::None),
         }
     }
+}
+
+/// Those of `cases` that none of `boards` catches.
+pub fn uncaught(mut cases: Vec<Case>, boards: &[Board]) -> Vec<Case> {
+    let floor = |board: &Board| board.cells().filter(|it| it.1 == Cell::Floor).count();
+    let mut boards = boards.to_vec();
+    // A search with no limit is slow on a board with much floor, so those are tried last.
+    boards.sort_by_key(floor);
+    let trials = Vec::from_iter(boards.iter().map(Trial::new));
+    let mut latest = None;
+    cases.retain(|case| {
+        // A board that has caught one case often catches the next, which is much like it.
+        let mut trials = latest.into_iter().chain(&trials);
+        latest = trials.find(|trial| case.is_caught_by(trial));
+        latest.is_none()
+    });
+    cases
 }
 
 /// The letter of each of `tilts`.

@@ -5,8 +5,9 @@
 use std::collections::HashMap;
 
 use marble_core::{Board, Problem};
+use marble_host::__private::built_in;
 use marble_tests::boards;
-use marble_tests::flaws::{CAPACITY, COMMON, Case, Flaw, Order, Trial, orders};
+use marble_tests::flaws::{CAPACITY, COMMON, Case, Flaw, Order, Trial, orders, uncaught};
 use marble_tests::reference::{Puzzle, TILTS};
 
 use crate::support::marble::built_in_boards;
@@ -21,17 +22,8 @@ fn is_caught(case: Case, trials: &[Trial]) -> bool {
 }
 
 fn assert_every_flaw_is_caught(problem: Problem) {
-    let mut boards = built_in_boards();
-    // A search with no limit is slow on a board with much floor, so those are tried last.
-    boards.sort_by_key(|board| board.matches('.').count());
-    let trials = trials(&boards);
-    let mut latest = &trials[0];
-    for case in Case::all(&[problem]) {
-        // A board that has caught one case often catches the next, which is much like it.
-        let mut boards = [latest].into_iter().chain(&trials);
-        let catcher = boards.find(|trial| case.is_caught_by(trial));
-        latest = catcher.unwrap_or_else(|| panic!("no board catches {case:?}"));
-    }
+    let missed = uncaught(Case::all(&[problem]), built_in());
+    assert!(missed.is_empty(), "no board catches {:?}", missed[0]);
 }
 
 #[test]

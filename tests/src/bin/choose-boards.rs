@@ -19,7 +19,7 @@ use marble_core::{Board, Problem};
 use marble_host::__private::built_in;
 use marble_host::__private::variation::{self, Size};
 use marble_tests::boards::checkout;
-use marble_tests::flaws::{Case, Trial, letters};
+use marble_tests::flaws::{self, Case, Trial, letters};
 
 const SEED: u64 = 1;
 
@@ -54,11 +54,7 @@ fn score_of(board: &Board, cases: &[Case]) -> f64 {
 }
 
 fn main() -> ExitCode {
-    let mut uncaught = Case::all(Problem::ALL);
-    for trial in built_in().iter().map(Trial::new) {
-        uncaught.retain(|case| !case.is_caught_by(&trial));
-    }
-
+    let mut uncaught = flaws::uncaught(Case::all(Problem::ALL), built_in());
     let path = checkout().join("host/src/check/suite/searched.txt");
     let mut file = File::options()
         .append(true)
