@@ -27,7 +27,13 @@ const UNKNOWN_WORD: i32 = 64;
 fn main() -> io::Result<()> {
     let arguments = Vec::from_iter(env::args().take_while(|argument| argument != "--"));
     let (program, problem) = (&arguments[0], &arguments[1]);
-    let child = |flaw: &str| Command::new(program).args([problem, flaw]).spawn();
+    let child = |first_word: &str| {
+        let mut child = Command::new(program);
+        child
+            .args([problem, first_word])
+            .args(&arguments[3..])
+            .spawn()
+    };
     if let Some(flaw) = arguments[2].strip_prefix("child-") {
         let status = child(flaw)?.wait()?;
         process::exit(status.code().unwrap_or(1));
@@ -66,7 +72,8 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// Does what `word` says, before the board is read. `child` starts this program with another word.
+/// Does what `word` says, before the board is read. `child` starts this program again, with another
+/// first word.
 fn misbehave(word: &str, child: impl Fn(&str) -> io::Result<Child>) -> io::Result<()> {
     let is_first_run = || fs::File::create_new("ran").is_ok();
     match word {

@@ -36,7 +36,7 @@ fn a_right_program_passes_every_problem() {
 /// Otherwise a test that expects a pass could prove nothing.
 #[test]
 fn the_flawed_solver_refuses_a_mistyped_word() {
-    for words in [&["nnoe"][..], &["none", "by-szie"], &["child-nnoe"]] {
+    for words in [&["nnoe"][..], &["none", "by-szie"], &["child-none", "nnoe"]] {
         let ran = run(program(SOLVER).arg("13460").args(words), boards::EASY);
         ran.assert_fails(64, "does not know");
     }
