@@ -1,7 +1,7 @@
 //! Finds the rule that a solver has overlooked, for the report's `why:` line.
 //!
 //! One wrong answer proves little, because many mistakes give the same one, above all where the
-//! answer is a yes or a no. So a [`Mistake`] is named only if it gives the solver's answer on the
+//! answer is a yes or a no. So a mistake is named only if it gives the solver's answer on the
 //! board of the fault, and then predicts its answers on dozens of other boards.
 
 use std::collections::{HashSet, VecDeque};
