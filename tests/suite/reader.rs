@@ -196,7 +196,11 @@ fn among_words_a_size_counts_only_if_the_rows_have_its_width() {
         ("10x10\n### The maze", TWO_TILTS),
         ("10x10\n=====", TWO_TILTS),
         ("Size: 6x5\n\n```text", "error"),
-        ("N, M = 6, 5\nboard = [", "error"),
+        ("(6, 5)\nboard = [", "error"),
+        ("N, M = 6, 5\nboard = [", TWO_TILTS),
+        ("| Case | 6 | 5 |", TWO_TILTS),
+        ("#6 7", TWO_TILTS),
+        ("#6 5", "error"),
         ("### Board 6x5", "error"),
         ("Up to 10x5\none\ntwo\nthree", TWO_TILTS),
         ("N=6 M=5", TWO_TILTS),
@@ -345,9 +349,9 @@ fn messages_show_the_place_and_the_likely_cause() {
 #[test]
 fn a_lost_row_is_not_blamed_on_the_list_below() {
     let text =
-        "[4, 5], [\"#####\", \"#ROB#\", \"#####\"],\n[\"####\", \"#RO#\", \"#B.#\", \"####\"]";
+        "\"4x5\", [\"#####\", \"#ROB#\", \"#####\"],\n[\"####\", \"#RO#\", \"#B.#\", \"####\"]";
     assert!(
-        message(text).starts_with("f:1:34: expected 4 rows, found 3"),
+        message(text).starts_with("f:1:33: expected 4 rows, found 3"),
         "{}",
         message(text)
     );

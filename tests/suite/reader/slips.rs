@@ -119,10 +119,22 @@ impl Form {
             "Case 1: N M",
             "N M // rows, columns",
         ];
+        let size = pick(rng, &sizes[..if needs_size_line { 4 } else { 6 }]);
+        // A comma joins a size only where the pair has its line to itself.
+        let shares_line = match layout {
+            Layout::Lines(prefix, suffix) => {
+                [prefix, suffix].concat().contains(char::is_alphanumeric)
+            }
+            layout => matches!(layout, Layout::OneLine(..)),
+        };
         Self {
             layout,
             between_cells,
-            size: pick(rng, &sizes[..if needs_size_line { 4 } else { 6 }]),
+            size: if size == "N, M" && shares_line {
+                "NxM"
+            } else {
+                size
+            },
             is_lower_case: rng.bool(),
             hole: pick(rng, &['O', '0']),
         }

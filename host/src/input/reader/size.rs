@@ -1,7 +1,9 @@
 //! Finds the pairs of numbers that may be a board's size.
 //!
-//! The two numbers have only spacing or an `x` between them: `6 5`, `6, 5`, `6x5` and `6 × 5` are
-//! pairs, and `N=6 M=5` is not.
+//! | the pair | `6 5` | `6x5` | `6, 5` |
+//! |---|---|---|---|
+//! | has its line to itself | plain | a size line | a size line |
+//! | stands among other things | a size | a size | no size |
 
 use super::passage::{Passage, Span};
 use super::symbol::{WALL, is_space, is_spacing};
@@ -14,7 +16,7 @@ pub struct Size {
     pub passage: Passage,
     /// The two numbers, unless one of them is too small or too large for a board.
     pub sides: Option<Sides>,
-    pub spelling: Spelling,
+    spelling: Spelling,
 }
 
 /// A board's numbers of rows and of columns.
@@ -26,12 +28,12 @@ pub struct Sides {
 
 /// How a pair of numbers is written, which says how surely it is a size.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Spelling {
+enum Spelling {
     /// With only spaces between the numbers, and no word or third number around them: `6 5`.
-    Plain,
+    Spaced,
     /// With no word or third number around them either, but as `6x5` or `(6, 5)`.
     Alone,
-    /// As in `Input: 6 5`.
+    /// As in `Input: 6 5`. The `#6 5` of a numbered answer is among words too.
     AmongWords,
 }
 
@@ -41,7 +43,12 @@ impl Size {
     pub fn all_in(text: &Passage) -> Vec<Self> {
         let mut sizes: Vec<Self> = Vec::new();
         for (index, mut size) in pairs(text).enumerate() {
-            if index == 0 && stands_alone(&size.passage, text) {
+            let is_alone = index == 0 && stands_alone(&size.passage, text);
+            let has_line_to_itself = is_alone && text.is_whole_line();
+            if has_separator(&size.passage) && !has_line_to_itself {
+                continue;
+            }
+            if is_alone && !touches_wall(&size.passage) {
                 size.spelling = spelling_alone(&size.passage);
                 return vec![size];
             }
@@ -63,9 +70,9 @@ impl Size {
         self.spelling != Spelling::AmongWords
     }
 
-    /// Whether the numbers can be nothing but a size, so that rows have to follow.
-    pub fn is_certain(&self) -> bool {
-        self.spelling == Spelling::Plain && self.sides.is_some()
+    /// Whether the numbers can be nothing but a size, and so are owed an answer or an error.
+    pub fn is_plain(&self) -> bool {
+        self.spelling == Spelling::Spaced && self.sides.is_some()
     }
 
     /// Whether a `#` stands in front of the numbers.
@@ -118,14 +125,26 @@ fn stands_alone(pair: &Passage, text: &Passage) -> bool {
     let before = &line[text.span.start..pair.span.start];
     let after = &line[pair.span.end..text.span.end];
     let mut around = before.iter().chain(after);
-    around.all(|&symbol| is_plain_space(symbol) || symbol.is_ascii_punctuation())
+    around.all(|&symbol| is_sure_space(symbol) || symbol.is_ascii_punctuation())
+}
+
+/// Whether a comma, or the like, joins `pair`. Among other things, such numbers are more often
+/// coordinates, arguments or the columns of a table.
+fn has_separator(pair: &Passage) -> bool {
+    pair.text()
+        .iter()
+        .any(|&symbol| is_spacing(symbol) && !is_space(symbol))
+}
+
+fn touches_wall(pair: &Passage) -> bool {
+    pair.line.text[..pair.span.start].ends_with(&[WALL]) || pair.text_after().starts_with(&[WALL])
 }
 
 /// The spelling of a pair that stands alone.
 fn spelling_alone(pair: &Passage) -> Spelling {
-    let is_plain = |&symbol: &char| symbol.is_ascii_digit() || is_plain_space(symbol);
-    if pair.text().iter().all(is_plain) {
-        Spelling::Plain
+    let is_digit_or_space = |&symbol: &char| symbol.is_ascii_digit() || is_sure_space(symbol);
+    if pair.text().iter().all(is_digit_or_space) {
+        Spelling::Spaced
     } else {
         Spelling::Alone
     }
@@ -133,6 +152,6 @@ fn spelling_alone(pair: &Passage) -> Spelling {
 
 /// A space that is surely one. Bytes that were not UTF-8 may have been a word, and page breaks come
 /// mostly in binary files.
-fn is_plain_space(symbol: char) -> bool {
+fn is_sure_space(symbol: char) -> bool {
     is_space(symbol) && !matches!(symbol, '\x0b' | '\x0c' | char::REPLACEMENT_CHARACTER)
 }

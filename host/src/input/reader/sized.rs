@@ -60,7 +60,7 @@ struct Waiting {
     /// One size line, or any number of pairs among words.
     sizes: Vec<Size>,
     /// The size that has to get an answer or an error, whatever the width of the rows. That is a
-    /// *certain* one, such as `6 5` on a line of its own. Any other *size line*, such as `6x5`, becomes
+    /// *plain* one, such as `6 5` on a line of its own. Any other *size line*, such as `6x5`, becomes
     /// one if a row follows it directly. A pair among words never does.
     size_owed_an_entry: Option<Size>,
     /// What has come since.
@@ -137,7 +137,7 @@ impl SizedFinder {
         let state = match &item {
             Item::Text(text) if !text.sizes.is_empty() => State::Waiting(Waiting {
                 sizes: text.sizes.clone(),
-                size_owed_an_entry: text.sizes.iter().find(|size| size.is_certain()).cloned(),
+                size_owed_an_entry: text.sizes.iter().find(|size| size.is_plain()).cloned(),
                 passed_over: Vec::new(),
             }),
             _ => State::Idle,
@@ -260,7 +260,7 @@ impl SizedFinder {
         // `10x10` above one line of walls is a title with a rule below it.
         let all_items = items.iter().chain(misfit);
         let row_count = all_items.filter(|it| it.passage().has_wall()).count();
-        if !draft.size.is_certain() && row_count < 2 {
+        if !draft.size.is_plain() && row_count < 2 {
             self.pass_on(items);
             return State::Idle;
         }
