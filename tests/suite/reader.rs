@@ -358,6 +358,19 @@ fn a_lost_row_is_not_blamed_on_the_list_below() {
 }
 
 #[test]
+fn a_wall_row_with_a_remark_is_no_heading_where_a_board_needs_it() {
+    let board = "4 5\n#####\n#ROB#\n#####\n#####\n";
+    for text in [
+        "4 5\n#####\n#ROB#\n#####\n##### answer 1\n",
+        "4 5\n\n#####\n\n#ROB#\n\n#####\n\n##### answer 1\n",
+        "4 5 ##### #ROB# ##### ##### answer 1\n",
+        "Board: 4x5/#####/#ROB#/#####/##### answer 1\n",
+    ] {
+        assert_eq!(read(text.as_bytes()), [board], "{text}");
+    }
+}
+
+#[test]
 fn a_row_in_the_sentence_below_a_board_does_not_cost_it_its_answer() {
     let text = format!("{}Compare #ROB# with this.\n", sizeless(EASY));
     assert_eq!(read(text.as_bytes()), [EASY]);

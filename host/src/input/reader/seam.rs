@@ -18,7 +18,10 @@ use super::item::{Row, are_whole, pieces};
 /// 4  #.R.#   <- red again
 /// ```
 pub fn top_of_next_board(rows: &[Row]) -> Option<usize> {
-    if let Some(index) = wall_set_apart(rows).or_else(|| wall_below_reported_board(rows)) {
+    if let Some(index) = wall_set_apart(rows)
+        .or_else(|| heading_below_board(rows))
+        .or_else(|| wall_below_reported_board(rows))
+    {
         return Some(index);
     }
     if rows.last()?.pieces.is_empty() {
@@ -32,21 +35,31 @@ pub fn top_of_next_board(rows: &[Row]) -> Option<usize> {
 pub fn wall_set_apart(rows: &[Row]) -> Option<usize> {
     // It may take the row after a gap to show that the gap is wider than usual.
     let first_to_try = rows.len().saturating_sub(2).max(1);
-    (first_to_try..rows.len())
-        .find(|&index| is_gap_between_walls(rows, index) || is_heading(rows, index))
+    (first_to_try..rows.len()).find(|&index| {
+        is_below_gap(rows, index) && (is_wall_on_wall(rows, index) || is_heading(rows, index))
+    })
 }
 
-/// Whether there are walls on both sides of the place `index`, and more blank lines than nearby.
-fn is_gap_between_walls(rows: &[Row], index: usize) -> bool {
-    let (upper, lower) = (&rows[index - 1], &rows[index]);
-    upper.is_wall() && lower.is_wall() && lower.gap.blank_lines > 0 && follows_gap(rows, index)
+/// The index of the last row, if it is a heading below a whole board.
+fn heading_below_board(rows: &[Row]) -> Option<usize> {
+    let last = rows.len().checked_sub(1).filter(|&last| last > 0)?;
+    (is_heading(rows, last) && are_whole(&rows[..last])).then_some(last)
 }
 
-/// Whether the row at `index` is the `###` of a Markdown heading, and not a wall with a remark.
+fn is_wall_on_wall(rows: &[Row], index: usize) -> bool {
+    rows[index - 1].is_wall() && rows[index].is_wall()
+}
+
+/// Whether the row at `index` may be the `###` of a Markdown heading. It is not if the line above is a row
+/// with a remark too.
 fn is_heading(rows: &[Row], index: usize) -> bool {
-    let (upper, lower) = (&rows[index - 1], &rows[index]);
-    let may_start_section = lower.gap.blank_lines > 0 || are_whole(&rows[..index]);
-    lower.is_like_heading() && !upper.passage.has_remark() && may_start_section
+    let upper = &rows[index - 1];
+    rows[index].is_like_heading() && !(upper.gap.starts_line && upper.passage.has_remark())
+}
+
+/// Whether there are blank lines at the place `index`, and more of them than nearby.
+pub fn is_below_gap(rows: &[Row], index: usize) -> bool {
+    rows[index].gap.blank_lines > 0 && follows_gap(rows, index)
 }
 
 /// The index of the last row, if it is a wall on a wall below the rows that a size has accounted for.
