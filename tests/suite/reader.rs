@@ -259,13 +259,10 @@ fn doubt_is_an_error() {
             "#####, #R.B#, /* ##.## */, #O..#, #...#, #####",
             "1:18: this row is marked unlike",
         ),
-        (
-            "#####\n#R.B#\n.....\n#O..#\n#####",
-            "3:1: expected the board's next row",
-        ),
+        ("#####\n#R.B#\n.....\n#O..#\n#####", "3:1: expected # here"),
         (
             "#####\n#R.B#\n#xyz#\n#O..#\n#####",
-            "3:1: expected the board's next row",
+            "3:2: expected one of # . O R B, found 'x'",
         ),
         (
             "#####\n#R.B# #...#\n#O..#\n#####",
@@ -291,6 +288,15 @@ fn what_is_no_board_and_has_no_size_is_text() {
         "XXXXX\nXROBX\nXXXXX\n",
         "expect(r#\"0\"#);\nexpect(r#\"0\"#);\n",
         "# R = red\n# B = blue\n# O = hole\n",
+        "##########\n# R = red\n# B = blue\n# O = hole\n##########\n",
+        "### Players\n\nRob or Bob\n",
+        "### Legend\n# R = red\n# B = blue\n# O = hole\n",
+        "###########\n# Board 2 #\n###########\n",
+        "# # # # # #\n# BOARD 2 #\n# # # # # #\n",
+        "###############\n### Board 2 ###\n###############\n",
+        "###########\n### Bob ###\n###########\n",
+        "#######\nProblem\n#######\n",
+        "##########\n# readBoard\n##########\nr, b = 0, 0\n",
         "wall = \"######\"\nprint(\"===== Board =====\")\nrow = \"#R..B#\"\n",
     ] {
         assert_eq!(
@@ -367,6 +373,28 @@ fn a_wall_row_with_a_remark_is_no_heading_where_a_board_needs_it() {
         "Board: 4x5/#####/#ROB#/#####/##### answer 1\n",
     ] {
         assert_eq!(read(text.as_bytes()), [board], "{text}");
+    }
+}
+
+#[test]
+fn a_board_with_several_slips_is_an_error_and_not_text() {
+    let tall = "#...#\n".repeat(40);
+    for (rows, cause) in [
+        ("#RxyOB#", "2:3: expected one of # . O R B, found 'x'"),
+        ("#rxyzob#", "2:3: expected one of # . O R B, found 'x'"),
+        ("xROBy", "2:1: expected one of # . O R B, found 'x'"),
+        ("|R.O|\n|B..|", "2:5: expected 5 cells"),
+        ("# ROB #", "2:1: this row is unevenly spaced"),
+        ("### ROB", "2:7: expected 5 cells"),
+        (
+            &format!("{tall}#ROB#\n{tall}#...#"),
+            "1:1: the board is larger than 10x10",
+        ),
+    ] {
+        let text = format!("#####\n{rows}\n#####\n");
+        assert_eq!(read(text.as_bytes()), ["error"], "{text}");
+        let message = message(&text);
+        assert!(message.starts_with(&format!("f:{cause}")), "{message}");
     }
 }
 

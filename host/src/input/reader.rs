@@ -1,6 +1,6 @@
 //! Finds the boards in a file as people save it: among titles and answers, in comments, code or logs.
 //!
-//! `docs/puzzle.md` lists the rules that this code follows, and has to change with it.
+//! `docs/puzzle.md` lists the promises and the rules that this code follows, and has to change with it.
 //!
 //! # The stages
 //!
@@ -10,13 +10,13 @@
 //! | stage | takes | gives |
 //! |---|---|---|
 //! | `scanner` | every line | items: rows, and text that may hold a size |
-//! | `sized` | a size with the rows below it | a board, or one error |
-//! | `sizeless` | rows that are a valid board by themselves | a board |
-//! | `leftovers` | all that is left | one error for each damaged board, and nothing for text |
+//! | `sized` | a size with the rows below it | a board, or that size's error |
+//! | `sizeless` | rows that are a valid board by themselves | those rows, marked as a board |
+//! | `leftovers` | all that is left | one entry for each board, valid or damaged, and nothing for text |
 //!
 //! *Finding* a board is strict: its rows have to be sound, and `drawing` has to accept them. *Explaining*
-//! what is not a board takes guesses, which are in `leftovers`, `damaged_row` and `explain`. They see
-//! only what the finders have turned down, so a guess can change a message but never an answer.
+//! what is not a board takes guesses: `damaged_row` and `garbled_row` guess what was meant as a row,
+//! `block` whether rows were meant as a board, `boundary` where that ends, and `explain` what is wrong.
 //!
 //! # An example
 //!
@@ -35,10 +35,13 @@
 //! `leftovers` now holds lines 6 to 9. They have pieces and rows of one width, so they are a damaged
 //! board, and `explain` points at the `x`.
 
+mod block;
+mod boundary;
 mod damaged_row;
 mod drawing;
 mod entry;
 mod explain;
+mod garbled_row;
 mod item;
 mod leftovers;
 mod lines;

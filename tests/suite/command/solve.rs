@@ -107,6 +107,19 @@ fn what_people_really_saved_is_read_or_refused_for_its_true_cause() {
             "cell-after-the-last-wall",
             "10:6: expected 5 cells in this row, found more",
         ),
+        (
+            "swapped-size-above-a-sizeless-board",
+            "8:7: expected 6 cells in this row, found 9; rows and columns look swapped",
+        ),
+        (
+            "tall-size-above-a-sizeless-board",
+            "9:3: expected one of # . O R B, found 'x'",
+        ),
+        (
+            "two-stray-cells-no-size",
+            "8:3: expected one of # . O R B, found 'x'",
+        ),
+        ("uneven-row-no-size", "8:1: this row is unevenly spaced"),
         ("doubled-row", "10:2: expected # here"),
         (
             "ellipsis-no-size",
@@ -204,6 +217,7 @@ fn a_board_on_an_open_pipe_is_answered() {
         (TWO_TILTS.replace('\n', "\r"), "2"),
         (EASY.replace('O', "x"), "error"),
         (format!("\n{}\n", &TWO_TILTS[4..]), "2"),
+        (format!("{}\n", EASY[4..].replace('B', "x")), "error"),
     ] {
         solve
             .0

@@ -3,6 +3,7 @@
 //! A slip may leave no row at all, as in `#RxB#`, or only part of one, as in `#.#x..#`. A message
 //! should point at the `x`, and the pieces in such a line show that a board was meant.
 
+use super::garbled_row::{self, GarbledRow};
 use super::item::{Item, Row};
 use super::passage::{Passage, wall_to_wall};
 use super::pieces::Pieces;
@@ -19,6 +20,8 @@ pub enum Attempt<'a> {
     Sound(&'a Row),
     /// What was probably meant as a row.
     Damaged(Passage),
+    /// What is a row only if it has several slips.
+    Garbled(GarbledRow),
     /// Something that looks like no row.
     Text(&'a Passage),
 }
@@ -28,6 +31,7 @@ impl Attempt<'_> {
         match self {
             Self::Sound(row) => &row.passage,
             Self::Damaged(passage) => passage,
+            Self::Garbled(row) => &row.passage,
             Self::Text(passage) => passage,
         }
     }
@@ -36,6 +40,7 @@ impl Attempt<'_> {
         match self {
             Self::Sound(row) => row.pieces,
             Self::Damaged(passage) => Pieces::in_text(passage.text()),
+            Self::Garbled(row) => row.pieces,
             Self::Text(_) => Pieces::default(),
         }
     }
@@ -44,7 +49,7 @@ impl Attempt<'_> {
     pub fn width(&self) -> Option<usize> {
         match self {
             Self::Sound(row) => Some(row.width),
-            Self::Damaged(passage) => Some(symbol::width(passage.text())),
+            Self::Damaged(_) | Self::Garbled(_) => Some(symbol::width(self.passage().text())),
             Self::Text(_) => None,
         }
     }
@@ -54,7 +59,7 @@ impl Attempt<'_> {
     }
 
     pub fn is_damaged(&self) -> bool {
-        matches!(self, Self::Damaged(_))
+        matches!(self, Self::Damaged(_) | Self::Garbled(_))
     }
 
     pub fn is_sound_wall(&self) -> bool {
@@ -80,16 +85,69 @@ pub fn attempts<'a>(items: impl IntoIterator<Item = &'a Item>, columns: usize) -
                 let next = items[index..].iter().find_map(sound_row);
                 let room = room_around(&row.passage, previous, next.map(|it| &it.passage));
                 let extended = extended_across_slip(&row.passage, &room, columns);
-                Attempt::Damaged(with_mistyped_wall(extended, columns))
+                let damaged = Attempt::Damaged(with_mistyped_wall(extended, columns));
+                // Further along the line, there may be rows that a valid board has taken.
+                let free = row.surroundings().span;
+                let room =
+                    room.with_span(room.span.start.max(free.start)..room.span.end.min(free.end));
+                or_garbled(damaged, &room, columns)
             }
-            Item::Text(text) => match find(&text.passage) {
-                Some(row) => Attempt::Damaged(with_mistyped_wall(row, columns)),
-                None => Attempt::Text(&text.passage),
-            },
+            Item::Text(text) => {
+                let attempt = match find(&text.passage) {
+                    Some(row) => Attempt::Damaged(with_mistyped_wall(row, columns)),
+                    None => Attempt::Text(&text.passage),
+                };
+                or_garbled(attempt, &text.passage, columns)
+            }
         };
         attempts.push(attempt);
     }
     attempts
+}
+
+/// A garbled row within `room`, if `attempt` is text, or if that row holds `attempt` and more pieces.
+/// Otherwise it returns `attempt`.
+fn or_garbled<'a>(attempt: Attempt<'a>, room: &Passage, columns: usize) -> Attempt<'a> {
+    if attempt.is_damaged() && Pieces::in_text(room.text()) == attempt.pieces() {
+        return attempt;
+    }
+    let is_better = |row: &GarbledRow| {
+        let has_more_pieces = row.pieces.count() > attempt.pieces().count();
+        !attempt.is_damaged() || has_more_pieces && row.passage.contains(attempt.passage())
+    };
+    let rows = garbled_row::readings(room).into_iter();
+    let rows = rows.filter(|row| row.may_have_width(columns) && is_better(row));
+    match garbled_row::likeliest(rows) {
+        Some(row) if attempt.pieces().is_empty() => Attempt::Garbled(row),
+        Some(row) => Attempt::Damaged(row.passage),
+        None => attempt,
+    }
+}
+
+/// The pieces in `item`, with those of its line that a slip has cut off from it. `None` if it is text
+/// that holds no row, however damaged.
+pub fn pieces_in(item: &Item) -> Option<Pieces> {
+    match item {
+        Item::Row(row) => {
+            // Beyond the walls of a row, the letters are more often a remark.
+            let readings = garbled_row::around(row).into_iter();
+            let pieces = readings.filter(|it| !it.is_open).map(|it| it.pieces);
+            Some(pieces.chain([row.pieces]).collect())
+        }
+        Item::Text(text) => {
+            // Numbers within a row are slips. Beside it, they are the size of a board that starts there.
+            let is_row = |row: &Passage| text.sizes.iter().all(|size| row.contains(&size.passage));
+            let damaged = find(&text.passage).filter(is_row);
+            let garbled = garbled_row::likeliest(garbled_row::readings(&text.passage));
+            let pieces = [
+                damaged.map(|row| Pieces::in_text(row.text())),
+                garbled
+                    .filter(|row| is_row(&row.passage))
+                    .map(|row| row.pieces),
+            ];
+            pieces.into_iter().flatten().reduce(Pieces::union)
+        }
+    }
 }
 
 /// The part of the line around `row` that the `previous` and the `next` row leave free.
@@ -106,8 +164,11 @@ fn room_around(row: &Passage, previous: Option<&Passage>, next: Option<&Passage>
 fn extended_across_slip(partial: &Passage, room: &Passage, columns: usize) -> Passage {
     // `#.# .O#` is two words, and only its length shows that the space is the slip.
     let between_walls = wall_to_wall(&room.line.text, room.span.clone());
-    if let Some(span) = between_walls.filter(|span| span.len() == columns) {
-        return room.with_span(span);
+    if let Some(row) = between_walls.map(|span| room.with_span(span))
+        && row.span.len() == columns
+        && row.text().iter().filter(|&&it| !is_cell(it)).count() == 1
+    {
+        return row;
     }
     let rows = candidates(room).filter_map(|row| without_later_rows(row, columns));
     likeliest(rows.filter(|row| row.contains(partial))).unwrap_or(partial.clone())
@@ -127,7 +188,7 @@ fn without_later_rows(row: Passage, columns: usize) -> Option<Passage> {
 }
 
 /// The part of `text` that looks most like a row with one slip, if any does.
-pub fn find(text: &Passage) -> Option<Passage> {
+fn find(text: &Passage) -> Option<Passage> {
     if !text.has_wall() {
         return None;
     }

@@ -11,7 +11,7 @@ use super::entry::Complaint;
 use super::item::{Item, Row};
 use super::passage::Passage;
 use super::size::Size;
-use super::symbol::{is_cell, is_spacing};
+use super::symbol::{is_cell, is_evenly_spaced, is_spacing};
 use super::{MAX_SIDE, MIN_SIDE};
 
 /// The complaint about a board that has a `size`. `items` are all that has come below the size, and
@@ -78,10 +78,8 @@ fn is_meant_as_row(misfit: &Item, items: &[Item]) -> bool {
 /// The index of the board's first row, below any titles and banners.
 fn first_row(attempts: &[Attempt]) -> usize {
     let Some(first_sound) = attempts.iter().position(Attempt::is_sound) else {
-        return attempts
-            .iter()
-            .position(Attempt::is_damaged)
-            .unwrap_or(attempts.len());
+        let is_row = |attempt: &Attempt| attempt.is_damaged() && attempt.passage().has_wall();
+        return attempts.iter().position(is_row).unwrap_or(attempts.len());
     };
     let has_damaged_top = first_sound > 0
         && attempts[first_sound - 1].is_damaged()
@@ -102,7 +100,11 @@ fn around_pieces<'a, 'b>(attempts: &'a [Attempt<'b>]) -> &'a [Attempt<'b>] {
     let is_wall = |&index: &usize| attempts[index].is_sound_wall();
     let line = |index: usize| attempts[index].passage().line.number;
 
-    let top = (0..first_piece).rfind(is_wall).unwrap_or(0);
+    let first_row = (0..first_piece).find(|&index| attempts[index].width().is_some());
+    let top = (0..first_piece)
+        .rfind(is_wall)
+        .or(first_row)
+        .unwrap_or(first_piece);
     // In drawings side by side, several walls share the top line, and the first of them is the start.
     let start = (0..top)
         .find(|&index| line(index) == line(top))
@@ -139,11 +141,12 @@ impl BadBoard<'_> {
             // The guesses about damaged rows have mended the board, and a guess must give no answer.
             (Ok(_), _) => {
                 let odd_row = rows.iter().find(|it| it.is_damaged()).unwrap_or(&rows[0]);
-                complaint_at(
-                    odd_row.passage(),
-                    0,
-                    "this row is written unlike the others",
-                )
+                let reason = if is_unevenly_spaced(odd_row.passage()) {
+                    "this row is unevenly spaced; put a space between all its cells, or between none"
+                } else {
+                    "this row is written unlike the others"
+                };
+                complaint_at(odd_row.passage(), 0, reason)
             }
         }
     }
@@ -152,7 +155,7 @@ impl BadBoard<'_> {
     fn doubt(&self) -> Option<Complaint> {
         let sound_row = |attempt: &Attempt| match attempt {
             Attempt::Sound(row) => Some(Row::clone(row)),
-            Attempt::Damaged(_) | Attempt::Text(_) => None,
+            _ => None,
         };
         let rows: Vec<Row> = self.attempts.iter().map(sound_row).collect::<Option<_>>()?;
         let side_by_side = drawing::side_by_side(&rows).filter(|_| self.size.is_none());
@@ -252,7 +255,11 @@ impl BadBoard<'_> {
             (Some(size), _) => complaint_at(&size.passage, offset, reason.to_string()),
             (None, _) => {
                 let (rows, columns) = (self.attempts.len(), self.columns);
-                let reason = format!("{reason}; what starts here is {rows}x{columns}");
+                // Of a taller drawing, only some rows have been kept.
+                let reason = match rows {
+                    0..=MAX_SIDE => format!("{reason}; what starts here is {rows}x{columns}"),
+                    _ => format!("{reason}; what starts here has more than {MAX_SIDE} rows"),
+                };
                 complaint_at(self.attempts[0].passage(), 0, reason)
             }
         }
@@ -269,6 +276,10 @@ impl BadBoard<'_> {
             size.passage.line.number
         )
     }
+}
+
+fn is_unevenly_spaced(row: &Passage) -> bool {
+    row.text().iter().any(|&symbol| is_spacing(symbol)) && !is_evenly_spaced(row.text())
 }
 
 /// Whether `row` has two commas or semicolons together, as a spreadsheet writes an empty cell.

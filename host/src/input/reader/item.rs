@@ -1,11 +1,11 @@
 //! What the scanner makes of a file's lines: rows, and the text between them.
 
-use super::passage::Passage;
+use super::passage::{Passage, Span};
 use super::pieces::Pieces;
 use super::size::Size;
 use super::symbol::{self, WALL};
 
-/// Something in a file that matters for finding boards. Blank lines are no items; each row counts
+/// Something in a file that matters for finding boards. Blank lines are no items; each item counts
 /// those above it.
 #[derive(Clone)]
 pub enum Item {
@@ -19,6 +19,7 @@ pub struct Text {
     pub passage: Passage,
     /// The pairs of numbers in it that may be a size.
     pub sizes: Vec<Size>,
+    pub gap: Gap,
 }
 
 /// Cells from a wall to a wall.
@@ -27,14 +28,14 @@ pub struct Row {
     pub passage: Passage,
     /// How many cells it has.
     pub width: usize,
-    /// How many of them are not walls.
-    pub openings: usize,
+    /// Whether all of them are walls.
+    is_wall: bool,
     pub pieces: Pieces,
     /// What stands in front of it, back to the start of the line or to another row.
     pub marks: Marks,
     pub gap: Gap,
-    /// It is a row of a board that has had its error, so it must not give another entry.
-    pub is_reported: bool,
+    /// The row itself, and the parts of its line beside it that are in no other item.
+    surroundings: Span,
 }
 
 /// What stands in front of a row, such as `// ` or `rows[2] = "`, without what may differ from one
@@ -47,7 +48,7 @@ pub struct Marks {
     has_word: bool,
 }
 
-/// What separates a row from the item above it.
+/// What separates an item from the item above it.
 #[derive(Clone, Copy, Default)]
 pub struct Gap {
     /// The row is the first on its line.
@@ -66,6 +67,13 @@ impl Item {
         }
     }
 
+    pub fn gap(&self) -> Gap {
+        match self {
+            Self::Row(row) => row.gap,
+            Self::Text(text) => text.gap,
+        }
+    }
+
     pub fn as_row(&self) -> Option<&Row> {
         match self {
             Self::Row(row) => Some(row),
@@ -76,24 +84,29 @@ impl Item {
 
 impl Row {
     /// The row at `passage`, with the text `in_front` of it.
-    pub fn new(passage: Passage, in_front: &[char], gap: Gap) -> Self {
+    pub fn new(passage: Passage, in_front: &[char], surroundings: Span, gap: Gap) -> Self {
         let text = passage.text();
         let width = symbol::width(text);
         let walls = text.iter().filter(|&&symbol| symbol == WALL).count();
         Self {
             width,
-            openings: width - walls,
+            is_wall: walls == width,
             pieces: Pieces::in_text(text),
             marks: Marks::of(in_front),
             gap,
-            is_reported: false,
+            surroundings,
             passage,
         }
     }
 
+    /// The part of the line where the rest of the row would be, if a slip has cut it short.
+    pub fn surroundings(&self) -> Passage {
+        self.passage.with_span(self.surroundings.clone())
+    }
+
     /// Whether all its cells are walls, as in a board's first and last row.
     pub fn is_wall(&self) -> bool {
-        self.openings == 0
+        self.is_wall
     }
 
     /// Whether it has spacing between its cells.
@@ -157,8 +170,7 @@ impl Gap {
 
 /// The pieces in all of `rows`.
 pub fn pieces(rows: &[Row]) -> Pieces {
-    rows.iter()
-        .fold(Pieces::default(), |all, row| all.union(row.pieces))
+    rows.iter().map(|row| row.pieces).collect()
 }
 
 /// Whether `rows` could be a whole board: all three pieces have come, and then a wall.

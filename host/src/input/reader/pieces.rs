@@ -7,7 +7,7 @@ use marble_core::{Piece, Tile};
 pub struct Pieces(u8);
 
 impl Pieces {
-    pub const ALL: Self = Self(0b111);
+    const ALL: Self = Self(0b111);
 
     /// The pieces whose symbols stand in `text`.
     pub fn in_text(text: &[char]) -> Self {
@@ -17,7 +17,7 @@ impl Pieces {
             Piece::Blue => Self(0b010),
             Piece::Hole => Self(0b100),
         };
-        pieces.map(bit).fold(Self::default(), Self::union)
+        pieces.map(bit).collect()
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -39,5 +39,12 @@ impl Pieces {
 
     pub fn has_all(self) -> bool {
         self == Self::ALL
+    }
+}
+
+/// The union of the sets.
+impl FromIterator<Self> for Pieces {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::default(), Self::union)
     }
 }

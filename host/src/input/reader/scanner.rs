@@ -7,6 +7,8 @@
 //! "#ROB#", "#####"       Row, Row
 //! ```
 
+use std::mem;
+
 use super::REACH;
 use super::item::{Gap, Item, Row, Text};
 use super::lines::Line;
@@ -72,8 +74,12 @@ impl Scanner {
                 is_in_comment: size.is_in_comment(),
             });
         }
-        self.gap = Gap::default();
-        finder.push(Item::Text(Text { passage, sizes }));
+        let gap = mem::take(&mut self.gap);
+        finder.push(Item::Text(Text {
+            passage,
+            sizes,
+            gap,
+        }));
     }
 
     /// Scans a line that has rows at `spans`.
@@ -82,13 +88,21 @@ impl Scanner {
         let mut end_of_previous = 0;
         for span in spans {
             let in_front = line.with_span(end_of_previous..span.start);
+            // The last wall of the previous row is included, so that what stands between the two rows
+            // is between walls.
+            let mut surroundings = end_of_previous.saturating_sub(1)..span.end;
+            if Some(span) == spans.last() {
+                surroundings.end = line.span.end;
+            }
             // Numbers in front of a line's only row are that row's own, such as a time stamp.
             if spans.len() > 1
                 && let Some(text) = text_in_front(&in_front)
             {
+                surroundings.start = span.start;
                 finder.push(Item::Text(text));
             }
-            let row = Row::new(line.with_span(span.clone()), in_front.text(), self.gap);
+            let passage = line.with_span(span.clone());
+            let row = Row::new(passage, in_front.text(), surroundings, self.gap);
             let heading = if spans.len() == 1 {
                 heading_with_size(&row)
             } else {
@@ -113,6 +127,7 @@ fn text_in_front(passage: &Passage) -> Option<Text> {
     (may_be_row || !sizes.is_empty()).then(|| Text {
         passage: passage.clone(),
         sizes,
+        gap: Gap::default(),
     })
 }
 
@@ -129,6 +144,7 @@ fn heading_with_size(row: &Row) -> Option<Text> {
     (!sizes.is_empty()).then_some(Text {
         passage: words,
         sizes,
+        gap: Gap::default(),
     })
 }
 

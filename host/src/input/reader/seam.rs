@@ -1,8 +1,7 @@
-//! Says where one board ends and the next begins, in rows of one width that have no text between them.
+//! Says which places no valid board reaches across, in rows of one width that have no text between them.
 //!
 //! A place between two rows is named by the index of the lower one.
 
-use super::drawing;
 use super::item::{Row, are_whole, pieces};
 
 /// The index of the next board's top row, if the last of `rows` shows that one has begun.
@@ -18,16 +17,13 @@ use super::item::{Row, are_whole, pieces};
 /// 4  #.R.#   <- red again
 /// ```
 pub fn top_of_next_board(rows: &[Row]) -> Option<usize> {
-    if let Some(index) = wall_set_apart(rows)
-        .or_else(|| heading_below_board(rows))
-        .or_else(|| wall_below_reported_board(rows))
-    {
+    if let Some(index) = wall_set_apart(rows).or_else(|| heading_below_board(rows)) {
         return Some(index);
     }
     if rows.last()?.pieces.is_empty() {
         return None;
     }
-    clear_seam(rows).or_else(|| damaged_seam(rows))
+    clear_seam(rows)
 }
 
 /// The index of a wall, among the last two rows, that is set apart from the rows above it. No board
@@ -62,16 +58,6 @@ pub fn is_below_gap(rows: &[Row], index: usize) -> bool {
     rows[index].gap.blank_lines > 0 && follows_gap(rows, index)
 }
 
-/// The index of the last row, if it is a wall on a wall below the rows that a size has accounted for.
-/// That board is damaged, and may have lost the pieces that would show where it ends.
-fn wall_below_reported_board(rows: &[Row]) -> Option<usize> {
-    let [.., upper, lower] = rows else {
-        return None;
-    };
-    let is_seam = rows[0].is_reported && !lower.is_reported && upper.is_wall() && lower.is_wall();
-    is_seam.then_some(rows.len() - 1)
-}
-
 /// A top wall that has one of the pieces both above and below it.
 fn clear_seam(rows: &[Row]) -> Option<usize> {
     let walls = (1..rows.len()).filter(|&index| rows[index].is_wall());
@@ -82,27 +68,10 @@ fn clear_seam(rows: &[Row]) -> Option<usize> {
     let last_at_break = seams.iter().rfind(|&&index| is_break(rows, index));
     // Otherwise it is the lowest seam with a whole board above it, since a higher one may be inside that.
     let last_below_whole_board = seams.iter().rfind(|&&index| are_whole(&rows[..index]));
-    // If the upper board is damaged, the first seam leaves the lower one all its rows.
+    // If there is none, the first seam leaves the lower board all its rows.
     last_at_break
         .or(last_below_whole_board)
         .or(seams.first())
-        .copied()
-}
-
-/// The place between two boards whose bottom or top wall has a slip in it. One piece twice may be a
-/// slip within a single board, so this takes two.
-fn damaged_seam(rows: &[Row]) -> Option<usize> {
-    let is_next_to_wall = |&index: &usize| rows[index - 1].is_wall() || rows[index].is_wall();
-    let places = (1..rows.len()).filter(is_next_to_wall);
-    let places = Vec::from_iter(places.filter(|&index| repeated_pieces(rows, index) >= 2));
-
-    let below_valid_board = places
-        .iter()
-        .rfind(|&&index| drawing::board(&rows[..index]).is_some());
-    // Failing that, it is where the two rows are most like a bottom wall and a top wall.
-    let openings = |&&index: &&usize| rows[index - 1].openings + rows[index].openings;
-    below_valid_board
-        .or(places.iter().min_by_key(openings))
         .copied()
 }
 
@@ -121,7 +90,7 @@ fn repeated_pieces(rows: &[Row], index: usize) -> u32 {
 ///
 /// 2  #####   distance 2, so it follows a gap
 /// ```
-pub fn follows_gap(rows: &[Row], index: usize) -> bool {
+fn follows_gap(rows: &[Row], index: usize) -> bool {
     let distance = |index: usize| rows[index].gap.distance();
     // There is no place 0, since the first row's distance is from something outside these rows.
     let is_wider_than_above = index > 1 && distance(index) > distance(index - 1);

@@ -9,18 +9,15 @@
 //!                     |                         |    \                  /
 //!                     | no such row             |     '-> Confirming --'
 //!                     v                         v
-//!          an error, if it is owed one       an error, and Skipping
+//!          an error, if it is owed one       an error
 //! ```
 //!
-//! Nobody can be sure where a damaged board ends. So its rows are passed on like any others, but
-//! marked as reported. The later stages find where the next board starts, and give no entry for
-//! anything that holds a marked row.
+//! After an error, the rows are passed on like any others. This stage does not say where they end.
 
 use std::mem;
 
 use super::entry::Entry;
 use super::item::{Item, Row, Text};
-use super::pieces::Pieces;
 use super::size::Size;
 use super::sizeless::SizelessFinder;
 use super::{REACH, drawing, explain, seam};
@@ -52,16 +49,14 @@ enum State {
     /// #R.O#   <- this shows it to be the top
     /// ```
     Confirming(Draft),
-    /// A board has had its error, and more of its rows may follow.
-    Skipping(Skipping),
 }
 
 struct Waiting {
     /// One size line, or any number of pairs among words.
     sizes: Vec<Size>,
     /// The size that has to get an answer or an error, whatever the width of the rows. That is a
-    /// *plain* one, such as `6 5` on a line of its own. Any other *size line*, such as `6x5`, becomes
-    /// one if a row follows it directly. A pair among words never does.
+    /// plain size, such as `6 5` on a line of its own, or any other size line, such as `6x5`, once a
+    /// row has followed it directly.
     size_owed_an_entry: Option<Size>,
     /// What has come since.
     passed_over: Vec<Item>,
@@ -73,16 +68,6 @@ struct Draft {
     /// What stands between the size and the rows.
     passed_over: Vec<Item>,
     rows: Vec<Row>,
-}
-
-struct Skipping {
-    size: Size,
-    /// How many more rows, damaged or not, belong to the board for sure.
-    rows_left: usize,
-    /// The pieces in its rows so far.
-    pieces: Pieces,
-    /// Whether all three pieces have come, and then a wall.
-    is_whole: bool,
 }
 
 impl SizedFinder {
@@ -102,7 +87,10 @@ impl SizedFinder {
             }
             state => state,
         };
-        self.next_stage.end_line(blank_lines);
+        // In any other state, the blank lines follow an item that the next stage has not been given.
+        if matches!(self.state, State::Idle) {
+            self.next_stage.end_line(blank_lines);
+        }
     }
 
     /// Gives an entry to all that has come, since no more of it will follow.
@@ -112,7 +100,7 @@ impl SizedFinder {
             State::Waiting(waiting) => _ = self.give_up(waiting),
             State::Reading(draft) => _ = self.fail(draft, None),
             State::Confirming(draft) => _ = self.judge(draft),
-            State::Idle | State::Skipping(_) => {}
+            State::Idle => {}
         }
         self.next_stage.finish();
     }
@@ -129,7 +117,6 @@ impl SizedFinder {
             State::Waiting(waiting) => self.wait(waiting, item),
             State::Reading(draft) => self.read(draft, item),
             State::Confirming(draft) => self.confirm(draft, item),
-            State::Skipping(skipping) => self.skip(skipping, item),
         }
     }
 
@@ -196,14 +183,13 @@ impl SizedFinder {
             None => {}
         }
 
-        let last = draft.rows.len() - 1;
         if draft
             .size
             .sides
             .is_some_and(|it| draft.rows.len() < it.rows)
         {
             State::Reading(draft)
-        } else if seam::follows_gap(&draft.rows, last) {
+        } else if seam::is_below_gap(&draft.rows, draft.rows.len() - 1) {
             State::Confirming(draft)
         } else {
             self.judge(draft)
@@ -224,22 +210,15 @@ impl SizedFinder {
         self.step(state, item)
     }
 
-    fn skip(&mut self, mut skipping: Skipping, mut item: Item) -> State {
-        if skipping.is_ended_by(&item) {
-            return self.look_for_size(item);
-        }
-        skipping.mark(&mut item);
-        self.next_stage.push(item);
-        State::Skipping(skipping)
-    }
-
     /// Gives a draft that has all its rows its entry.
     fn judge(&mut self, draft: Draft) -> State {
         let Some(board) = drawing::board(&draft.rows) else {
             return self.fail(draft, None);
         };
+        // The lines that were taken for titles may be a damaged board.
+        self.pass_on(draft.passed_over);
         let line = draft.size.passage.line.number;
-        self.next_stage.add_entry(Entry::Board(board, line));
+        self.next_stage.push_entry(Entry::Board(board, line));
         State::Idle
     }
 
@@ -248,7 +227,6 @@ impl SizedFinder {
         let foreign_rows = draft.rows.split_off(index);
         self.fail(draft, None);
         self.pass_on(foreign_rows.into_iter().map(Item::Row));
-        // The damaged board is known to have ended, so there is nothing to skip.
         State::Idle
     }
 
@@ -260,21 +238,13 @@ impl SizedFinder {
         // `10x10` above one line of walls is a title with a rule below it.
         let all_items = items.iter().chain(misfit);
         let row_count = all_items.filter(|it| it.passage().has_wall()).count();
-        if !draft.size.is_plain() && row_count < 2 {
-            self.pass_on(items);
-            return State::Idle;
-        }
-
-        let complaint = explain::sized_board(&draft.size, &items, misfit);
-        self.next_stage.add_entry(Entry::BadBoard(complaint));
-        let mut skipping = Skipping::new(draft.size);
-        for item in items.iter_mut().filter(|it| it.passage().has_wall()) {
-            if !skipping.is_ended_by(item) {
-                skipping.mark(item);
-            }
+        if draft.size.is_plain() || row_count >= 2 {
+            let complaint = explain::sized_board(&draft.size, &items, misfit);
+            self.next_stage
+                .push_failed_size(draft.size.sides, complaint);
         }
         self.pass_on(items);
-        State::Skipping(skipping)
+        State::Idle
     }
 
     fn pass_on(&mut self, items: impl IntoIterator<Item = Item>) {
@@ -313,37 +283,5 @@ impl Draft {
     /// How many lines below the row before it the last row stands.
     fn last_distance(&self) -> u64 {
         self.rows.last().map_or(0, |row| row.gap.distance())
-    }
-}
-
-impl Skipping {
-    fn new(size: Size) -> Self {
-        Self {
-            // A row may have been lost, and then the last that the size counts is another board's.
-            // Of a size that is impossible, only the rows that were waited for are known.
-            rows_left: size.sides.map_or(REACH + 1, |sides| sides.rows - 1),
-            size,
-            pieces: Pieces::default(),
-            is_whole: false,
-        }
-    }
-
-    /// Whether `item` may be no part of the damaged board.
-    fn is_ended_by(&self, item: &Item) -> bool {
-        let is_foreign = match item {
-            Item::Row(row) => self.is_whole && !self.size.has_columns(row.width),
-            Item::Text(text) => !text.passage.has_wall() || !text.sizes.is_empty(),
-        };
-        is_foreign || self.rows_left == 0
-    }
-
-    /// Counts `item` as one of the damaged board's rows.
-    fn mark(&mut self, item: &mut Item) {
-        self.rows_left -= 1;
-        if let Item::Row(row) = item {
-            row.is_reported = true;
-            self.pieces = self.pieces.union(row.pieces);
-            self.is_whole = row.is_wall() && self.pieces.has_all();
-        }
     }
 }

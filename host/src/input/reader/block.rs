@@ -1,0 +1,200 @@
+//! The rows, sound or damaged, that may be one board, and whether they look like one.
+
+use super::boundary::{self, Outline};
+use super::damaged_row::{self, Attempt};
+use super::entry::Complaint;
+use super::item::{Item, Row};
+use super::pieces::Pieces;
+use super::size::Sides;
+use super::{MAX_SIDE, explain, garbled_row};
+
+#[derive(Default)]
+pub struct Block {
+    items: Vec<Item>,
+    /// The outline of each item.
+    outlines: Vec<Outline>,
+    /// From the size above the block, if it has one.
+    sides: Option<Sides>,
+    /// The first place that may be a boundary, if that is not the first of all. The rows above it are
+    /// known to be one board.
+    settled: usize,
+    /// What was in the rows directly above, if those have had no entry. A wrong boundary may have cut a
+    /// board into two parts that each look like text, and that board must not vanish.
+    inherited: Evidence,
+    /// Whether the board has had its answer or its error.
+    pub has_entry: bool,
+}
+
+/// What shows that some rows were meant as a board.
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    pieces: Pieces,
+    has_wall_row: bool,
+}
+
+impl Block {
+    /// An empty block for the rows below a size that has had its error.
+    pub fn below_failed_size(sides: Option<Sides>) -> Self {
+        Self {
+            sides,
+            has_entry: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    pub fn has_size(&self) -> bool {
+        self.sides.is_some()
+    }
+
+    /// The outline of the last row.
+    pub fn last(&self) -> Option<Outline> {
+        self.outlines.last().copied()
+    }
+
+    /// Whether the block looks like a single-spaced board, has had no entry, and does not end in a wall row.
+    pub fn awaits_bottom_wall(&self) -> bool {
+        let is_open = self.last().is_some_and(|row| !row.is_wall());
+        let is_single_spaced = self
+            .outlines
+            .iter()
+            .skip(1)
+            .all(|row| row.line_spacing == 0);
+        is_open && is_single_spaced && !self.has_entry && self.complaint().is_some()
+    }
+
+    /// Whether the last row is on the same line as `item`.
+    pub fn ends_on_line_of(&self, item: &Item) -> bool {
+        let line = |item: &Item| item.passage().line.number;
+        self.items.last().map(line) == Some(line(item))
+    }
+
+    /// Adds a row that holds `pieces`, and may be damaged.
+    pub fn push(&mut self, item: Item, pieces: Pieces) {
+        let mut outline = Outline::of(&item, pieces);
+        if self.ends_on_line_of(&item) {
+            outline.continue_line_of(self.outlines[self.len() - 1]);
+        }
+        self.outlines.push(outline);
+        self.items.push(item);
+    }
+
+    /// Adds a row of a valid board.
+    pub fn push_sound(&mut self, row: &Row) {
+        let item = Item::Row(row.clone());
+        self.outlines.push(Outline::of(&item, row.pieces));
+        self.items.push(item);
+    }
+
+    /// If the next board has begun above the last `rows`, this leaves the block with that board's rows,
+    /// and returns the others.
+    pub fn take_finished_board(&mut self, rows: usize) -> Option<Self> {
+        let last = self.len() - rows;
+        // Rows with no piece tell nothing new about the places further up, which have been tried.
+        let has_new_piece = !boundary::pieces(&self.outlines[last..]).is_empty();
+        let first = if has_new_piece {
+            1
+        } else {
+            last.saturating_sub(1).max(1)
+        };
+        let places = first.max(self.settled)..=last;
+        let place = boundary::find(&self.outlines, self.sides, places)?;
+        let next = Self {
+            items: self.items.split_off(place),
+            outlines: self.outlines.split_off(place),
+            ..Self::default()
+        };
+        Some(std::mem::replace(self, next))
+    }
+
+    /// Takes over the evidence of the block `above`, if that touches this one and has had no entry.
+    pub fn inherit_from(&mut self, above: &Self) {
+        if !above.has_entry && self.outlines[0].blank_lines == 0 {
+            self.inherited = Evidence {
+                pieces: above
+                    .inherited
+                    .pieces
+                    .union(boundary::pieces(&above.outlines)),
+                has_wall_row: above.has_wall_row(),
+            };
+        }
+    }
+
+    /// Says that all rows so far are one board.
+    pub fn settle(&mut self) {
+        self.settled = self.len();
+    }
+
+    /// Forgets the middle of a block that is taller than any board, so that memory stays bounded. The
+    /// first row stays, because it may be the only wall row, and it keeps the pieces of the others.
+    pub fn shorten(&mut self) {
+        let middle = 1..self.len() - MAX_SIDE;
+        self.outlines[0].pieces = boundary::pieces(&self.outlines[..middle.end]);
+        self.settled = self.settled.saturating_sub(middle.len());
+        self.outlines.drain(middle.clone());
+        self.items.drain(middle);
+    }
+
+    /// What is wrong with the rows, if they look like a board.
+    pub fn complaint(&self) -> Option<Complaint> {
+        // Without a sound wall row, two lines of Rust with the raw string `r#"0"#` would be a board.
+        if !self.has_wall_row() {
+            return None;
+        }
+        let columns = self.usual_width();
+        let attempts = damaged_row::attempts(&self.items, columns);
+        let is_like_board =
+            self.has_all_pieces(&attempts, columns) || has_piece_and_shape(&attempts);
+        is_like_board.then(|| explain::sizeless_board(&attempts))
+    }
+
+    /// Whether the block has a wall row. A Markdown heading among text is none.
+    fn has_wall_row(&self) -> bool {
+        let walls = self.outlines.iter().filter(|row| row.is_wall()).count();
+        let has_sound_row = self.outlines.iter().any(|row| !row.may_be_title);
+        self.inherited.has_wall_row || walls >= 2 || walls == 1 && has_sound_row
+    }
+
+    /// Whether there are two rows or more, and all three pieces, however damaged the rows are.
+    fn has_all_pieces(&self, attempts: &[Attempt], columns: usize) -> bool {
+        let mut pieces = Pieces::from_iter(attempts.iter().map(Attempt::pieces));
+        // Even a sound row may be only a part of what was typed, as in `#####xyROB`.
+        for row in self.items.iter().filter_map(Item::as_row) {
+            let readings = garbled_row::around(row).into_iter();
+            let beside = readings
+                .filter(|it| it.may_have_width(columns))
+                .map(|it| it.pieces);
+            pieces = beside.chain([row.pieces, pieces]).collect();
+        }
+        attempts.len() >= 2 && pieces.union(self.inherited.pieces).has_all()
+    }
+
+    /// The width that most sound rows have. Of widths that are equally common it is a wall row's, and
+    /// then the largest, since a slip more often leaves a row short.
+    fn usual_width(&self) -> usize {
+        let rows = || self.items.iter().filter_map(Item::as_row);
+        let count = |width| rows().filter(|row| row.width == width).count();
+        let usual = rows().max_by_key(|row| (count(row.width), row.is_wall(), row.width));
+        usual.map_or(0, |row| row.width)
+    }
+}
+
+/// Whether `attempts` have a piece, and two rows of one width. That is weak evidence, so garbled rows
+/// do not count: the `# Bob #` of a banner is one.
+fn has_piece_and_shape(attempts: &[Attempt]) -> bool {
+    let rows = || {
+        attempts
+            .iter()
+            .filter(|it| !matches!(it, Attempt::Garbled(_)))
+    };
+    let widths = Vec::from_iter(rows().filter_map(Attempt::width));
+    let is_repeated = |index: usize| widths[..index].contains(&widths[index]);
+    rows().any(|row| !row.pieces().is_empty()) && (1..widths.len()).any(is_repeated)
+}

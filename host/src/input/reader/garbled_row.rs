@@ -1,0 +1,142 @@
+//! Tells cells from words, in a line that may have any number of slips.
+//!
+//! A board must not pass for text, however it is damaged. But `# Board 2 #` holds a `B`, an `o` and an
+//! `r`, and has to stay text. So the words are taken out of a line, and the rest is read as cells.
+//!
+//! ```text
+//! log: #RxyOB#  both marbles      # BR O #      |R.O|      # Board 2 #      # R = red
+//!      ^^^^^^^                    ^^^^^^^^       ^^^                        ^^^
+//! ```
+
+use super::MIN_SIDE;
+use super::item::Row;
+use super::passage::{Passage, Span, wall_to_wall};
+use super::pieces::Pieces;
+use super::symbol::{self, WALL, is_cell, is_space};
+
+/// How many cells a row that lacks a side wall may have lost. The limit keeps a line of code such
+/// as `r, b = 0, 0` from passing for a row, where it stands below a banner.
+const MAX_LOST_CELLS: usize = 3;
+
+/// Two cells or more, with no word among them.
+pub struct GarbledRow {
+    pub passage: Passage,
+    pub pieces: Pieces,
+    /// Whether its cells reach beyond its walls, or it has none.
+    pub is_open: bool,
+}
+
+impl GarbledRow {
+    /// The row at `passage`, if that has enough cells.
+    fn new(passage: Passage, is_open: bool, is_before_word: bool) -> Option<Self> {
+        let text = passage.text();
+        // The `R` of `# R = red` is more often part of a comment than of a row that has lost a wall.
+        let is_legend = is_open && is_before_word && symbol::width(text) < MIN_SIDE;
+        let pieces = Pieces::in_text(if is_legend { &[] } else { text });
+        let cells = text.iter().filter(|&&symbol| is_cell(symbol)).count();
+        (cells >= 2).then_some(Self {
+            passage,
+            pieces,
+            is_open,
+        })
+    }
+
+    /// Whether it may be a row of a board that is `columns` wide.
+    pub fn may_have_width(&self, columns: usize) -> bool {
+        !self.is_open || symbol::width(self.passage.text()) + MAX_LOST_CELLS >= columns
+    }
+}
+
+/// The readings of `text` as a row. Between two words there may be two: from wall to wall, and from
+/// cell to cell. Beside a word, a row has to have a wall.
+pub fn readings(text: &Passage) -> Vec<GarbledRow> {
+    let line = &text.line.text;
+    let parts = between_words(text);
+    let has_words = parts.len() > 1;
+    let mut rows = Vec::new();
+    for part in parts {
+        let between_walls = wall_to_wall(line, part.clone());
+        if has_words && between_walls.is_none() {
+            continue;
+        }
+        let cells = part.clone().filter(|&index| is_cell(line[index]));
+        let between_cells = cells.clone().next().zip(cells.clone().next_back());
+        let between_cells = between_cells.map(|(first, last)| first..last + 1);
+        let is_before_word = part.end < text.span.end;
+        for (span, is_open) in [(between_walls, false), (between_cells, true)] {
+            let row = span.map(|it| text.with_span(with_touching_symbols(line, it, &part)));
+            rows.extend(row.and_then(|it| GarbledRow::new(it, is_open, is_before_word)));
+        }
+    }
+    rows
+}
+
+/// The readings of a sound `row` with what stands beside it, if there are further pieces there.
+pub fn around(row: &Row) -> Vec<GarbledRow> {
+    let surroundings = row.surroundings();
+    if Pieces::in_text(surroundings.text()) == row.pieces {
+        return Vec::new();
+    }
+    readings(&surroundings)
+}
+
+/// The one of `rows` with the most pieces. Of equals it is one between walls, and then the longest.
+pub fn likeliest(rows: impl IntoIterator<Item = GarbledRow>) -> Option<GarbledRow> {
+    let rank = |row: &GarbledRow| (row.pieces.count(), !row.is_open, row.passage.span.len());
+    rows.into_iter().max_by_key(rank)
+}
+
+/// Widens `span`, as far as `room` goes, by the cells and the likely slips that touch it.
+fn with_touching_symbols(line: &[char], mut span: Span, room: &Span) -> Span {
+    let is_taken =
+        |symbol: char| is_cell(symbol) || !is_space(symbol) && !symbol.is_ascii_punctuation();
+    while span.start > room.start && is_taken(line[span.start - 1]) {
+        span.start -= 1;
+    }
+    while span.end < room.end && is_taken(line[span.end]) {
+        span.end += 1;
+    }
+    span
+}
+
+/// The parts of `text` that its words leave. There is one more of them than there are words.
+fn between_words(text: &Passage) -> Vec<Span> {
+    // Bytes that were not UTF-8 may be letters of a legacy encoding.
+    let letters = text.stretches(|it| it.is_alphanumeric() || it == char::REPLACEMENT_CHARACTER);
+    let mut parts = Vec::new();
+    let mut start = text.span.start;
+    for word in letters.filter(|span| is_word(&text.line.text, span)) {
+        parts.push(start..word.start);
+        start = word.end;
+    }
+    parts.push(start..text.span.end);
+    parts
+}
+
+/// Whether the letters and digits at `span` are a word. They never are if a wall or floor stands on
+/// both sides of them. Otherwise any of these makes a word:
+///
+/// | sign | examples |
+/// |---|---|
+/// | three letters in a row, in one case, that are not all cells | `Board`, `BOARD`, `readBoard` |
+/// | two digits in a row | `10`, `09:15` |
+/// | a letter outside ASCII | `문제` |
+/// | markup | `<br>`, `\r` |
+fn is_word(line: &[char], span: &Span) -> bool {
+    let before = line[..span.start].last().copied();
+    let after = line.get(span.end).copied();
+    if matches!((before, after), (Some(WALL | '.'), Some(WALL | '.'))) {
+        return false;
+    }
+    let symbols = &line[span.clone()];
+    let is_spelled = |three: &[char]| {
+        let has_one_case = three.iter().all(char::is_ascii_lowercase)
+            || three.iter().all(char::is_ascii_uppercase);
+        has_one_case && !three.iter().all(|&it| is_cell(it))
+    };
+    let is_number = |two: &[char]| two.iter().all(char::is_ascii_digit);
+    symbols.windows(3).any(is_spelled)
+        || symbols.windows(2).any(is_number)
+        || !symbols.iter().all(char::is_ascii)
+        || matches!(before, Some('<' | '\\'))
+}
