@@ -1,6 +1,7 @@
 //! The file reader: what it takes for a board, for an error and for text, case by case.
 
 mod manual;
+mod promises;
 mod properties;
 mod slips;
 

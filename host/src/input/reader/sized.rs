@@ -37,8 +37,8 @@ enum State {
     Waiting(Waiting),
     /// Some of a board's rows have come.
     Reading(Draft),
-    /// All of them have come, but the last stands apart, and so may be the next board's top wall. It is
-    /// if another row of its width follows it more closely:
+    /// All of them have come, but a wall row among them follows a gap, and so may be the next board's
+    /// top. It is if the rows go on, with no such gap, beyond those that the size counts:
     ///
     /// ```text
     /// 3 5
@@ -79,10 +79,12 @@ impl SizedFinder {
 
     /// Says that a line has ended, and how many `blank_lines` have come since the last item.
     pub fn end_line(&mut self, blank_lines: u64) {
-        // Once the gap below the last row is as wide as the gap above it, no row can follow more closely.
+        // Once the gap below the last row is as wide as the one inside the draft, the rows have ended.
         let distance_of_next_row = 1 + blank_lines;
         self.state = match mem::take(&mut self.state) {
-            State::Confirming(draft) if distance_of_next_row >= draft.last_distance() => {
+            State::Confirming(draft)
+                if distance_of_next_row >= draft.distance_of_possible_top() =>
+            {
                 self.judge(draft)
             }
             state => state,
@@ -189,7 +191,7 @@ impl SizedFinder {
             .is_some_and(|it| draft.rows.len() < it.rows)
         {
             State::Reading(draft)
-        } else if seam::is_below_gap(&draft.rows, draft.rows.len() - 1) {
+        } else if draft.possible_top().is_some() {
             State::Confirming(draft)
         } else {
             self.judge(draft)
@@ -197,15 +199,13 @@ impl SizedFinder {
     }
 
     fn confirm(&mut self, draft: Draft, item: Item) -> State {
-        let is_second_row = |row: &Row| {
-            let is_closer = row.gap.distance() < draft.last_distance();
+        let goes_on = |row: &Row| {
+            let is_closer = row.gap.distance() < draft.distance_of_possible_top();
             is_closer && draft.size.has_columns(row.width) && !row.is_like_heading()
         };
-        let state = if item.as_row().is_some_and(is_second_row) {
-            let last = draft.rows.len() - 1;
-            self.fail_above(draft, last)
-        } else {
-            self.judge(draft)
+        let state = match draft.possible_top() {
+            Some(top) if item.as_row().is_some_and(goes_on) => self.fail_above(draft, top),
+            _ => self.judge(draft),
         };
         self.step(state, item)
     }
@@ -280,8 +280,15 @@ impl Draft {
         }
     }
 
-    /// How many lines below the row before it the last row stands.
-    fn last_distance(&self) -> u64 {
-        self.rows.last().map_or(0, |row| row.gap.distance())
+    /// The index of the last wall row that follows a gap.
+    fn possible_top(&self) -> Option<usize> {
+        let rows = &self.rows;
+        (1..rows.len()).rfind(|&index| rows[index].is_wall() && seam::is_below_gap(rows, index))
+    }
+
+    /// How many lines below the row before it the [possible top](Self::possible_top) stands.
+    fn distance_of_possible_top(&self) -> u64 {
+        self.possible_top()
+            .map_or(0, |top| self.rows[top].gap.distance())
     }
 }
