@@ -1,15 +1,13 @@
 //! The client's side of the checked protocol: several requests in flight, and retries until an
 //! undamaged reply comes.
 //!
-//! Each attempt at a request has a sequence number of its own, and a device replies in order. So a
-//! reply shows that all earlier attempts have been answered or lost, and have left the device's
-//! buffer.
+//! Each attempt at a request has a sequence number of its own. [`InFlight`] keeps those that may still
+//! take up room in the device's buffer.
 //!
 //! If no reply comes in time, the attempts in flight become *overdue*. They may be lost, or the
 //! device may be slow and still hold them, so the client then adds only one attempt at a time. That
-//! may still overflow the device's buffer, which is one more loss and does no other harm. If the
-//! line was wholly silent, the client also doubles its time-out. A late reply to an overdue attempt
-//! is as good as any other, and shows that the longer time-out is needed from now on.
+//! may still overflow the device's buffer, which is one more loss and does no other harm. A late
+//! reply to an overdue attempt is as good as any other.
 //!
 //! # When a request is sent again, and when the client gives up
 //!
@@ -17,7 +15,7 @@
 //! |---|---|
 //! | a later attempt has its reply | sends the request again at once |
 //! | each attempt in flight has had a damaged line | waits [`TIMEOUT_AFTER_DAMAGE`], then sends it again |
-//! | the time-out has passed, which starts at [`FIRST_TIMEOUT`] | sends it again; after silence it doubles the time-out, up to [`MAX_TIMEOUT`] |
+//! | the [`Timeout`] has passed | sends it again |
 //! | no request has had a reply for [`MAX_SILENCE`] | makes one last attempt, and gives up if that brings no reply |
 //! | the request would be sent again, but has had [`MAX_ATTEMPTS`] | gives up |
 //!
@@ -28,6 +26,8 @@ use std::time::Duration;
 
 use marble_firmware::protocol::{CANCEL, Frame, Reply, Request};
 
+use super::in_flight::{Arrival, InFlight};
+use super::timeout::Timeout;
 use super::wire::Replies;
 use super::{LinkError, Wire};
 
@@ -41,10 +41,6 @@ const HELLO_TIMEOUT: Duration = Duration::from_millis(175);
 /// How long a `hello` waits for a device that is still answering a paste. At 115200 baud, some 900
 /// pasted boards take this long.
 const MAX_HELLO_WAIT: Duration = Duration::from_secs(10);
-
-/// The time-out for an answer starts at the first of these, and grows to the second at most.
-const FIRST_TIMEOUT: Duration = Duration::from_secs(1);
-const MAX_TIMEOUT: Duration = Duration::from_secs(16);
 
 /// When the device has sent no reply at all for this long, a request has its last attempt. So any
 /// shorter outage is survived, wherever the doubled time-outs happen to fall.
@@ -90,14 +86,8 @@ pub struct Client<W> {
     window: usize,
     /// The requests whose replies have not been taken, oldest first.
     pending: VecDeque<Pending>,
-    /// The attempts that the device may still hold, oldest first.
-    in_flight: VecDeque<u32>,
-    /// How many of the oldest attempts in flight are overdue.
-    overdue: usize,
-    /// How long to wait for the next reply.
-    timeout: Duration,
-    /// The time-out that this device has been seen to need.
-    usual_timeout: Duration,
+    in_flight: InFlight,
+    timeout: Timeout,
 }
 
 struct Pending {
@@ -136,10 +126,8 @@ impl<W: Wire> Client<W> {
             sequence: first_sequence,
             window: 1,
             pending: VecDeque::new(),
-            in_flight: VecDeque::new(),
-            overdue: 0,
-            timeout: FIRST_TIMEOUT,
-            usual_timeout: FIRST_TIMEOUT,
+            in_flight: InFlight::default(),
+            timeout: Timeout::new(),
         };
         client.say_hello()?;
         Ok(client)
@@ -210,7 +198,7 @@ impl<W: Wire> Client<W> {
         let sent = self.send_due();
         let latest = match wait {
             Wait::Until(time) => time,
-            Wait::FinalAttempt => self.wire.now() + self.usual_timeout,
+            Wait::FinalAttempt => self.wire.now() + self.timeout.usual(),
         };
         let has_reply = self.await_reply(latest);
         sent.and(has_reply)
@@ -270,61 +258,67 @@ impl<W: Wire> Client<W> {
             let sequence = self.next_sequence();
             self.send(&(self.pending[index].line)(sequence))?;
             self.pending[index].attempts.push(sequence);
-            self.in_flight.push_back(sequence);
+            self.in_flight.note_attempt(sequence);
         }
         Ok(())
     }
 
     /// Whether a pending request needs an attempt, and the device has room for it.
     fn is_due(&self, index: usize) -> bool {
-        let window = if self.overdue > 0 { 1 } else { self.window };
-        let pending = &self.pending[index];
-        let mut on_their_way = self.in_flight.range(self.overdue..);
-        let has_room = on_their_way.len() < window;
-        let has_attempt_on_its_way = on_their_way.any(|it| pending.attempts.contains(it));
+        let window = if self.in_flight.has_overdue() {
+            1
+        } else {
+            self.window
+        };
+        let (pending, awaited) = (&self.pending[index], self.in_flight.awaited());
+        let has_room = awaited.len() < window;
+        let has_attempt_on_its_way = awaited.iter().any(|it| pending.attempts.contains(it));
         has_room && pending.reply.is_none() && !has_attempt_on_its_way
     }
 
     /// Waits for a reply to an attempt in flight, at most until `latest`, and returns whether one
     /// came. If none did, they are all overdue.
     fn await_reply(&mut self, latest: Duration) -> Result<bool, LinkError> {
-        let timeout_at = latest.min(self.wire.now() + self.timeout);
-        let (mut deadline, mut damaged_lines) = (timeout_at, 0);
+        let mut deadline = latest.min(self.wire.now() + self.timeout.current());
+        let mut damaged_lines = 0;
         while let Some(line) = self.read_reply(deadline)? {
-            let Some(Frame { sequence, body, .. }) = Frame::parse(&line) else {
-                // When each attempt has had a damaged line for its reply, waiting is pointless.
-                damaged_lines += 1;
-                if damaged_lines >= self.in_flight.len() - self.overdue {
-                    deadline = deadline.min(self.wire.now() + TIMEOUT_AFTER_DAMAGE);
+            if let Some(frame) = Frame::parse(&line) {
+                if self.accept_reply(frame.sequence, frame.body) {
+                    return Ok(true);
                 }
                 continue;
-            };
-            let reply = match body {
-                Reply::Answer(answer) => Ok(text(answer)),
-                Reply::Error(reason) => Err(LinkError::Refused(text(reason))),
-                _ => continue,
-            };
-            let Some(index) = self.in_flight.iter().position(|&sent| sent == sequence) else {
-                continue;
-            };
-            if index < self.overdue {
-                self.usual_timeout = self.timeout;
             }
-            self.timeout = self.usual_timeout;
-            self.in_flight.drain(..=index);
-            self.overdue = self.overdue.saturating_sub(index + 1);
-            let mut pending = self.pending.iter_mut();
-            if let Some(pending) = pending.find(|it| it.attempts.contains(&sequence)) {
-                pending.reply.get_or_insert(reply);
+            // When each attempt has had a damaged line for its reply, waiting is pointless.
+            damaged_lines += 1;
+            if damaged_lines >= self.in_flight.awaited().len() {
+                deadline = deadline.min(self.wire.now() + TIMEOUT_AFTER_DAMAGE);
             }
-            return Ok(true);
         }
-        self.overdue = self.in_flight.len();
+        self.in_flight.note_timeout();
         // A damaged line points to noise, and only silence to a slow device.
         if damaged_lines == 0 {
-            self.timeout = MAX_TIMEOUT.min(2 * self.timeout);
+            self.timeout.note_silence();
         }
         Ok(false)
+    }
+
+    /// Gives `reply` to its request. Returns false if it answers no attempt in flight.
+    fn accept_reply(&mut self, sequence: u32, reply: Reply) -> bool {
+        let reply = match reply {
+            Reply::Answer(answer) => Ok(text(answer)),
+            Reply::Error(reason) => Err(LinkError::Refused(text(reason))),
+            _ => return false,
+        };
+        match self.in_flight.note_reply(sequence) {
+            Some(Arrival::Timely) => self.timeout.note_timely_reply(),
+            Some(Arrival::Late) => self.timeout.note_late_reply(),
+            None => return false,
+        }
+        let mut pending = self.pending.iter_mut();
+        if let Some(pending) = pending.find(|it| it.attempts.contains(&sequence)) {
+            pending.reply.get_or_insert(reply);
+        }
+        true
     }
 
     /// Reads a line. The answers to a request with several boards come one by one, so a reply that has
@@ -334,10 +328,8 @@ impl<W: Wire> Client<W> {
             let line = self.read_line(deadline)?;
             let head = |sequence| format!("={sequence} answer ");
             let has_begun = |sequence| self.replies.line.starts_with(head(sequence).as_bytes());
-            deadline = self.replies.last_byte_at.unwrap_or_default() + self.timeout;
-            if line.is_some()
-                || deadline <= self.wire.now()
-                || !self.in_flight.iter().any(has_begun)
+            deadline = self.replies.last_byte_at.unwrap_or_default() + self.timeout.current();
+            if line.is_some() || deadline <= self.wire.now() || !self.in_flight.all().any(has_begun)
             {
                 return Ok(line);
             }
