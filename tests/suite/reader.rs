@@ -161,6 +161,12 @@ fn a_missing_bottom_wall_is_not_borrowed_from_the_next_board() {
 }
 
 #[test]
+fn a_board_on_one_line_does_not_borrow_a_wall_from_the_next_line() {
+    let text = "3 5/#####/#BRO#\n#####/#R.O#/#B..#/#####\n";
+    assert_eq!(read(text.as_bytes()), ["error", EASY]);
+}
+
+#[test]
 fn a_board_that_lost_its_only_inner_row_does_not_take_the_next_one() {
     for between in ["", "\n"] {
         let text = format!("3 5\n#####\n#####\n{between}{}", sizeless(EASY));
@@ -291,6 +297,8 @@ fn what_is_no_board_and_has_no_size_is_text() {
         "# R = red\n# B = blue\n# O = hole\n",
         "##########\n# R = red\n# B = blue\n# O = hole\n##########\n",
         "### Players\n\nRob or Bob\n",
+        "#######\n# Rob #\n#######\n",
+        "##########\nrx, ry, bx, by = 0, 0, 0, 0\n",
         "### Legend\n# R = red\n# B = blue\n# O = hole\n",
         "###########\n# Board 2 #\n###########\n",
         "# # # # # #\n# BOARD 2 #\n# # # # # #\n",

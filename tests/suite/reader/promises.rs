@@ -7,16 +7,25 @@ use crate::support::reader::{read, sizeless};
 
 const CASES: usize = 10_000;
 
-/// What stands in front of each line, and after it.
-const AFFIXES: [(&str, &str); 8] = [
-    ("", ""),
-    ("", ""),
-    ("", ""),
-    ("// ", ""),
-    ("09:15:02 -> ", ""),
-    ("log: ", ""),
-    ("rows.add(\"", "\");"),
-    ("", "   both marbles"),
+/// Where a board's size and rows stand.
+#[derive(Clone, Copy)]
+enum Layout {
+    /// Each row on a line of its own, between a prefix and a suffix.
+    Lines(&'static str, &'static str),
+    /// All rows on one line, with `/` between them.
+    OneLine,
+}
+
+const LAYOUTS: [Layout; 9] = [
+    Layout::Lines("", ""),
+    Layout::Lines("", ""),
+    Layout::Lines("", ""),
+    Layout::Lines("// ", ""),
+    Layout::Lines("09:15:02 -> ", ""),
+    Layout::Lines("log: ", ""),
+    Layout::Lines("rows.add(\"", "\");"),
+    Layout::Lines("", "   both marbles"),
+    Layout::OneLine,
 ];
 
 /// What a slip may type.
@@ -68,20 +77,27 @@ impl Typed {
         }
     }
 
-    fn text(&self, (prefix, suffix): (&str, &str)) -> String {
+    fn text(&self, layout: Layout) -> String {
         let size = self.size.map(|[rows, columns]| format!("{rows} {columns}"));
         let lines = size
             .into_iter()
             .chain(self.rows.iter().map(String::from_iter));
-        lines
-            .map(|line| format!("{prefix}{line}{suffix}\n"))
-            .collect()
+        match layout {
+            Layout::Lines(prefix, suffix) => lines
+                .map(|line| format!("{prefix}{line}{suffix}\n"))
+                .collect(),
+            Layout::OneLine => Vec::from_iter(lines).join("/") + "\n",
+        }
     }
 
     /// Whether the first promise covers these rows: they stand together, with a wall row and all three
     /// pieces. On a line with words, cells count only beside a `#`, and `# R` before a word is a
     /// comment.
-    fn must_not_vanish(&self, (prefix, suffix): (&str, &str)) -> bool {
+    fn must_not_vanish(&self, layout: Layout) -> bool {
+        let (prefix, suffix) = match layout {
+            Layout::Lines(prefix, suffix) => (prefix, suffix),
+            Layout::OneLine => ("", ""),
+        };
         let has_words = [prefix, suffix].concat().contains(char::is_alphanumeric);
         let rows = Vec::from_iter(self.rows.iter().map(String::from_iter));
         let is_row = |row: &String| {
@@ -130,7 +146,8 @@ fn board_that_fits(damaged: &Typed, rng: &mut Rng) -> String {
     }
 }
 
-/// The rows of a board that a piece can be in. Wall rows seal off the others.
+/// The rows of a board that a piece can be in. Wall rows seal off the others, so with no size, or a
+/// wrong one above, it is open which board those belong to.
 fn reachable_rows(board: &str) -> Vec<&str> {
     let rows = Vec::from_iter(board.lines().skip(1));
     let is_wall = |row: &&str| row.chars().all(|cell| cell == '#');
@@ -145,10 +162,10 @@ fn no_board_vanishes_in_silence() {
     let mut rng = Rng::with_seed(47);
     let mut covered = 0;
     for _ in 0..CASES {
-        let affixes = rng.choice(AFFIXES).unwrap();
+        let layout = rng.choice(LAYOUTS).unwrap();
         let between_cells = rng.choice(["", "", " "]).unwrap();
         let damaged = damaged_board(between_cells, &mut rng);
-        if !damaged.must_not_vanish(affixes) {
+        if !damaged.must_not_vanish(layout) {
             continue;
         }
         covered += 1;
@@ -156,7 +173,7 @@ fn no_board_vanishes_in_silence() {
             let board = board_that_fits(&damaged, &mut rng);
             Typed::new(&board, between_cells, rng.bool())
         });
-        let texts = [above, damaged, below].map(|it| it.text(affixes));
+        let texts = [above, damaged, below].map(|it| it.text(layout));
         let file = texts.join(rng.choice(["\n", "\n", "Next\n"]).unwrap());
         let entries = read(file.as_bytes());
         assert!(entries.len() >= 3, "{file}{entries:#?}");
@@ -168,24 +185,20 @@ fn no_board_vanishes_in_silence() {
 fn damage_does_not_reach_past_a_blank_line_into_a_valid_board() {
     let mut rng = Rng::with_seed(48);
     for _ in 0..CASES {
-        let affixes = rng.choice(AFFIXES).unwrap();
+        let layout = rng.choice(LAYOUTS).unwrap();
         let between_cells = rng.choice(["", "", " "]).unwrap();
         let damaged = damaged_board(between_cells, &mut rng);
         let valid = [(); 2].map(|()| board_that_fits(&damaged, &mut rng));
         let [above, below] = valid
             .each_ref()
             .map(|it| Typed::new(it, between_cells, rng.u8(..4) == 0));
-        let file = [above, damaged, below]
-            .map(|it| it.text(affixes))
-            .join("\n");
+        let file = [above, damaged, below].map(|it| it.text(layout)).join("\n");
 
         let entries = read(file.as_bytes());
         let [first, .., last] = &entries[..] else {
             panic!("{file}{entries:#?}");
         };
-        assert_eq!(*first, valid[0], "{file}");
-        // Where a size counts on below the blank line and finds a valid board, that board may have more
-        // or fewer rows that no piece can reach.
+        assert_eq!(reachable_rows(first), reachable_rows(&valid[0]), "{file}");
         assert_eq!(reachable_rows(last), reachable_rows(&valid[1]), "{file}");
     }
 }

@@ -155,25 +155,24 @@ impl Block {
         is_like_board.then(|| explain::sizeless_board(&attempts))
     }
 
-    /// Whether the block has a wall row. A Markdown heading among text is none.
+    /// Whether the block has a wall row. A single Markdown heading among text is none.
     fn has_wall_row(&self) -> bool {
-        let walls = self.outlines.iter().filter(|row| row.is_wall()).count();
-        let has_sound_row = self.outlines.iter().any(|row| !row.may_be_title);
-        self.inherited.has_wall_row || walls >= 2 || walls == 1 && has_sound_row
+        let rows = || self.items.iter().filter_map(Item::as_row);
+        let is_lone_heading = rows().count() == 1 && rows().all(Row::is_like_heading);
+        self.inherited.has_wall_row || rows().any(Row::is_wall) && !is_lone_heading
     }
 
-    /// Whether there are two rows or more, and all three pieces, however damaged the rows are.
+    /// Whether all three pieces stand in the block, however damaged its rows are.
     fn has_all_pieces(&self, attempts: &[Attempt], columns: usize) -> bool {
-        let mut pieces = Pieces::from_iter(attempts.iter().map(Attempt::pieces));
-        // Even a sound row may be only a part of what was typed, as in `#####xyROB`.
-        for row in self.items.iter().filter_map(Item::as_row) {
-            let readings = garbled_row::around(row).into_iter();
-            let beside = readings
-                .filter(|it| it.may_have_width(columns))
-                .map(|it| it.pieces);
-            pieces = beside.chain([row.pieces, pieces]).collect();
-        }
-        attempts.len() >= 2 && pieces.union(self.inherited.pieces).has_all()
+        // An attempt may be only a part of what was typed, as the `#####` of `#####xyROB` is.
+        let readings = self.items.iter().flat_map(garbled_row::readings_of);
+        let garbled = readings
+            .filter(|it| it.may_have_width(columns))
+            .map(|it| it.pieces);
+        let sound = self.items.iter().filter_map(|it| Some(it.as_row()?.pieces));
+        let attempted = attempts.iter().map(Attempt::pieces);
+        let pieces = Pieces::from_iter(garbled.chain(sound).chain(attempted));
+        pieces.union(self.inherited.pieces).has_all()
     }
 
     /// The width that most sound rows have. Of widths that are equally common it is a wall row's, and

@@ -31,7 +31,7 @@ pub struct Outline {
     /// Its number of cells, if it is a wall row.
     wall_width: Option<usize>,
     /// It is no sound row, or is like a heading. So it may be no row at all, as `## Next` is not.
-    pub may_be_title: bool,
+    may_be_title: bool,
     /// How many blank lines stand above it.
     pub blank_lines: u64,
     /// How many stand above its line. That differs if a slip has split one line into several rows.

@@ -130,7 +130,7 @@ pub fn pieces_in(item: &Item) -> Option<Pieces> {
     match item {
         Item::Row(row) => {
             // Beyond the walls of a row, the letters are more often a remark.
-            let readings = garbled_row::around(row).into_iter();
+            let readings = garbled_row::readings_of(item).into_iter();
             let pieces = readings.filter(|it| !it.is_open).map(|it| it.pieces);
             Some(pieces.chain([row.pieces]).collect())
         }
@@ -138,7 +138,7 @@ pub fn pieces_in(item: &Item) -> Option<Pieces> {
             // Numbers within a row are slips. Beside it, they are the size of a board that starts there.
             let is_row = |row: &Passage| text.sizes.iter().all(|size| row.contains(&size.passage));
             let damaged = find(&text.passage).filter(is_row);
-            let garbled = garbled_row::likeliest(garbled_row::readings(&text.passage));
+            let garbled = garbled_row::likeliest(garbled_row::readings_of(item));
             let pieces = [
                 damaged.map(|row| Pieces::in_text(row.text())),
                 garbled

@@ -9,13 +9,13 @@
 //! ```
 
 use super::MIN_SIDE;
-use super::item::Row;
+use super::item::Item;
 use super::passage::{Passage, Span, wall_to_wall};
 use super::pieces::Pieces;
 use super::symbol::{self, WALL, is_cell, is_space};
 
-/// How many cells a row that lacks a side wall may have lost. The limit keeps a line of code such
-/// as `r, b = 0, 0` from passing for a row, where it stands below a banner.
+/// How many cells a row that lacks a side wall may have lost. The limit keeps a short comment such
+/// as `# R or B` from passing for a row, where it stands below a wide banner.
 const MAX_LOST_CELLS: usize = 3;
 
 /// Two cells or more, with no word among them.
@@ -71,13 +71,14 @@ pub fn readings(text: &Passage) -> Vec<GarbledRow> {
     rows
 }
 
-/// The readings of a sound `row` with what stands beside it, if there are further pieces there.
-pub fn around(row: &Row) -> Vec<GarbledRow> {
-    let surroundings = row.surroundings();
-    if Pieces::in_text(surroundings.text()) == row.pieces {
-        return Vec::new();
+/// The readings of `item`. Those of a sound row take in what stands beside it, and are left out unless
+/// there are further pieces there.
+pub fn readings_of(item: &Item) -> Vec<GarbledRow> {
+    match item {
+        Item::Text(text) => readings(&text.passage),
+        Item::Row(row) if Pieces::in_text(row.surroundings().text()) == row.pieces => Vec::new(),
+        Item::Row(row) => readings(&row.surroundings()),
     }
-    readings(&surroundings)
 }
 
 /// The one of `rows` with the most pieces. Of equals it is one between walls, and then the longest.
@@ -102,7 +103,8 @@ fn with_touching_symbols(line: &[char], mut span: Span, room: &Span) -> Span {
 /// The parts of `text` that its words leave. There is one more of them than there are words.
 fn between_words(text: &Passage) -> Vec<Span> {
     // Bytes that were not UTF-8 may be letters of a legacy encoding.
-    let letters = text.stretches(|it| it.is_alphanumeric() || it == char::REPLACEMENT_CHARACTER);
+    let letters = text
+        .stretches(|it| it.is_alphanumeric() || matches!(it, '=' | char::REPLACEMENT_CHARACTER));
     let mut parts = Vec::new();
     let mut start = text.span.start;
     for word in letters.filter(|span| is_word(&text.line.text, span)) {
@@ -119,9 +121,10 @@ fn between_words(text: &Passage) -> Vec<Span> {
 /// | sign | examples |
 /// |---|---|
 /// | three letters in a row, in one case, that are not all cells | `Board`, `BOARD`, `readBoard` |
+/// | a capital and two small letters | `Rob`, `Red` |
 /// | two digits in a row | `10`, `09:15` |
 /// | a letter outside ASCII | `문제` |
-/// | markup | `<br>`, `\r` |
+/// | markup or code | `<br>`, `\r`, `=` |
 fn is_word(line: &[char], span: &Span) -> bool {
     let before = line[..span.start].last().copied();
     let after = line.get(span.end).copied();
@@ -134,9 +137,12 @@ fn is_word(line: &[char], span: &Span) -> bool {
             || three.iter().all(char::is_ascii_uppercase);
         has_one_case && !three.iter().all(|&it| is_cell(it))
     };
+    let is_name = matches!(symbols, ['A'..='Z', 'a'..='z', 'a'..='z']);
     let is_number = |two: &[char]| two.iter().all(char::is_ascii_digit);
     symbols.windows(3).any(is_spelled)
+        || is_name
         || symbols.windows(2).any(is_number)
         || !symbols.iter().all(char::is_ascii)
         || matches!(before, Some('<' | '\\'))
+        || symbols.contains(&'=')
 }

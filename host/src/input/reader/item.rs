@@ -131,7 +131,7 @@ impl Row {
 
     /// Whether it looks like the `###` of the Markdown heading `### Board 2`.
     pub fn is_like_heading(&self) -> bool {
-        self.is_wall() && self.gap.starts_line && self.passage.has_remark()
+        self.is_wall() && !self.is_spaced() && self.gap.starts_line && self.passage.has_remark()
     }
 }
 

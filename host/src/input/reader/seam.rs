@@ -90,7 +90,7 @@ fn repeated_pieces(rows: &[Row], index: usize) -> u32 {
 ///
 /// 2  #####   distance 2, so it follows a gap
 /// ```
-fn follows_gap(rows: &[Row], index: usize) -> bool {
+pub fn follows_gap(rows: &[Row], index: usize) -> bool {
     let distance = |index: usize| rows[index].gap.distance();
     // There is no place 0, since the first row's distance is from something outside these rows.
     let is_wider_than_above = index > 1 && distance(index) > distance(index - 1);

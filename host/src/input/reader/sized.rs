@@ -280,10 +280,15 @@ impl Draft {
         }
     }
 
-    /// The index of the last wall row that follows a gap.
+    /// The index of the last wall row that follows a gap. For the very last row, the end of a line is a
+    /// gap too, if the rows before it share one line.
     fn possible_top(&self) -> Option<usize> {
         let rows = &self.rows;
-        (1..rows.len()).rfind(|&index| rows[index].is_wall() && seam::is_below_gap(rows, index))
+        let is_apart = |index: usize| {
+            seam::is_below_gap(rows, index)
+                || index + 1 == rows.len() && seam::follows_gap(rows, index)
+        };
+        (1..rows.len()).rfind(|&index| rows[index].is_wall() && is_apart(index))
     }
 
     /// How many lines below the row before it the [possible top](Self::possible_top) stands.
