@@ -69,7 +69,7 @@ const MIN_SIDE: usize = Board::MIN_SIDE as usize;
 const MAX_SIDE: usize = Board::MAX_SIDE as usize;
 
 /// A stage gives its verdict once it holds this many rows, which bounds the memory, and the time for
-/// each row. That has room for a board between two others.
+/// each row. It is the rows of three boards of the largest size.
 const MAX_ROWS: usize = 3 * MAX_SIDE;
 
 /// How many titles, labels or banners may stand between a size and its rows. Three lines could be a
@@ -105,7 +105,7 @@ impl<'a> BoardReader<'a> {
         while self.entries.is_empty() {
             if let Some((board, length)) = plain_board(self.lines.buffered()) {
                 let line = self.lines.skip(length, u64::from(board.rows()) + 1);
-                self.finish_board();
+                self.flush_stages();
                 self.entries.push_back(Entry::Board(board, line));
                 break;
             }
@@ -115,7 +115,7 @@ impl<'a> BoardReader<'a> {
                     self.collect_entries();
                 }
                 Some(Err(complaint)) => {
-                    self.finish_board();
+                    self.flush_stages();
                     self.entries.push_back(Entry::BadFile(complaint));
                 }
                 None if self.lines.is_at_end() => {
@@ -137,14 +137,14 @@ impl<'a> BoardReader<'a> {
     }
 
     /// Gives an entry to what the stages still hold, since no more of it will follow.
-    fn finish_board(&mut self) {
+    fn flush_stages(&mut self) {
         self.scanner = Scanner::default();
         self.finder.finish();
         self.collect_entries();
     }
 
     fn finish_file(&mut self) {
-        self.finish_board();
+        self.flush_stages();
         if self.entries.is_empty() && !self.has_given_entry {
             let reason = "no board found: marble reads plain text with rows of # . O R B";
             self.entries

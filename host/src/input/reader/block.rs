@@ -15,8 +15,7 @@ pub struct Block {
     outlines: Vec<Outline>,
     /// From the size above the block, if it has one.
     sides: Option<Sides>,
-    /// The first place that may be a boundary, if that is not the first of all. The rows above it are
-    /// known to be one board.
+    /// The rows above this index are known to be one board.
     settled: usize,
     /// What was in the rows directly above, if those have had no entry. A wrong boundary may have cut a
     /// board into two parts that each look like text, and that board must not vanish.
@@ -66,7 +65,7 @@ impl Block {
             .outlines
             .iter()
             .skip(1)
-            .all(|row| row.line_spacing == 0);
+            .all(|row| row.blanks_above_line == 0);
         is_open && is_single_spaced && !self.has_entry && self.complaint().is_some()
     }
 
@@ -93,18 +92,18 @@ impl Block {
         self.items.push(item);
     }
 
-    /// If the next board has begun above the last `rows`, this leaves the block with that board's rows,
-    /// and returns the others.
-    pub fn take_finished_board(&mut self, rows: usize) -> Option<Self> {
-        let last = self.len() - rows;
+    /// If the next board has begun above the `new_row_count` last rows, this leaves the block with that
+    /// board's rows, and returns the others.
+    pub fn take_finished_board(&mut self, new_row_count: usize) -> Option<Self> {
+        let first_new = self.len() - new_row_count;
         // Rows with no piece tell nothing new about the places further up, which have been tried.
-        let has_new_piece = !boundary::pieces(&self.outlines[last..]).is_empty();
-        let first = if has_new_piece {
-            1
+        let has_new_piece = !boundary::pieces(&self.outlines[first_new..]).is_empty();
+        let first_place = if has_new_piece {
+            0
         } else {
-            last.saturating_sub(1).max(1)
+            first_new.saturating_sub(1)
         };
-        let places = first.max(self.settled)..=last;
+        let places = first_place.max(self.settled).max(1)..=first_new;
         let place = boundary::find(&self.outlines, self.sides, places)?;
         let next = Self {
             items: self.items.split_off(place),
@@ -116,7 +115,7 @@ impl Block {
 
     /// Takes over the evidence of the block `above`, if that touches this one and has had no entry.
     pub fn inherit_from(&mut self, above: &Self) {
-        if !above.has_entry && self.outlines[0].blank_lines == 0 {
+        if !above.has_entry && self.outlines[0].blanks_above_row == 0 {
             self.inherited = Evidence {
                 pieces: above
                     .inherited
@@ -186,7 +185,7 @@ impl Block {
 }
 
 /// Whether `attempts` have a piece, and two rows of one width. That is weak evidence, so garbled rows
-/// do not count: the `# Bob #` of a banner is one.
+/// do not count: the `# Go #` of a banner is one.
 fn has_piece_and_shape(attempts: &[Attempt]) -> bool {
     let rows = || {
         attempts

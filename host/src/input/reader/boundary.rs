@@ -3,17 +3,19 @@
 //! A board has each piece once, and one slip can repeat one of them. So the less a place between two
 //! rows looks like the edge of a board, the more pieces have to stand both above and below it:
 //!
-//! | at the place | repeated pieces that it takes |
+//! | at the place | pieces that have to stand on both sides |
 //! |---|---|
-//! | a gap below a bottom wall, above a top wall or above a Markdown heading | none |
-//! | any other gap, or a wall row below a wall row or a title | one |
-//! | one wall row | two |
+//! | a gap below a bottom wall | none |
+//! | a gap above a top wall, or above a Markdown heading | none |
+//! | any other gap | one |
+//! | a wall row, with a wall row or a title above it | one |
+//! | a wall row on one side | two |
 //!
 //! A *gap* is more blank lines than stand at the place above or at the place below, so a double-spaced
 //! board has none. A wall row beside a gap belongs with the nearer of its two neighbours.
 //!
-//! A size says how tall its board is. So among the rows that it counts, the second kind of place
-//! takes two pieces as well.
+//! A size says how tall its board is, and that changes two things. Among the rows that it counts, one
+//! piece is never enough. And a board that is one row short and has no piece ends at the next wall row.
 //!
 //! A place is named by the index of the row below it.
 
@@ -33,9 +35,9 @@ pub struct Outline {
     /// It is no sound row, or is like a heading. So it may be no row at all, as `## Next` is not.
     may_be_title: bool,
     /// How many blank lines stand above it.
-    pub blank_lines: u64,
+    pub blanks_above_row: u64,
     /// How many stand above its line. That differs if a slip has split one line into several rows.
-    pub line_spacing: u64,
+    pub blanks_above_line: u64,
 }
 
 impl Outline {
@@ -47,14 +49,14 @@ impl Outline {
             pieces,
             wall_width: wall.map(|row| row.width),
             may_be_title: row.is_none_or(Row::is_like_heading),
-            blank_lines: item.gap().blank_lines,
-            line_spacing: item.gap().blank_lines,
+            blanks_above_row: item.gap().blank_lines,
+            blanks_above_line: item.gap().blank_lines,
         }
     }
 
     /// Says that the row stands on the same line as the one `before` it.
     pub fn continue_line_of(&mut self, before: Self) {
-        self.line_spacing = before.line_spacing;
+        self.blanks_above_line = before.blanks_above_line;
         self.may_be_title |= before.may_be_title;
     }
 
@@ -98,14 +100,15 @@ fn repeats_needed(rows: &[Outline], sides: Option<Sides>, place: usize) -> Optio
     let (upper, lower) = (rows[place - 1], rows[place]);
     // The spacing above a board's first row says nothing about the spacing inside that board.
     let is_upper_first = place == 1 || rows[place - 2].may_be_title;
-    let is_wider_than_above = !is_upper_first && lower.blank_lines > upper.line_spacing;
+    let is_wider_than_above = !is_upper_first && lower.blanks_above_row > upper.blanks_above_line;
     let next = rows.get(place + 1);
-    let is_wider_than_below = next.is_some_and(|next| lower.blank_lines > next.line_spacing);
+    let is_wider_than_below =
+        next.is_some_and(|next| lower.blanks_above_row > next.blanks_above_line);
 
     let is_heading = lower.is_wall() && lower.may_be_title;
     if upper.is_wall() && is_wider_than_above
         || lower.is_wall() && is_wider_than_below
-        || is_heading && lower.blank_lines > upper.line_spacing
+        || is_heading && lower.blanks_above_row > upper.blanks_above_line
     {
         return Some(0);
     }
@@ -115,13 +118,13 @@ fn repeats_needed(rows: &[Outline], sides: Option<Sides>, place: usize) -> Optio
     if is_wall_on_wall && sides.is_some_and(|it| has_lost_its_pieces(&rows[..place], it)) {
         return Some(0);
     }
-    // A board may have lost a row, and then the last that its size counts is the next board's.
+    // The last row that the size counts is left out, since it is the next board's if a row was lost.
     let is_counted = sides.is_some_and(|sides| place + 1 < sides.rows);
-    let is_clear = is_wider_than_above || is_wider_than_below || is_wall_on_wall;
-    if is_clear && !is_counted {
+    let looks_like_edge = is_wider_than_above || is_wider_than_below || is_wall_on_wall;
+    if looks_like_edge && !is_counted {
         Some(1)
     } else {
-        (is_clear || upper.is_wall() || lower.is_wall()).then_some(2)
+        (looks_like_edge || upper.is_wall() || lower.is_wall()).then_some(2)
     }
 }
 

@@ -18,9 +18,9 @@ const SEARCHED: usize = 5 * MAX_SIDE;
 pub enum Attempt<'a> {
     /// A row of the right width.
     Sound(&'a Row),
-    /// What was probably meant as a row.
+    /// What was probably meant as a row, such as `#RxB#`.
     Damaged(Passage),
-    /// What is a row only if it has several slips.
+    /// What takes several slips to be a row, such as `#RxyB#`. It could as well be part of a banner.
     Garbled(GarbledRow),
     /// Something that looks like no row.
     Text(&'a Passage),
@@ -58,6 +58,7 @@ impl Attempt<'_> {
         matches!(self, Self::Sound(_))
     }
 
+    /// Whether it is a row, and not a sound one.
     pub fn is_damaged(&self) -> bool {
         matches!(self, Self::Damaged(_) | Self::Garbled(_))
     }
@@ -93,7 +94,7 @@ pub fn attempts<'a>(items: impl IntoIterator<Item = &'a Item>, columns: usize) -
                 or_garbled(damaged, &room, columns)
             }
             Item::Text(text) => {
-                let attempt = match find(&text.passage) {
+                let attempt = match with_one_slip(&text.passage) {
                     Some(row) => Attempt::Damaged(with_mistyped_wall(row, columns)),
                     None => Attempt::Text(&text.passage),
                 };
@@ -105,8 +106,8 @@ pub fn attempts<'a>(items: impl IntoIterator<Item = &'a Item>, columns: usize) -
     attempts
 }
 
-/// A garbled row within `room`, if `attempt` is text, or if that row holds `attempt` and more pieces.
-/// Otherwise it returns `attempt`.
+/// Puts a garbled row from `room` in the place of `attempt`, if that is text, or if the garbled row
+/// covers it and has more pieces.
 fn or_garbled<'a>(attempt: Attempt<'a>, room: &Passage, columns: usize) -> Attempt<'a> {
     if attempt.is_damaged() && Pieces::in_text(room.text()) == attempt.pieces() {
         return attempt;
@@ -119,6 +120,7 @@ fn or_garbled<'a>(attempt: Attempt<'a>, room: &Passage, columns: usize) -> Attem
     let rows = rows.filter(|row| row.may_have_width(columns) && is_better(row));
     match garbled_row::likeliest(rows) {
         Some(row) if attempt.pieces().is_empty() => Attempt::Garbled(row),
+        // A part of it with a piece has shown already that a row was meant.
         Some(row) => Attempt::Damaged(row.passage),
         None => attempt,
     }
@@ -131,13 +133,15 @@ pub fn pieces_in(item: &Item) -> Option<Pieces> {
         Item::Row(row) => {
             // Beyond the walls of a row, the letters are more often a remark.
             let readings = garbled_row::readings_of(item).into_iter();
-            let pieces = readings.filter(|it| !it.is_open).map(|it| it.pieces);
+            let pieces = readings
+                .filter(|it| !it.lacks_side_wall)
+                .map(|it| it.pieces);
             Some(pieces.chain([row.pieces]).collect())
         }
         Item::Text(text) => {
             // Numbers within a row are slips. Beside it, they are the size of a board that starts there.
             let is_row = |row: &Passage| text.sizes.iter().all(|size| row.contains(&size.passage));
-            let damaged = find(&text.passage).filter(is_row);
+            let damaged = with_one_slip(&text.passage).filter(is_row);
             let garbled = garbled_row::likeliest(garbled_row::readings_of(item));
             let pieces = [
                 damaged.map(|row| Pieces::in_text(row.text())),
@@ -162,7 +166,7 @@ fn room_around(row: &Passage, previous: Option<&Passage>, next: Option<&Passage>
 /// The scanner has found only the `partial` row `#.#` in `#.#x..#`. This finds the rest of it, within
 /// `room`, for about `columns` cells in all. If there is no more, it returns `partial`.
 fn extended_across_slip(partial: &Passage, room: &Passage, columns: usize) -> Passage {
-    // `#.# .O#` is two words, and only its length shows that the space is the slip.
+    // `#.# .O#` is two tokens, and only its length shows that the space is the slip.
     let between_walls = wall_to_wall(&room.line.text, room.span.clone());
     if let Some(row) = between_walls.map(|span| room.with_span(span))
         && row.span.len() == columns
@@ -174,7 +178,7 @@ fn extended_across_slip(partial: &Passage, room: &Passage, columns: usize) -> Pa
     likeliest(rows.filter(|row| row.contains(partial))).unwrap_or(partial.clone())
 }
 
-/// On a line with several rows, the word `#.#x#/#####` runs on into the next. This cuts a `row` that is
+/// On a line with several rows, the token `#.#x#/#####` runs on into the next. This cuts a `row` that is
 /// far too wide back to `columns`, and gives up if it does not end in a wall there.
 fn without_later_rows(row: Passage, columns: usize) -> Option<Passage> {
     if symbol::width(row.text()) <= columns + 1 {
@@ -188,18 +192,18 @@ fn without_later_rows(row: Passage, columns: usize) -> Option<Passage> {
 }
 
 /// The part of `text` that looks most like a row with one slip, if any does.
-fn find(text: &Passage) -> Option<Passage> {
+fn with_one_slip(text: &Passage) -> Option<Passage> {
     if !text.has_wall() {
         return None;
     }
     likeliest(candidates(text))
 }
 
-/// The parts of `text` that look like a row. Each is one of its words, or all of it, if it is evenly
+/// The parts of `text` that look like a row. Each is a token between spaces, or all of it, if it is evenly
 /// spaced.
 fn candidates(text: &Passage) -> impl Iterator<Item = Passage> {
-    let words = text.stretches(|symbol| !is_space(symbol));
-    let spans = words.chain([text.span.clone()]);
+    let tokens = text.stretches(|symbol| !is_space(symbol));
+    let spans = tokens.chain([text.span.clone()]);
     spans.filter_map(|span| as_damaged_row(&text.with_span(span)))
 }
 

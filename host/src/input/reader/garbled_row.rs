@@ -23,32 +23,32 @@ pub struct GarbledRow {
     pub passage: Passage,
     pub pieces: Pieces,
     /// Whether its cells reach beyond its walls, or it has none.
-    pub is_open: bool,
+    pub lacks_side_wall: bool,
 }
 
 impl GarbledRow {
     /// The row at `passage`, if that has enough cells.
-    fn new(passage: Passage, is_open: bool, is_before_word: bool) -> Option<Self> {
+    fn new(passage: Passage, lacks_side_wall: bool, is_before_word: bool) -> Option<Self> {
         let text = passage.text();
         // The `R` of `# R = red` is more often part of a comment than of a row that has lost a wall.
-        let is_legend = is_open && is_before_word && symbol::width(text) < MIN_SIDE;
+        let is_legend = lacks_side_wall && is_before_word && symbol::width(text) < MIN_SIDE;
         let pieces = Pieces::in_text(if is_legend { &[] } else { text });
         let cells = text.iter().filter(|&&symbol| is_cell(symbol)).count();
         (cells >= 2).then_some(Self {
             passage,
             pieces,
-            is_open,
+            lacks_side_wall,
         })
     }
 
     /// Whether it may be a row of a board that is `columns` wide.
     pub fn may_have_width(&self, columns: usize) -> bool {
-        !self.is_open || symbol::width(self.passage.text()) + MAX_LOST_CELLS >= columns
+        !self.lacks_side_wall || symbol::width(self.passage.text()) + MAX_LOST_CELLS >= columns
     }
 }
 
-/// The readings of `text` as a row. Between two words there may be two: from wall to wall, and from
-/// cell to cell. Beside a word, a row has to have a wall.
+/// The readings of `text` as a row. Each part between its words gives up to two: one from wall to
+/// wall, and one from cell to cell. If there are words, a part with no wall gives none.
 pub fn readings(text: &Passage) -> Vec<GarbledRow> {
     let line = &text.line.text;
     let parts = between_words(text);
@@ -63,9 +63,9 @@ pub fn readings(text: &Passage) -> Vec<GarbledRow> {
         let between_cells = cells.clone().next().zip(cells.clone().next_back());
         let between_cells = between_cells.map(|(first, last)| first..last + 1);
         let is_before_word = part.end < text.span.end;
-        for (span, is_open) in [(between_walls, false), (between_cells, true)] {
+        for (span, lacks_side_wall) in [(between_walls, false), (between_cells, true)] {
             let row = span.map(|it| text.with_span(with_touching_symbols(line, it, &part)));
-            rows.extend(row.and_then(|it| GarbledRow::new(it, is_open, is_before_word)));
+            rows.extend(row.and_then(|it| GarbledRow::new(it, lacks_side_wall, is_before_word)));
         }
     }
     rows
@@ -83,7 +83,13 @@ pub fn readings_of(item: &Item) -> Vec<GarbledRow> {
 
 /// The one of `rows` with the most pieces. Of equals it is one between walls, and then the longest.
 pub fn likeliest(rows: impl IntoIterator<Item = GarbledRow>) -> Option<GarbledRow> {
-    let rank = |row: &GarbledRow| (row.pieces.count(), !row.is_open, row.passage.span.len());
+    let rank = |row: &GarbledRow| {
+        (
+            row.pieces.count(),
+            !row.lacks_side_wall,
+            row.passage.span.len(),
+        )
+    };
     rows.into_iter().max_by_key(rank)
 }
 

@@ -22,6 +22,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::block::Block;
+use super::boundary::Outline;
 use super::entry::{Complaint, Entry};
 use super::item::{Item, Row};
 use super::pieces::Pieces;
@@ -41,10 +42,11 @@ impl Leftovers {
     /// Takes a row or text that belongs to no valid board.
     pub fn push(&mut self, item: Item) {
         let pieces = damaged_row::pieces_in(&item);
-        let is_title = pieces.is_none() || item.as_row().is_some_and(Row::is_like_heading);
+        let holds_row = pieces.is_some();
+        let is_title = !holds_row || item.as_row().is_some_and(Row::is_like_heading);
         if is_title && self.block.is_empty() && self.titles_left > 0 {
             self.titles_left -= 1;
-        } else if pieces.is_some() || self.block.ends_on_line_of(&item) {
+        } else if holds_row || self.block.ends_on_line_of(&item) {
             self.extend_block(item, pieces.unwrap_or_default());
         } else {
             // Text that comes before the bottom wall is the fault, so the message has to see it.
@@ -57,6 +59,9 @@ impl Leftovers {
 
     /// Takes a valid board with no size. Its pieces are in the `enclosure`, which runs from a wall row
     /// to a wall row. The other `rows` are drawn as part of it, but may be a damaged neighbour's.
+    ///
+    /// The rows join the block like any others. If no boundary stands above them, they are more of the
+    /// board there, and get no answer if that board has had its error.
     pub fn push_board(&mut self, rows: &[Row], enclosure: Range<usize>) {
         let is_below_size = self.block.has_size();
         for row in &rows[..enclosure.end] {
@@ -65,13 +70,11 @@ impl Leftovers {
         self.judge_boards_above(enclosure.len());
 
         // The rows that a size has counted are not drawn as part of the next board.
-        let start = match is_below_size {
-            true => enclosure.end.saturating_sub(self.block.len()),
-            false => 0,
-        };
+        let rows_cut_off = enclosure.end.saturating_sub(self.block.len());
+        let first_own_row = if is_below_size { rows_cut_off } else { 0 };
         if !self.block.has_entry {
             // The enclosure is valid, but the rows around it may be written unlike its own.
-            let drawings = [&rows[start..], &rows[enclosure.clone()]];
+            let drawings = [&rows[first_own_row..], &rows[enclosure.clone()]];
             self.entries
                 .extend(drawings.into_iter().find_map(entry_from_first_wall));
             self.block.has_entry = true;
@@ -99,7 +102,8 @@ impl Leftovers {
     /// who has typed a damaged board and then an empty line gets its error at once.
     pub fn end_line(&mut self, blank_lines: u64) {
         // A double-spaced board has a blank line above each row, and so it takes two to end it.
-        if self.block.last().map(|row| row.line_spacing + 1) == Some(blank_lines) {
+        let is_start_of_gap = |row: Outline| blank_lines == row.blanks_above_line + 1;
+        if self.block.last().is_some_and(is_start_of_gap) {
             judge(&mut self.block, &mut self.entries);
         }
     }

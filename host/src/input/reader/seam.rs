@@ -1,13 +1,15 @@
 //! Says which places no valid board reaches across, in rows of one width that have no text between them.
 //!
+//! That is all that the finders need. Where a damaged board ends is for `boundary` to say.
+//!
 //! A place between two rows is named by the index of the lower one.
 
 use super::item::{Row, are_whole, pieces};
 
 /// The index of the next board's top row, if the last of `rows` shows that one has begun.
 ///
-/// A board may have rows of walls inside it, so a wall on a wall is no proof. A piece that comes a
-/// second time is:
+/// A board may have rows of walls inside it, so a wall on a wall is no proof. A repeated piece is
+/// proof:
 ///
 /// ```text
 /// 0  #####
@@ -23,7 +25,7 @@ pub fn top_of_next_board(rows: &[Row]) -> Option<usize> {
     if rows.last()?.pieces.is_empty() {
         return None;
     }
-    clear_seam(rows)
+    seam_by_repeated_piece(rows)
 }
 
 /// The index of a wall, among the last two rows, that is set apart from the rows above it. No board
@@ -32,7 +34,7 @@ pub fn wall_set_apart(rows: &[Row]) -> Option<usize> {
     // It may take the row after a gap to show that the gap is wider than usual.
     let first_to_try = rows.len().saturating_sub(2).max(1);
     (first_to_try..rows.len()).find(|&index| {
-        is_below_gap(rows, index) && (is_wall_on_wall(rows, index) || is_heading(rows, index))
+        is_below_blank_gap(rows, index) && (is_wall_on_wall(rows, index) || is_heading(rows, index))
     })
 }
 
@@ -54,12 +56,12 @@ fn is_heading(rows: &[Row], index: usize) -> bool {
 }
 
 /// Whether there are blank lines at the place `index`, and more of them than nearby.
-pub fn is_below_gap(rows: &[Row], index: usize) -> bool {
-    rows[index].gap.blank_lines > 0 && follows_gap(rows, index)
+pub fn is_below_blank_gap(rows: &[Row], index: usize) -> bool {
+    rows[index].gap.blank_lines > 0 && is_wider_than_neighbours(rows, index)
 }
 
 /// A top wall that has one of the pieces both above and below it.
-fn clear_seam(rows: &[Row]) -> Option<usize> {
+fn seam_by_repeated_piece(rows: &[Row]) -> Option<usize> {
     let walls = (1..rows.len()).filter(|&index| rows[index].is_wall());
     let tops = walls.filter(|&index| is_break(rows, index) || rows[index - 1].is_wall());
     let seams = Vec::from_iter(tops.filter(|&index| repeated_pieces(rows, index) > 0));
@@ -90,7 +92,7 @@ fn repeated_pieces(rows: &[Row], index: usize) -> u32 {
 ///
 /// 2  #####   distance 2, so it follows a gap
 /// ```
-pub fn follows_gap(rows: &[Row], index: usize) -> bool {
+pub fn is_wider_than_neighbours(rows: &[Row], index: usize) -> bool {
     let distance = |index: usize| rows[index].gap.distance();
     // There is no place 0, since the first row's distance is from something outside these rows.
     let is_wider_than_above = index > 1 && distance(index) > distance(index - 1);
@@ -101,7 +103,7 @@ pub fn follows_gap(rows: &[Row], index: usize) -> bool {
 /// Whether the row at `index` follows a gap, or is written unlike the row above it.
 pub fn is_break(rows: &[Row], index: usize) -> bool {
     let (upper, lower) = (&rows[index - 1], &rows[index]);
-    follows_gap(rows, index)
+    is_wider_than_neighbours(rows, index)
         || upper.marks != lower.marks
         || upper.passage.has_remark() != lower.passage.has_remark()
         || upper.is_touched_by_cell() != lower.is_touched_by_cell()

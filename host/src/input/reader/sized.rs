@@ -176,10 +176,10 @@ impl SizedFinder {
         };
         draft.rows.push(row);
         match seam::wall_set_apart(&draft.rows) {
-            // The first wall was a rule below the size, and the board starts at the second.
+            // The first wall was a divider below the size, and the board starts at the second.
             Some(1) if draft.passed_over.len() < REACH => {
-                let rule = draft.rows.remove(0);
-                draft.passed_over.push(Item::Row(rule));
+                let divider = draft.rows.remove(0);
+                draft.passed_over.push(Item::Row(divider));
             }
             Some(index) => return self.fail_above(draft, index),
             None => {}
@@ -235,10 +235,10 @@ impl SizedFinder {
         let mut items = draft.passed_over;
         items.extend(draft.rows.into_iter().map(Item::Row));
 
-        // `10x10` above one line of walls is a title with a rule below it.
+        // `10x10` above one line of walls is a title with a divider below it.
         let all_items = items.iter().chain(misfit);
-        let row_count = all_items.filter(|it| it.passage().has_wall()).count();
-        if draft.size.is_plain() || row_count >= 2 {
+        let lines_with_wall = all_items.filter(|it| it.passage().has_wall()).count();
+        if draft.size.is_plain() || lines_with_wall >= 2 {
             let complaint = explain::sized_board(&draft.size, &items, misfit);
             self.next_stage
                 .push_failed_size(draft.size.sides, complaint);
@@ -285,8 +285,8 @@ impl Draft {
     fn possible_top(&self) -> Option<usize> {
         let rows = &self.rows;
         let is_apart = |index: usize| {
-            seam::is_below_gap(rows, index)
-                || index + 1 == rows.len() && seam::follows_gap(rows, index)
+            seam::is_below_blank_gap(rows, index)
+                || index + 1 == rows.len() && seam::is_wider_than_neighbours(rows, index)
         };
         (1..rows.len()).rfind(|&index| rows[index].is_wall() && is_apart(index))
     }

@@ -68,8 +68,9 @@ impl SizelessFinder {
     /// Whether the run has all its pieces, or is the lower end of a damaged board. Any other run may be a
     /// valid board that goes on below a blank line.
     fn needs_no_more_rows(&self) -> bool {
-        item::pieces(&self.run).has_all()
-            || self.run[0].gap.blank_lines == 0 && self.next_stage.awaits_bottom_wall()
+        let touches_rows_above = self.run[0].gap.blank_lines == 0;
+        let completes_damaged_board = || touches_rows_above && self.next_stage.awaits_bottom_wall();
+        item::pieces(&self.run).has_all() || completes_damaged_board()
     }
 
     fn push_row(&mut self, row: Row) {
@@ -81,7 +82,8 @@ impl SizelessFinder {
         if let Some(top) = seam::top_of_next_board(&self.run) {
             self.judge_rows_above(top);
         } else if has_piece && let Some(board) = enclosure(&self.run) {
-            // Two pieces or more have come below a valid board, so they are the next board's.
+            // This row has a piece, so it stands below the enclosure. That is valid only once two
+            // pieces stand below it, and those are the next board's.
             self.judge_rows_above(board.end);
         } else if self.run.len() >= MAX_ROWS {
             // Unless a board ends among them, the last rows are kept, since they may start one.
