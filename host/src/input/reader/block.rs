@@ -71,8 +71,9 @@ impl Block {
 
     /// Whether the last row is on the same line as `item`.
     pub fn ends_on_line_of(&self, item: &Item) -> bool {
-        let line = |item: &Item| item.passage().line.number;
-        self.items.last().map(line) == Some(line(item))
+        self.items
+            .last()
+            .is_some_and(|last| last.passage().is_on_line_of(item.passage()))
     }
 
     /// Adds a row that holds `pieces`, and may be damaged.

@@ -75,7 +75,7 @@ pub fn attempts<'a>(items: impl IntoIterator<Item = &'a Item>, columns: usize) -
     let mut attempts: Vec<Attempt<'a>> = Vec::new();
     for (index, &item) in items.iter().enumerate() {
         let previous = attempts.last().map(Attempt::passage);
-        let previous = previous.filter(|it| it.line.number == item.passage().line.number);
+        let previous = previous.filter(|it| it.is_on_line_of(item.passage()));
         // `#.#x#.#` is two items, and the attempt for the first has taken in the second.
         if previous.is_some_and(|it| it.span.end > item.passage().span.start) {
             continue;
@@ -156,7 +156,7 @@ pub fn pieces_in(item: &Item) -> Option<Pieces> {
 
 /// The part of the line around `row` that the `previous` and the `next` row leave free.
 fn room_around(row: &Passage, previous: Option<&Passage>, next: Option<&Passage>) -> Passage {
-    let next = next.filter(|it| it.line.number == row.line.number);
+    let next = next.filter(|it| it.is_on_line_of(row));
     let start = previous.map_or(0, |it| it.span.end);
     let end = next.map_or(row.line.text.len(), |it| it.span.start);
     let start = start.max(row.span.start.saturating_sub(SEARCHED));

@@ -48,6 +48,10 @@ impl Passage {
         self.span.start <= other.span.start && other.span.end <= self.span.end
     }
 
+    pub fn is_on_line_of(&self, other: &Self) -> bool {
+        self.line.number == other.line.number
+    }
+
     pub fn is_whole_line(&self) -> bool {
         self.span.len() == self.line.text.len()
     }

@@ -17,10 +17,10 @@
 use std::mem;
 
 use super::entry::Entry;
-use super::item::{Item, Row, Text};
+use super::item::{Gap, Item, Row, Text};
 use super::size::Size;
 use super::sizeless::SizelessFinder;
-use super::{REACH, drawing, explain, seam};
+use super::{REACH, damaged_row, drawing, explain, seam};
 
 #[derive(Default)]
 pub struct SizedFinder {
@@ -234,6 +234,12 @@ impl SizedFinder {
     fn fail(&mut self, draft: Draft, misfit: Option<&Item>) -> State {
         let mut items = draft.passed_over;
         items.extend(draft.rows.into_iter().map(Item::Row));
+        if !items
+            .first()
+            .is_some_and(|it| it.passage().is_on_line_of(&draft.size.passage))
+        {
+            items.splice(..0, damaged_rows_after(&draft.size));
+        }
 
         // `10x10` above one line of walls is a title with a divider below it.
         let all_items = items.iter().chain(misfit);
@@ -252,6 +258,19 @@ impl SizedFinder {
             self.next_stage.push(item);
         }
     }
+}
+
+/// The rest of the line after `size`, if it holds a damaged row. That is a board on one line with no
+/// sound row left, and the rows further down are not its own.
+fn damaged_rows_after(size: &Size) -> Option<Item> {
+    let passage = &size.passage;
+    let rest = Item::Text(Text {
+        passage: passage.with_span(passage.span.end..passage.line.text.len()),
+        sizes: Vec::new(),
+        gap: Gap::default(),
+    });
+    let is_row = rest.passage().has_wall() && damaged_row::pieces_in(&rest).is_some();
+    is_row.then_some(rest)
 }
 
 impl Waiting {
