@@ -408,6 +408,14 @@ fn a_board_with_several_slips_is_an_error_and_not_text() {
 }
 
 #[test]
+fn a_board_whose_rows_have_run_together_is_an_error_and_not_text() {
+    for line in ["######ROB######", "3 5 # # # # # # B R O # # # # # #"] {
+        let text = format!("{EASY}\n{line}\n\n{EASY}");
+        assert_eq!(read(text.as_bytes()), [EASY, "error", EASY], "{line}");
+    }
+}
+
+#[test]
 fn a_row_in_the_sentence_below_a_board_does_not_cost_it_its_answer() {
     let text = format!("{}Compare #ROB# with this.\n", sizeless(EASY));
     assert_eq!(read(text.as_bytes()), [EASY]);

@@ -155,11 +155,13 @@ impl Block {
         is_like_board.then(|| explain::sizeless_board(&attempts))
     }
 
-    /// Whether the block has a wall row. A single Markdown heading among text is none.
+    /// Whether the block has a wall row. A single Markdown heading among text is none. A row that is
+    /// too wide for any board counts, since it may be several rows that have run together.
     fn has_wall_row(&self) -> bool {
         let rows = || self.items.iter().filter_map(Item::as_row);
         let is_lone_heading = rows().count() == 1 && rows().all(Row::is_like_heading);
-        self.inherited.has_wall_row || rows().any(Row::is_wall) && !is_lone_heading
+        self.inherited.has_wall_row
+            || rows().any(|row| row.is_wall() || row.width > MAX_SIDE) && !is_lone_heading
     }
 
     /// Whether all three pieces stand in the block, however damaged its rows are.
