@@ -86,7 +86,7 @@ pub fn after_fault(
     }
     if let Some(file) = answer_file(judge, fault)? {
         return Ok(Some(format!(
-            "it wrote its answer to {}, but only standard output is judged; print it there",
+            "it printed nothing, but wrote to {}; only standard output is judged",
             file.display()
         )));
     }

@@ -148,7 +148,7 @@ fn a_solver_that_writes_its_answer_to_a_file_is_told_so() {
     // The second time, the file is there already.
     for _ in 0..2 {
         let ran = check_in(&folder, &[SOLVER, "13460", "writes-a-file"]);
-        assert_hints(&ran, "its answer to output.txt");
+        assert_hints(&ran, "but wrote to output.txt");
     }
     assert_no_hint(&check_in(&folder, &[SOLVER, "13460", "says-nothing"]));
 }
