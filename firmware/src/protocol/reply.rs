@@ -53,8 +53,8 @@ impl Reply<'_> {
     /// ```
     /// use marble_firmware::protocol::Reply;
     ///
-    /// assert_eq!(Reply::Hello(b"marble 0.3.0 pico window=5").window(), 5);
-    /// assert_eq!(Reply::Hello(b"marble 0.3.0 pico").window(), 1);
+    /// assert_eq!(Reply::Hello(b"marble 0.4.0 pico window=5").window(), 5);
+    /// assert_eq!(Reply::Hello(b"marble 0.4.0 pico").window(), 1);
     /// ```
     #[must_use]
     pub fn window(&self) -> u32 {
