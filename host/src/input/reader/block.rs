@@ -97,13 +97,12 @@ impl Block {
     /// board's rows, and returns the others.
     pub fn take_finished_board(&mut self, new_row_count: usize) -> Option<Self> {
         let first_new = self.len() - new_row_count;
-        // Rows with no piece tell nothing new about the places further up, which have been tried.
-        let has_new_piece = !boundary::pieces(&self.outlines[first_new..]).is_empty();
-        let first_place = if has_new_piece {
-            0
-        } else {
-            first_new.saturating_sub(1)
-        };
+        // The places further up have been tried, and with the same pieces below them.
+        let new_pieces = boundary::pieces(&self.outlines[first_new..]);
+        let mut old_rows = self.outlines[..first_new].iter();
+        let first_place = old_rows
+            .rposition(|row| row.pieces.includes(new_pieces))
+            .unwrap_or(0);
         let places = first_place.max(self.settled).max(1)..=first_new;
         let place = boundary::find(&self.outlines, self.sides, places)?;
         let next = Self {
@@ -151,7 +150,7 @@ impl Block {
         let columns = self.usual_width();
         let attempts = damaged_row::attempts(&self.items, columns);
         let is_like_board =
-            self.has_all_pieces(&attempts, columns) || has_piece_and_shape(&attempts);
+            has_piece_and_shape(&attempts) || self.has_all_pieces(&attempts, columns);
         is_like_board.then(|| explain::sizeless_board(&attempts))
     }
 

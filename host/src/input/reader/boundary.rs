@@ -72,20 +72,15 @@ pub fn find(
     sides: Option<Sides>,
     places: RangeInclusive<usize>,
 ) -> Option<usize> {
-    let mut above = pieces(&rows[..*places.start()]);
-    let mut below = pieces(&rows[*places.start()..]);
     let candidates = places.filter_map(|place| {
-        let repeated = above.count_shared_with(below);
-        if !rows[place].pieces.is_empty() {
-            above = above.union(rows[place].pieces);
-            below = pieces(&rows[place + 1..]);
-        }
-        let needed = repeats_needed(rows, sides, place).filter(|&needed| repeated >= needed)?;
+        let needed = repeats_needed(rows, sides, place)?;
+        let (above, below) = rows.split_at(place);
+        let repeated = pieces(above).count_shared_with(pieces(below));
         // The best place has the most repeated pieces, then needs the fewest, and then leaves the upper
         // board a wall row. Of equals, the first leaves the lower board all its rows.
-        let has_wall_above = rows[..place].iter().any(|row| row.is_wall());
+        let has_wall_above = above.iter().any(|row| row.is_wall());
         let rank = (Reverse(repeated), needed, Reverse(has_wall_above));
-        Some((rank, place))
+        (repeated >= needed).then_some((rank, place))
     });
     candidates.min().map(|(_, place)| place)
 }

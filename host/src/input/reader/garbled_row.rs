@@ -33,8 +33,7 @@ impl GarbledRow {
         // The `R` of `# R = red` is more often part of a comment than of a row that has lost a wall.
         let is_legend = lacks_side_wall && is_before_word && symbol::width(text) < MIN_SIDE;
         let pieces = Pieces::in_text(if is_legend { &[] } else { text });
-        let cells = text.iter().filter(|&&symbol| is_cell(symbol)).count();
-        (cells >= 2).then_some(Self {
+        has_two_cells(text).then_some(Self {
             passage,
             pieces,
             lacks_side_wall,
@@ -50,6 +49,10 @@ impl GarbledRow {
 /// The readings of `text` as a row. Each part between its words gives up to two: one from wall to
 /// wall, and one from cell to cell. If there are words, a part with no wall gives none.
 pub fn readings(text: &Passage) -> Vec<GarbledRow> {
+    // Most text is turned down here, which is quicker than taking it apart.
+    if !has_two_cells(text.text()) || !text.has_wall() && words(text).next().is_some() {
+        return Vec::new();
+    }
     let line = &text.line.text;
     let parts = between_words(text);
     let has_words = parts.len() > 1;
@@ -93,6 +96,13 @@ pub fn likeliest(rows: impl IntoIterator<Item = GarbledRow>) -> Option<GarbledRo
     rows.into_iter().max_by_key(rank)
 }
 
+fn has_two_cells(text: &[char]) -> bool {
+    text.iter()
+        .filter(|&&symbol| is_cell(symbol))
+        .nth(1)
+        .is_some()
+}
+
 /// Widens `span`, as far as `room` goes, by the cells and the likely slips that touch it.
 fn with_touching_symbols(line: &[char], mut span: Span, room: &Span) -> Span {
     let is_taken =
@@ -108,17 +118,22 @@ fn with_touching_symbols(line: &[char], mut span: Span, room: &Span) -> Span {
 
 /// The parts of `text` that its words leave. There is one more of them than there are words.
 fn between_words(text: &Passage) -> Vec<Span> {
-    // Bytes that were not UTF-8 may be letters of a legacy encoding.
-    let letters = text
-        .stretches(|it| it.is_alphanumeric() || matches!(it, '=' | char::REPLACEMENT_CHARACTER));
     let mut parts = Vec::new();
     let mut start = text.span.start;
-    for word in letters.filter(|span| is_word(&text.line.text, span)) {
+    for word in words(text) {
         parts.push(start..word.start);
         start = word.end;
     }
     parts.push(start..text.span.end);
     parts
+}
+
+fn words(text: &Passage) -> impl Iterator<Item = Span> {
+    // Bytes that were not UTF-8 may be letters of a legacy encoding.
+    let may_be_in_word =
+        |it: char| it.is_alphanumeric() || matches!(it, '=' | char::REPLACEMENT_CHARACTER);
+    text.stretches(may_be_in_word)
+        .filter(|span| is_word(&text.line.text, span))
 }
 
 /// Whether the letters and digits at `span` are a word. They never are if a wall or floor stands on

@@ -33,6 +33,11 @@ impl Pieces {
         (self.0 & other.0).count_ones()
     }
 
+    /// Whether each piece of `other` is in this set.
+    pub fn includes(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
