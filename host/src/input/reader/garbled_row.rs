@@ -65,6 +65,7 @@ pub fn readings(text: &Passage) -> Vec<GarbledRow> {
         let cells = part.clone().filter(|&index| is_cell(line[index]));
         let between_cells = cells.clone().next().zip(cells.clone().next_back());
         let between_cells = between_cells.map(|(first, last)| first..last + 1);
+        let between_cells = between_cells.filter(|it| between_walls.as_ref() != Some(it));
         let is_before_word = part.end < text.span.end;
         for (span, lacks_side_wall) in [(between_walls, false), (between_cells, true)] {
             let row = span.map(|it| text.with_span(with_touching_symbols(line, it, &part)));
