@@ -76,8 +76,8 @@ fn main() {
 
     let random = boards::set("random");
     batch::measure(&random, time(&random, &mut [&mut core])[0]);
-    reader::measure();
     jobs::measure();
+    reader::measure();
 }
 
 /// Each solver's nanoseconds a board, in its fastest pass. They take turns, so that a busy

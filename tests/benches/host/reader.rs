@@ -45,6 +45,7 @@ pub fn measure() {
         ("random bytes", jumble(&Vec::from_iter(0..=u8::MAX))),
     ];
     println!("\nThe reader, seconds a megabyte (budget {MAX_SECONDS_A_MEGABYTE})\n");
+    let mut worst: f64 = 0.0;
     for (name, bytes) in shapes {
         let time = |_| {
             let start = Instant::now();
@@ -53,6 +54,7 @@ pub fn measure() {
         };
         let seconds = (0..3).map(time).min().unwrap().as_secs_f64() / MEGABYTES as f64;
         println!("{name:28}{seconds:>8.3}");
-        assert!(seconds <= MAX_SECONDS_A_MEGABYTE, "over the budget");
+        worst = worst.max(seconds);
     }
+    assert!(worst <= MAX_SECONDS_A_MEGABYTE, "over the budget");
 }
