@@ -97,7 +97,8 @@ impl Block {
     /// board's rows, and returns the others.
     pub fn take_finished_board(&mut self, new_row_count: usize) -> Option<Self> {
         let first_new = self.len() - new_row_count;
-        // The places further up have been tried, and with the same pieces below them.
+        // Above an older row that has all the new pieces, those pieces repeat nothing more. The places
+        // there have been tried already, so they need no second try.
         let new_pieces = boundary::pieces(&self.outlines[first_new..]);
         let mut old_rows = self.outlines[..first_new].iter();
         let first_place = old_rows
@@ -132,7 +133,8 @@ impl Block {
     }
 
     /// Forgets the middle of a block that is taller than any board, so that memory stays bounded. The
-    /// first row stays, because it may be the only wall row, and it keeps the pieces of the others.
+    /// first row stays, because it may be the only wall row. Its outline takes over the forgotten pieces,
+    /// so that the next board is still seen to repeat them.
     pub fn shorten(&mut self) {
         let middle = 1..self.len() - MAX_SIDE;
         self.outlines[0].pieces = boundary::pieces(&self.outlines[..middle.end]);
@@ -143,7 +145,7 @@ impl Block {
 
     /// What is wrong with the rows, if they look like a board.
     pub fn complaint(&self) -> Option<Complaint> {
-        // Without a sound wall row, two lines of Rust with the raw string `r#"0"#` would be a board.
+        // Without a wall row, two lines of Rust with the raw string `r#"0"#` would be a board.
         if !self.has_wall_row() {
             return None;
         }

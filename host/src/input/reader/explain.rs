@@ -98,16 +98,16 @@ fn around_pieces<'a, 'b>(attempts: &'a [Attempt<'b>]) -> &'a [Attempt<'b>] {
     let first_piece = attempts.iter().position(has_piece).unwrap_or(0);
     let last_piece = attempts.iter().rposition(has_piece).unwrap_or(0);
     let is_wall = |&index: &usize| attempts[index].is_sound_wall();
-    let line = |index: usize| attempts[index].passage().line.number;
+    let passage = |index: usize| attempts[index].passage();
 
-    let first_row = (0..first_piece).find(|&index| attempts[index].width().is_some());
+    let first_not_text = (0..first_piece).find(|&index| attempts[index].width().is_some());
     let top = (0..first_piece)
         .rfind(is_wall)
-        .or(first_row)
+        .or(first_not_text)
         .unwrap_or(first_piece);
     // In drawings side by side, several walls share the top line, and the first of them is the start.
     let start = (0..top)
-        .find(|&index| line(index) == line(top))
+        .find(|&index| passage(index).is_on_line_of(passage(top)))
         .unwrap_or(top);
     let bottom = (last_piece..attempts.len()).find(is_wall);
     &attempts[start..bottom.map_or(attempts.len(), |index| index + 1)]

@@ -34,7 +34,8 @@ pub struct Row {
     /// What stands in front of it, back to the start of the line or to another row.
     pub marks: Marks,
     pub gap: Gap,
-    /// The row itself, and the parts of its line beside it that are in no other item.
+    /// The row itself, and the parts of its line beside it that are in no other item. If a row stands
+    /// before it with no item in between, this starts at that row's last wall.
     surroundings: Span,
 }
 

@@ -43,6 +43,11 @@ impl Passage {
         &self.line.text[self.span.end..]
     }
 
+    /// The passage from the end of this one to the end of the line.
+    pub fn rest_of_line(&self) -> Self {
+        self.with_span(self.span.end..self.line.text.len())
+    }
+
     /// Whether all of `other`, which is on the same line, is within this passage.
     pub fn contains(&self, other: &Self) -> bool {
         self.span.start <= other.span.start && other.span.end <= self.span.end

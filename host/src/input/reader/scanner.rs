@@ -137,8 +137,7 @@ fn heading_with_size(row: &Row) -> Option<Text> {
     if !row.is_like_heading() {
         return None;
     }
-    let passage = &row.passage;
-    let words = passage.with_span(passage.span.end..passage.line.text.len());
+    let words = row.passage.rest_of_line();
     let mut sizes = Size::all_in(&words);
     sizes.retain(|size| size.sides.is_some() && !size.has_columns(row.width));
     (!sizes.is_empty()).then_some(Text {

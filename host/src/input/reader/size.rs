@@ -1,5 +1,7 @@
 //! Finds the pairs of numbers that may be a board's size.
 //!
+//! A pair is two numbers with only spacing or an `x` between them, so `N=6 M=5` is none.
+//!
 //! | the pair | `6 5` | `6x5` | `6, 5` |
 //! |---|---|---|---|
 //! | has its line to itself | plain | a size line | a size line |

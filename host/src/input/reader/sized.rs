@@ -263,9 +263,8 @@ impl SizedFinder {
 /// The rest of the line after `size`, if it holds a damaged row. That is a board on one line with no
 /// sound row left, and the rows further down are not its own.
 fn damaged_rows_after(size: &Size) -> Option<Item> {
-    let passage = &size.passage;
     let rest = Item::Text(Text {
-        passage: passage.with_span(passage.span.end..passage.line.text.len()),
+        passage: size.passage.rest_of_line(),
         sizes: Vec::new(),
         gap: Gap::default(),
     });
